@@ -1,0 +1,1 @@
+"""pintalk: say it in chat and a pin moves. docs/architecture.md is the map of this package."""

@@ -1,0 +1,84 @@
+"""What someone asked for, before any of it has happened."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self
+
+from bridge.commands.notes import Note
+
+Value = str | int | float | bool | tuple[str, ...]
+
+MAX_MESSAGE = 4000
+MAX_COMMANDS = 10
+MAX_BODY = 64 * 1024
+
+SCHEDULE = ("after", "at", "every")
+TIMING = ("for", *SCHEDULE)
+GROUP = ("kind", "room", "except")
+
+
+@dataclass(frozen=True)
+class Person:
+    """Who is asking. `Config.groups_of` turns this into groups each time it is checked."""
+
+    source: Literal["terminal", "discord", "api", "rule"]
+    id: str
+    name: str
+    roles: frozenset[str] = frozenset()
+    owner: bool = False
+    """Belongs to every group."""
+    place: str | None = None
+    """Where they wrote, such as a Discord channel's id."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """A command with its arguments, named as in JSON.
+
+    From a router the target may be a `device` (name or alias), a `pin` and perhaps a `board`, or
+    a group (`kind`, `room`, `except`), and nothing has been checked. After the gate it is one
+    configured `device`, or the `board` and `pin` of a free pin.
+    """
+
+    command: str
+    args: Mapping[str, Value] = field(default_factory=dict)
+
+    @property
+    def scheduled(self) -> bool:
+        return any(name in self.args for name in SCHEDULE)
+
+    def given(self, args: Mapping[str, Value]) -> Self:
+        return replace(self, args={**self.args, **args})
+
+    def without(self, *names: str) -> Self:
+        return replace(self, args={k: v for k, v in self.args.items() if k not in names})
+
+
+@dataclass(frozen=True)
+class Plan:
+    steps: tuple[Step, ...]
+    router: str
+    """Who understood it: exact, phrases, dify, openai, api, job or rule."""
+    doubts: tuple[Note, ...] = ()
+    """Reasons to have the person confirm it."""
+    tokens: int | None = None
+    """What the model call cost, where the server says."""
+
+
+class Question(Exception):
+    """A plan that lacks one argument. Raised by the gate, or by a router that sees the gap."""
+
+    def __init__(
+        self, plan: Plan, index: int, argument: str, note: Note, choices: tuple[str, ...] = ()
+    ) -> None:
+        super().__init__(note)
+        self.plan = plan
+        self.index = index
+        self.argument = argument
+        self.note = note
+        self.choices = choices
+
+    def answered(self, value: Value) -> Plan:
+        steps = list(self.plan.steps)
+        steps[self.index] = steps[self.index].given({self.argument: value})
+        return replace(self.plan, steps=tuple(steps))
