@@ -1,0 +1,86 @@
+"""Typed commands, which need no model."""
+
+import re
+
+from bridge.commands import Catalog, Note, Plan, Refusal, Step, closest, fold, split_typed
+from bridge.commands.typed import TypedLine
+from bridge.config import Config
+from bridge.routers.router import Context, Passed
+
+# Commands that are also how an ordinary sentence may begin.
+_PLAIN_WORDS = {"status", "stop", "resume", "jobs", "cancel", "history", "help"}
+
+
+class Exact:
+    name = "exact"
+
+    def __init__(self, catalog: Catalog, config: Config) -> None:
+        self._catalog = catalog
+        self._config = config
+
+    async def route(self, text: str, context: Context) -> Plan | None:
+        return self.read(text)
+
+    def read(self, text: str) -> Plan | None:
+        """One command, or several on lines of their own or parted by semicolons."""
+        whole = split_typed(self._catalog, text)
+        if whole is None:
+            self._hint_at_misspelling(text)
+            return None
+        parts = [part for part in re.split(r"[;；\n]", text) if part.strip()]
+        lines = [line for part in parts if (line := split_typed(self._catalog, part))]
+        if len(lines) < len(parts):
+            if "\n" in text.strip():
+                return None  # the other lines are not arguments, and may take the command back
+            lines = [whole]
+        steps = [step for line in lines if (step := self._step(line))]
+        return Plan(tuple(steps), self.name) if len(steps) == len(lines) else None
+
+    def _step(self, line: TypedLine) -> Step | None:
+        if line.has_keys:
+            return line.read()
+        if line.command.name in _PLAIN_WORDS:
+            try:
+                step = line.read()
+            except Refusal:
+                return None
+            return step if self._names_something(step) else None
+        try:
+            return line.read()
+        except Refusal as refusal:
+            # "relay on pump for 5 minutes" and "led set desk lamp" are sentences.
+            spaced_name = any(
+                fold(" ".join(line.rest.split()[:count])) in self._config.device_names
+                for count in (2, 3)
+                if count <= len(line.rest.split())
+            )
+            if line.too_wordy or spaced_name:
+                raise Passed(*refusal.notes) from None
+            raise
+
+    def _names_something(self, step: Step) -> bool:
+        """Tells `status pump` and `help led` from "status report" and "help me"."""
+        if "device" in step.args:
+            said, known = str(step.args["device"]), self._config.device_names
+            return fold(said) in known or closest(said, known) is not None
+        if "command" in step.args:
+            said = fold(str(step.args["command"]))
+            names = {word for c in self._catalog for word in (c.name, c.name.split()[0])}
+            return closest(said, names) is not None
+        return True
+
+    def _hint_at_misspelling(self, text: str) -> None:
+        words = fold(text).lstrip("!/").split()
+        meant_as_typed = len(words) <= 8 and ("=" in text or text.lstrip()[:1] in "!/")
+        if not words or not (meant_as_typed or len(words) <= 3):
+            return
+        names = [c.name for c in self._catalog if meant_as_typed or c.name not in _PLAIN_WORDS]
+        for said in (" ".join(words[:2]), words[0]):
+            match = closest(said, [name for name in names if name.count(" ") == said.count(" ")])
+            if match and (meant_as_typed or match[:3] == said[:3]):
+                raise Passed(
+                    Note("unknown_command", name=said[:40]), Note("did_you_mean", name=match)
+                )
+
+    async def close(self) -> None:
+        """It holds nothing open."""
