@@ -1,1 +1,3 @@
-"""MicroPython firmware."""
+"""What runs on a board, and unchanged in the simulator. All of it is valid MicroPython."""
+
+VERSION = "0.1.0"
