@@ -1,11 +1,13 @@
 """`devices.yaml` and `.env`, read and checked."""
 
-from bridge.config.load import ConfigError, example_path, load_config, parse_config
-from bridge.config.model import Board, Config, Device, Rule, Scene
+from bridge.config.errors import ConfigError
+from bridge.config.load import example_path, load_config, parse_config
+from bridge.config.model import Board, Condition, Config, Device, Rule, Scene
 from bridge.config.secrets import Secrets
 
 __all__ = [
     "Board",
+    "Condition",
     "Config",
     "ConfigError",
     "Device",

@@ -1,11 +1,19 @@
 """Secrets, from the environment or the `.env` beside the config."""
 
+import io
+import logging
 import os
+import re
 import secrets
 from collections.abc import Mapping
 from pathlib import Path
 
-from dotenv import dotenv_values, set_key
+from dotenv.parser import parse_stream
+
+from bridge.config.errors import ConfigError
+from bridge.config.load import read_text
+
+log = logging.getLogger(__name__)
 
 
 class Secrets:
@@ -17,10 +25,9 @@ class Secrets:
 
     @classmethod
     def beside(cls, config_path: Path | None) -> "Secrets":
-        path = config_path.with_name(".env") if config_path else None
-        stored = dotenv_values(path, encoding="utf-8-sig", interpolate=False) if path else {}
-        both = (*stored.items(), *os.environ.items())
-        return cls({name: value for name, value in both if value}, path)
+        path = config_path.parent / ".env" if config_path else None
+        inherited = {name: value for name, value in os.environ.items() if value}
+        return cls((_read(path) if path else {}) | inherited, path)
 
     def __repr__(self) -> str:
         return "Secrets(...)"
@@ -33,9 +40,77 @@ class Secrets:
 
     def ensure(self, name: str) -> str:
         """The secret of that name, generated and added to `.env` if there is none."""
-        if name not in self._values:
-            self._values[name] = secrets.token_urlsafe(32)
-            if self.path:
-                self.path.touch(mode=0o600)
-                set_key(self.path, name, self._values[name], quote_mode="never")
+        if not self._values.get(name):
+            # Read again: another pintalk may have stored one since this one started.
+            value = _read(self.path).get(name) if self.path else None
+            if value is None:
+                value = generate()
+                if self.path:
+                    add_to_env(self.path, f"{name}={value}\n")
+                    log.warning("There was no %s, so a new one is now in %s.", name, self.path)
+            self._values[name] = value
         return self._values[name]
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        path = self.path
+        if os.name == "posix" and path and path.is_file() and path.stat().st_mode & 0o077:
+            return (f"{path}: Other users can read this file. Run `chmod 600` on it.",)
+        return ()
+
+
+def generate() -> str:
+    return secrets.token_urlsafe(32)
+
+
+def add_to_env(path: Path, lines: str) -> None:
+    """Add to a `.env`, leaving it private and ignored by git. What it holds is never rewritten."""
+    ignore = path.with_name(".gitignore")
+    try:
+        entries = ignore.read_bytes().split() if ignore.exists() else []
+        if {path.name.encode(), f"/{path.name}".encode()}.isdisjoint(entries):
+            _append(ignore, f"{path.name}\n")
+        path.touch(mode=0o600)
+        if path.stat().st_mode & 0o077:
+            path.chmod(0o600)
+        _append(path, lines)
+    except OSError as error:
+        raise ConfigError(
+            f"{error.filename or path}: This file cannot be written: {error.strerror}."
+            " Make it writable, or set the secret in the environment."
+        ) from None
+
+
+def _append(path: Path, lines: str) -> None:
+    with path.open("a+b") as file:
+        file.seek(0)
+        unfinished = file.read()[-1:] not in (b"", b"\n")
+        file.write(b"\n" * unfinished + lines.encode())
+        file.flush()
+        os.fsync(file.fileno())  # a board may be flashed with it a moment later
+
+
+def _read(path: Path) -> dict[str, str]:
+    """A line that cannot be read is an error: skipped, its secret would be generated anew."""
+    try:
+        text = read_text(path)
+    except FileNotFoundError:
+        return {}
+    values: dict[str, str] = {}
+    lines: dict[str, int] = {}
+    problems = []
+    for key, value, (written, line), broken in parse_stream(io.StringIO(text, newline=None)):
+        line += written[: len(written) - len(written.lstrip())].count("\n")
+        name, value = (key or "").upper(), value or ""
+        if len(value) > 1 and value[0] + value[-1] in ("“”", "‘’"):
+            value = value[1:-1]
+        if broken or "\n" in value or not re.fullmatch(r"[\w.-]*", name, re.ASCII):
+            problems.append(f"{path}:{line}: Write this as NAME=value, and close any quote.")
+        elif value and values.setdefault(name, value) != value:
+            problems.append(f"{path}:{line}: {name} has another value on line {lines[name]}.")
+            problems[-1] += " Remove one."
+        elif value:
+            lines.setdefault(name, line)
+    if problems:
+        raise ConfigError(*problems)
+    return values
