@@ -104,6 +104,8 @@ class Command:
         for name, value in args.items():
             if value is None:
                 continue
+            if name == "for" and self.effect == "moves" and not self.takes_for:
+                raise Refusal(Note("takes_no_for", command=self.name))
             if name not in self.params:
                 unknown = Note("unknown_argument", command=self.name, name=name[:40])
                 raise Refusal(unknown, *suggest(name, self.params))

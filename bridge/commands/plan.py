@@ -63,6 +63,8 @@ class Plan:
     """Reasons to have the person confirm it."""
     tokens: int | None = None
     """What the model call cost, where the server says."""
+    text: str = ""
+    """The message that it came from, for the history."""
 
 
 class Question(Exception):

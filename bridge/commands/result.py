@@ -40,3 +40,8 @@ class Result:
     steps: tuple[StepResult, ...] = ()
     notes: tuple[Note, ...] = ()
     """About the whole message: why it was refused, or what is being asked."""
+
+    @property
+    def small_talk(self) -> bool:
+        """No command, and no router had more to say than that: a shared chat stays silent."""
+        return self.outcome == "none" and self.notes == (Note("not_understood"),)

@@ -1,0 +1,263 @@
+"""The one gate: every way to a device passes these checks, for the whole plan, before any of it."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from bridge.commands import (
+    GROUP,
+    SCHEDULE,
+    Catalog,
+    Command,
+    DeviceState,
+    Move,
+    Note,
+    Person,
+    Plan,
+    Question,
+    Refusal,
+    Result,
+    Step,
+    StepResult,
+    Value,
+    fold,
+    parse_typed,
+    suggest,
+)
+from bridge.config import Config, Device
+from bridge.engine.targets import Missing, Targets
+
+_AIM = {"device", "pin", "board", *GROUP}
+
+
+@dataclass(frozen=True)
+class Action:
+    """A step that has passed the gate: one command for at most one device."""
+
+    step: Step
+    command: Command
+    device: Device | None = None
+    move: Move | None = None
+
+    @property
+    def switches_off(self) -> bool:
+        return self.move.switches_off if self.move else self.command.name == "stop"
+
+    @property
+    def schedule(self) -> tuple[Value | None, ...]:
+        return tuple(self.step.args.get(name) for name in SCHEDULE)
+
+
+@dataclass(frozen=True)
+class Checked:
+    batches: tuple[tuple[Action, ...], ...]
+    """In order. The actions of one batch, the devices of a group, run side by side."""
+    confirmations: tuple[Note, ...]
+    """Why the person must be asked first, if they must."""
+    notes: tuple[Note, ...]
+
+    @property
+    def actions(self) -> list[Action]:
+        return [action for batch in self.batches for action in batch]
+
+    def preview(self, plan: Plan, *, confirmed: bool = False) -> Result:
+        """What would happen: outcome `run` or `confirm`, and steps that have no status yet."""
+        steps = tuple(StepResult(action.step) for action in self.actions)
+        if self.confirmations and not confirmed:
+            return Result("confirm", plan.router, steps, self.confirmations + self.notes)
+        return Result("run", plan.router, steps, self.notes)
+
+
+class Gate:
+    """`state` is what is known of a device now. Without it, all are taken to be off."""
+
+    def __init__(
+        self,
+        catalog: Catalog,
+        config: Config,
+        state: Callable[[str], DeviceState | None] = lambda device: None,
+    ) -> None:
+        self._catalog = catalog
+        self._config = config
+        self._state = state
+        self._targets = Targets(config)
+
+    def check(self, plan: Plan, person: Person) -> Checked:
+        """Raises `Refusal`, or `Question` where one more argument would make it whole."""
+        batches: list[tuple[Action, ...]] = []
+        notes: list[Note] = []
+        question: Question | None = None
+        for index, raw in enumerate(plan.steps):
+            try:
+                for step in self._unfold(self._catalog.read(raw.command, raw.args)):
+                    batches.append(self._actions(step, notes))
+            except Missing as gap:
+                # Go on: nobody should have to answer about a plan that a later step dooms.
+                question = question or Question(plan, index, gap.argument, gap.note, gap.choices)
+        actions = [action for batch in batches for action in batch]
+        for action in actions:
+            self._check_permission(action, person)
+        if question:
+            raise question
+        self._check_outcome(actions)
+        return Checked(tuple(batches), self._confirmations(plan, actions), tuple(notes))
+
+    def _unfold(self, step: Step) -> Iterator[Step]:
+        """A scene is its steps, each with the scene's timing. Anything else is itself."""
+        if "every" in step.args and "at" not in step.args:
+            raise Missing("at", Note("what_time"))
+        if step.command != "scene run":
+            yield step
+            return
+        scenes = self._config.scenes
+        if not scenes:
+            raise Refusal(Note("no_scenes"))
+        if "scene" not in step.args:
+            raise Missing("scene", Note("which_scene", choices=tuple(scenes)[:25]), tuple(scenes))
+        said = str(step.args["scene"])
+        name = self._config.scene_names.get(fold(said))
+        if name is None:
+            raise Refusal(Note("unknown_scene", name=said), *suggest(said, scenes))
+        timing = step.without("scene").args
+        for line in scenes[name].run:
+            inner = parse_typed(self._catalog, line)
+            if inner.command == "scene run":
+                raise Refusal(Note("scene_in_scene"))
+            if timing and inner.scheduled:
+                raise Refusal(Note("scene_has_timing", scene=name))
+            yield from self._unfold(self._catalog.read(inner.command, inner.given(timing).args))
+
+    def _actions(self, step: Step, notes: list[Note]) -> tuple[Action, ...]:
+        command = self._catalog[step.command]
+        devices = self._targets.select(command, step.args) if command.target else []
+        self._check_complete(command, step.args, devices)
+        if not devices:
+            return (Action(step, command),)
+        actions: list[Action] = []
+        unable: dict[str, Refusal] = {}
+        for device in devices:
+            try:
+                actions.append(self._aim(command, step, device))
+            except Refusal as refusal:
+                unable[device.name] = refusal
+        if not actions:
+            raise next(iter(unable.values()))
+        if unable:
+            notes.append(Note("left_out", devices=tuple(unable)[:25]))
+        for action in actions:
+            self._check_limit(action)
+        return tuple(actions)
+
+    def _check_complete(
+        self, command: Command, args: Mapping[str, Value], devices: list[Device]
+    ) -> None:
+        for param in command.own_params:
+            aims = command.target and param.name == "device"
+            if param.required and param.name not in args and not aims:
+                raise Missing(param.name, Note("what_value", name=param.name, usage=command.usage))
+        if command.needs_one_of and not any(name in args for name in command.needs_one_of):
+            name = command.needs_one_of[0]
+            if name == "position":
+                if positions := tuple(devices[0].positions):
+                    raise Missing(name, Note("which_position", choices=positions), positions)
+                name = "angle"
+            raise Missing(name, Note("what_value", name=name, usage=command.usage))
+
+    def _aim(self, command: Command, step: Step, device: Device) -> Action:
+        """The step for this one device, refused if the device cannot do it."""
+        aim: dict[str, Value] = {"device": device.name}
+        if device.free and device.pin is not None:
+            aim = {"board": device.board, "pin": device.pin}
+        args = aim | {name: value for name, value in step.args.items() if name not in _AIM}
+        if command.effect == "reads" and "measure" in args:
+            args["measure"] = _one_of(device, "measure", args["measure"], device.measures)
+        if command.effect != "moves":
+            return Action(Step(step.command, args), command, device)
+
+        given = args | {"device": device.name}
+        if "position" in args:
+            args["position"] = _one_of(device, "position", args["position"], device.positions)
+            angle = device.positions[str(args["position"])]
+            if given.setdefault("angle", angle) != angle:
+                raise Refusal(Note("position_or_angle"))
+        move: Move = command.call(given)
+        if move.color is not None and device.driver != "neopixel":
+            raise Refusal(Note("no_color", device=device.name))
+        if not device.dimmable and (move.op == "adjust" or move.level not in (None, 0, 100)):
+            raise Refusal(Note("on_or_off_only", device=device.name))
+        if isinstance(duration := args.get("for"), int | float):
+            if move.switches_off:
+                raise Refusal(Note("takes_no_for", command=f"{command.name} 0"))
+            move = replace(move, duration=duration)
+        return Action(Step(step.command, args), command, device, move)
+
+    def _check_limit(self, action: Action) -> None:
+        device, duration = action.device, action.move and action.move.duration
+        if device and device.max_on and duration and duration > device.max_on:
+            raise Refusal(
+                Note("over_max_on", device=device.name, limit=device.max_on, asked=duration)
+            )
+
+    def _check_permission(self, action: Action, person: Person) -> None:
+        command, device = action.command, action.device
+        if not self._config.permits(person, command.allow or None):
+            raise Refusal(Note("command_not_allowed", command=command.name))
+        if device and command.effect != "reads" and not self._config.permits(person, device.allow):
+            raise Refusal(Note("device_not_allowed", device=device.name))
+
+    def _check_outcome(self, actions: list[Action]) -> None:
+        """Play the plan through. Later steps are checked among themselves, and when they run."""
+        futures: dict[object, dict[str, bool]] = {}
+        rested: set[tuple[object, str]] = set()
+        for action in actions:
+            played = futures.setdefault(action.schedule, {})
+            if action.command.name == "stop":
+                played.update(dict.fromkeys(self._config.targets, False))
+            if not (action.device and action.move) or action.move.op == "angle":
+                continue
+            name = action.device.name
+            was_on = self._is_on(name, played, action)
+            played[name] = _leaves_on(action.move, was_on)
+            if was_on and not played[name]:
+                rested.add((action.schedule, name))
+            if not played[name]:
+                continue
+            if action.device.min_off and (action.schedule, name) in rested:
+                raise Refusal(Note("needs_rest", device=name, rest=action.device.min_off))
+            for other in sorted(self._config.interlocks[name]):
+                if self._is_on(other, played, action):
+                    raise Refusal(Note("interlocked", device=name, other=other))
+
+    def _is_on(self, name: str, played: Mapping[str, bool], action: Action) -> bool:
+        if name in played or action.step.scheduled:
+            return played.get(name, False)
+        state = self._state(name)
+        return bool(state and state.on)
+
+    def _confirmations(self, plan: Plan, actions: list[Action]) -> tuple[Note, ...]:
+        changing = [action for action in actions if action.command.effect != "reads"]
+        reasons = list(plan.doubts if changing else ())
+        for action in actions:
+            confirm = action.command.confirm
+            if confirm is True or (confirm and plan.router != "exact"):
+                reasons.append(Note("confirm_command", command=action.command.name))
+        for action in changing:
+            if action.device and action.device.confirm:
+                reasons.append(Note("confirm_device", device=action.device.name))
+        return tuple(dict.fromkeys(reasons))
+
+
+def _one_of(device: Device, name: str, said: Value, known: Mapping[str, object]) -> str:
+    for option in known:
+        if fold(option) == fold(str(said)):
+            return option
+    if not known:
+        raise Refusal(Note("has_none", device=device.name, name=name))
+    raise Refusal(Note("not_a_choice", name=name, value=str(said)[:40], choices=tuple(known)))
+
+
+def _leaves_on(move: Move, was_on: bool) -> bool:
+    if move.op == "toggle":
+        return not was_on
+    if move.op == "adjust":
+        return was_on or (move.by or 0) > 0
+    return not move.switches_off

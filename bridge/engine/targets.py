@@ -1,0 +1,132 @@
+"""Which devices a step means. An unknown target selects nothing, never everything."""
+
+from collections.abc import Mapping
+
+from bridge.commands import GROUP, Command, Note, Refusal, Value, fold, suggest
+from bridge.config import Config, Device
+
+_FREE_PIN_COMMANDS = {"led", "relay", "status"}
+
+
+class Missing(Exception):
+    """An argument that the person has to supply. The gate turns it into a `Question`."""
+
+    def __init__(self, argument: str, note: Note, choices: tuple[str, ...] = ()) -> None:
+        super().__init__(note)
+        self.argument = argument
+        self.note = note
+        self.choices = choices
+
+
+class Targets:
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._on_pin: dict[Value | None, list[Device]] = {}
+        for device in config.targets.values():
+            for pin in {device.pin, device.echo_pin} - {None}:
+                self._on_pin.setdefault(pin, []).append(device)
+
+    def select(self, command: Command, args: Mapping[str, Value]) -> list[Device]:
+        """The devices meant. None at all only where the command needs none."""
+        kind = command.kind or args.get("kind")
+        if args.get("kind", kind) != kind:
+            raise Refusal(Note("wrong_group", command=command.name, kind=args["kind"]))
+        room = self._room(str(args["room"])) if "room" in args else None
+        board = self._board(str(args["board"])) if "board" in args else None
+        excepted = self._excepted(args.get("except", ()))
+
+        def fits(device: Device) -> bool:
+            return (
+                kind in (None, device.kind)
+                and room in (None, device.room)
+                and board in (None, device.board)
+                and device.name not in excepted
+            )
+
+        if "device" in args or "pin" in args:
+            device = self._one(command, args, board)
+            if not device.free and kind not in (None, device.kind):
+                raise Refusal(self._wrong_kind(command, device, args))
+            if not (device.free or fits(device)):
+                raise Refusal(Note("not_there", device=device.name))
+            return [device]
+
+        # An empty `except` is a model filling in a blank, not a wish for every device.
+        group = any(args.get(name) for name in GROUP)
+        if not (group or board or command.params["device"].required):
+            return []
+        found = [device for device in self._config.devices.values() if fits(device)]
+        if command.effect == "reads" and "measure" in args:
+            measure = fold(str(args["measure"]))
+            found = [d for d in found if measure in map(fold, d.measures)] or found
+        if not found:
+            raise Refusal(Note("nothing_matches", command=command.name))
+        # Reading the only sensor that can be meant is harmless. Moving the only relay is a guess.
+        if group or (command.effect == "reads" and (board or len(found) == 1)):
+            return found
+        choices = tuple(device.name for device in found)
+        raise Missing("device", Note("which_device", choices=choices[:25]), choices)
+
+    def _one(self, command: Command, args: Mapping[str, Value], board: str | None) -> Device:
+        if "device" not in args:
+            return self._by_pin(command, args["pin"], board)
+        device = self._named(str(args["device"]))
+        if args.get("pin", device.pin) != device.pin:
+            raise Refusal(Note("not_on_pin", device=device.name, pin=args["pin"]))
+        return device
+
+    def _named(self, said: str) -> Device:
+        name = self._config.device_names.get(fold(said))
+        if name is None:
+            names = (n for d in self._config.devices.values() for n in (*d.aliases, d.name))
+            raise Refusal(Note("unknown_device", name=said), *suggest(said, names))
+        return self._config.devices[name]
+
+    def _by_pin(self, command: Command, pin: Value, board: str | None) -> Device:
+        found = [device for device in self._on_pin.get(pin, ()) if board in (None, device.board)]
+        if not found:
+            if pin == "LED":
+                raise Refusal(Note("undeclared_led"))
+            boards = [board] if board else list(self._config.boards)
+            free = self._config.boards[boards[0]].free_pins if len(boards) == 1 else ()
+            line = f"free_pins: [{', '.join(map(str, (*free, pin)))}]"
+            raise Refusal(Note("undeclared_pin", pin=pin, line=line))
+        takes_free_pins = command.name.split()[0] in _FREE_PIN_COMMANDS
+        fitting = [
+            d for d in found if (takes_free_pins if d.free else command.kind in (None, d.kind))
+        ]
+        if len(fitting) > 1:
+            boards_ = tuple(device.board for device in fitting)
+            raise Missing("board", Note("which_board", pin=pin, choices=boards_[:25]), boards_)
+        if not fitting and found[0].free:
+            raise Refusal(Note("free_pin_only", pin=pin))
+        return (fitting or found)[0]
+
+    def _wrong_kind(self, command: Command, device: Device, args: Mapping[str, Value]) -> Note:
+        note = Note("wrong_kind", command=command.name, device=device.name, kind=device.kind)
+        if "pin" in args:
+            return Note("pin_belongs", pin=args["pin"], device=device.name, so=note)
+        return note
+
+    def _room(self, said: str) -> str:
+        rooms = self._config.room_names
+        if fold(said) not in rooms:
+            raise Refusal(Note("unknown_room", name=said), *suggest(said, rooms))
+        return rooms[fold(said)]
+
+    def _board(self, said: str) -> str:
+        for board in self._config.boards:
+            if fold(board) == fold(said):
+                return board
+        raise Refusal(Note("unknown_board", name=said), *suggest(said, self._config.boards))
+
+    def _excepted(self, names: Value) -> set[str]:
+        """Devices, or whole rooms. A name that is neither refuses the step."""
+        excepted: set[str] = set()
+        for said in names if isinstance(names, tuple) else ():
+            room = self._config.room_names.get(fold(said))
+            if room and fold(said) not in self._config.device_names:
+                excepted |= {d.name for d in self._config.devices.values() if d.room == room}
+            else:
+                excepted.add(self._named(said).name)
+        return excepted
