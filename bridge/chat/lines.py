@@ -1,0 +1,40 @@
+"""Lines from standard input, without blocking the event loop."""
+
+import asyncio
+import codecs
+import os
+import sys
+import threading
+from collections.abc import AsyncIterator
+from contextlib import suppress
+
+from bridge.commands import MAX_MESSAGE
+
+
+async def read_lines() -> AsyncIterator[list[str]]:
+    """The non-empty lines of each read. One that is far too long is cut, still over the limit."""
+    loop = asyncio.get_running_loop()
+    chunks: asyncio.Queue[bytes] = asyncio.Queue()
+    wanted = threading.Semaphore()
+
+    def read() -> None:
+        # A daemon thread on the bare descriptor: a blocked read must not hold up the exit.
+        chunk = b"start"
+        while chunk and wanted.acquire():
+            try:
+                chunk = os.read(sys.stdin.fileno(), 65536)
+            except OSError:
+                chunk = b""
+            with suppress(RuntimeError):  # the loop has closed
+                loop.call_soon_threadsafe(chunks.put_nowait, chunk)
+
+    threading.Thread(target=read, name="stdin", daemon=True).start()
+    decoder = codecs.getincrementaldecoder("utf-8-sig")("replace")
+    rest = ""
+    while chunk := await chunks.get():
+        *lines, rest = (rest + decoder.decode(chunk)).split("\n")
+        rest = rest[: 2 * MAX_MESSAGE]
+        yield [line[: 2 * MAX_MESSAGE].removesuffix("\r") for line in lines if line.strip()]
+        wanted.release()
+    if rest.strip():
+        yield [rest]

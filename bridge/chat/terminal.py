@@ -1,0 +1,177 @@
+"""Chat in the terminal, for a person or for a script."""
+
+import asyncio
+import json
+import re
+import sys
+from collections.abc import Awaitable, Callable, Mapping
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+from bridge.chat.lines import read_lines
+from bridge.chat.voice import Listener, check_size
+from bridge.commands import Note, Notice, Person, Refusal, Result, normalize
+from bridge.conversation import Conversation, Event, Reply, StateChanged
+
+PERSON = Person("terminal", "terminal", "terminal", owner=True, place="terminal")
+
+Control = Callable[[list[str]], Awaitable[str]]
+"""One of the simulator's own commands. Raises `ValueError` with a message fit to show."""
+
+_BACKLOG = 1000
+_COLORS = {"✓": "32", "✗": "31", "?": "33", "◷": "36", "–": "2", "!": "33", "│": "2"}
+
+
+def show(reply: Reply, *, as_json: bool, **more: Any) -> None:
+    if as_json:
+        # ASCII, so that no reader can mistake a character such as U+2028 for the line's end.
+        print(json.dumps(reply.as_json() | more), flush=True)
+    else:
+        _print(reply.body)
+
+
+def _print(text: str) -> None:
+    lines = re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "\ufffd", text).split("\n")
+    if sys.stdout.isatty():
+        lines = [f"\x1b[{_COLORS[x[0]]}m{x}\x1b[0m" if x[:1] in _COLORS else x for x in lines]
+    print(*lines, sep="\n", flush=True)
+
+
+class Terminal:
+    def __init__(
+        self,
+        conversation: Conversation,
+        listener: Listener,
+        *,
+        as_json: bool,
+        controls: Mapping[str, Control],
+        pins: Callable[[], object] | None,
+    ) -> None:
+        self._conversation = conversation
+        self._listener = listener
+        self._as_json = as_json
+        self._controls = controls
+        self._pins = pins
+        self._interactive = sys.stdin.isatty() and not as_json
+        self._changed: set[str] = set()
+        self._busy = 0
+
+    async def chat(self) -> None:
+        """Until the input ends and all of it is answered.
+
+        A person's lines start as they are typed, so a `stop` overtakes. A script's each wait for
+        the one before, except for a `stop` that arrives while a model is thinking.
+        """
+        disconnect = self._conversation.events.connect(self._on_event)
+        tasks: list[asyncio.Task[None]] = []
+        self._prompt()
+        try:
+            async with asyncio.TaskGroup() as group:
+                async for lines in read_lines():
+                    hurry = self._conversation.thinking and any(
+                        map(self._conversation.is_stop, lines)
+                    )
+                    tasks = [task for task in tasks if not task.done()]
+                    for line in lines:
+                        before = tasks[-1] if tasks and not self._interactive else None
+                        tasks.append(group.create_task(self._line(line, before, hurry=hurry)))
+                    if not lines:
+                        self._prompt()
+                    if len(tasks) > _BACKLOG:
+                        await asyncio.wait([tasks[-1]])
+        finally:
+            disconnect()
+
+    def notice(self, notice: Notice) -> None:
+        text = self._conversation.wording.notes(notice.notes, self._conversation.config.language)
+        if self._as_json:
+            print(text, file=sys.stderr, flush=True)
+        else:
+            self._interject(f"! {text}")
+
+    async def _line(self, line: str, before: asyncio.Task[None] | None, *, hurry: bool) -> None:
+        if before and not hurry:
+            await before
+        self._busy += 1
+        reply = await self._answer(line)
+        if before:
+            await before
+        self._busy -= 1
+        show(
+            reply,
+            as_json=self._as_json,
+            **({"pins": self._pins()} if self._pins and self._as_json else {}),
+        )
+        self._show_changes()
+        self._prompt()
+
+    async def _answer(self, line: str) -> Reply:
+        word, *rest = normalize(line).split() or [""]
+        if word.lower() == "/voice":
+            return await self._speak(line.split(maxsplit=1)[1].strip(" '\"") if rest else "")
+        control = self._controls.get(word.lower())
+        if control is None:
+            return await self._conversation.say(PERSON, line)
+        started = perf_counter()
+        try:
+            result, body = Result("none", "sim"), await control(rest)
+        except ValueError as error:
+            result, body = Result("refused", "sim"), f"✗ {error}"
+        return Reply(line, result, body, "en", (perf_counter() - started) * 1000)
+
+    async def _speak(self, file: str) -> Reply:
+        async def transcript() -> str:
+            try:
+                path = Path(file).expanduser()
+                check_size(path.stat().st_size)
+                audio = await asyncio.to_thread(path.read_bytes)
+            except (OSError, ValueError):
+                raise Refusal(Note("no_audio_file", file=file[:200])) from None
+            return await self._listener.transcribe(audio)
+
+        return await self._conversation.say(PERSON, transcript())
+
+    def _on_event(self, event: Event) -> None:
+        if self._as_json or not isinstance(event, StateChanged):
+            return
+        device = self._conversation.config.targets[event.device]
+        if device.kind != "sensor":
+            self._changed.add(device.board)
+            asyncio.get_running_loop().call_soon(self._show_later)
+
+    def _show_later(self) -> None:
+        if not self._busy and self._changed:
+            self._interject(self._take_changes())
+
+    def _show_changes(self) -> None:
+        if self._changed:
+            _print(self._take_changes())
+
+    def _take_changes(self) -> str:
+        """A line for each board on which something has moved, with all of its outputs."""
+        boards, self._changed = sorted(self._changed), set()
+        return "\n".join(f"│ {board}: {'  '.join(self._outputs(board))}" for board in boards)
+
+    def _outputs(self, board: str) -> list[str]:
+        shown = []
+        for device in self._conversation.config.targets_by_board[board]:
+            state = self._conversation.state(device.name)
+            if device.kind == "sensor" or state is None or (device.free and not state.on):
+                continue
+            if device.kind == "servo":
+                shown.append(f"{device.name} {'?' if state.angle is None else f'{state.angle:g}°'}")
+            else:
+                level = f" {state.level}%" if state.on and device.dimmable else ""
+                shown.append(f"{'●' if state.on else '○'} {device.name}{level}")
+        return shown
+
+    def _interject(self, text: str) -> None:
+        if self._interactive:
+            print("\r", end="")
+        _print(text)
+        self._prompt()
+
+    def _prompt(self) -> None:
+        if self._interactive and not self._busy:
+            print("> ", end="", flush=True)

@@ -1,0 +1,44 @@
+"""The subcommands, and how the process ends: 0, 1 for a failure, 2 for bad usage or config."""
+
+import io
+import logging
+import sys
+from typing import Annotated
+
+import typer
+
+from bridge.cli import run
+from bridge.cli.common import Failure
+from bridge.config import ConfigError
+from bridge.store import StoreError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    # A traceback with its variables would show secrets.
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(run.sim)
+app.command()(run.run)
+app.command()(run.resolve)
+
+
+@app.callback()
+def options(
+    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Log more.")] = False,
+) -> None:
+    """Control an ESP32 or Raspberry Pi Pico by talking to it."""
+    logging.basicConfig(format="%(message)s", level=logging.WARNING)
+    logging.getLogger("bridge").setLevel(logging.DEBUG if verbose else logging.INFO)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        app(prog_name="pintalk")
+    except (ConfigError, Failure, StoreError) as error:
+        print(error, file=sys.stderr)
+        sys.exit(2 if isinstance(error, ConfigError) else 1)

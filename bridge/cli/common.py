@@ -1,0 +1,35 @@
+"""What the subcommands share: options, loading the set-up, and how a failure ends."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from platformdirs import user_data_path
+
+from bridge.commands import BUILTIN, Catalog
+from bridge.config import Config, Secrets, load_config
+
+DEFAULT_CONFIG = Path("devices.yaml")
+
+ConfigOption = Annotated[
+    Path | None,
+    typer.Option("--config", metavar="FILE", help="The set-up.", show_default="./devices.yaml"),
+]
+DataOption = Annotated[
+    Path | None,
+    typer.Option("--data", metavar="DIR", help="Where the database is kept."),
+]
+
+
+class Failure(Exception):
+    """A failure at run time. Its text is shown without a traceback, and the status is 1."""
+
+
+def load(path: Path | None) -> tuple[Config, Secrets, Catalog]:
+    config = load_config(path or DEFAULT_CONFIG)
+    return config, Secrets.beside(config.path), BUILTIN
+
+
+def data_folder(data: Path | None, *, simulated: bool) -> Path:
+    """A simulation has a folder of its own, so that its jobs can never fire on hardware."""
+    return data or user_data_path("pintalk", appauthor=False) / ("sim" if simulated else "bridge")

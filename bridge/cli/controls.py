@@ -1,0 +1,59 @@
+"""The simulator's own commands in the terminal: /pins, /set, /cut, /mend and /reboot."""
+
+import asyncio
+
+from bridge.boards import Fleet
+from bridge.chat.terminal import Control
+from bridge.commands import fold
+from bridge.config import Config
+from bridge.sim import Simulator
+
+
+def sim_controls(simulator: Simulator, fleet: Fleet, config: Config) -> dict[str, Control]:
+    def board_in(words: list[str]) -> str:
+        for board in config.boards:
+            if fold(board) == fold(" ".join(words)):
+                return board
+        raise ValueError(f"Name one of the boards: {', '.join(config.boards)}")
+
+    async def pins(words: list[str]) -> str:
+        return "\n".join(
+            f"{board}: " + "  ".join(f"{pin}={level:.3g}" for pin, level in levels.items())
+            for board, levels in simulator.pins().items()
+        )
+
+    async def set_(words: list[str]) -> str:
+        if len(words) < 2:
+            raise ValueError("Usage: /set SENSOR[.MEASURE] VALUE")
+        said, _, measure = " ".join(words[:-1]).partition(".")
+        device = config.device_names.get(fold(said), said)
+        word = words[-1].lower()
+        try:
+            value = None if word == "fail" else float({"on": "1", "off": "0"}.get(word, word))
+        except ValueError:
+            raise ValueError(f"{word[:40]} is not a number, on, off or fail.") from None
+        simulator.set(device, measure.lower() or None, value)
+        return f"{device} now senses {word}." if value is not None else f"{device} is now broken."
+
+    async def cut(words: list[str]) -> str:
+        board = board_in(words)
+        await simulator.cut(board)
+        return f"The link to {board} is cut."
+
+    async def back(board: str) -> str:
+        try:
+            async with asyncio.timeout(30):
+                await fleet.wait_online(board)
+        except TimeoutError:
+            raise ValueError(f"{board} has not come back. Is its link cut?") from None
+        return f"{board} is back."
+
+    async def mend(words: list[str]) -> str:
+        await simulator.mend(board_in(words))
+        return await back(board_in(words))
+
+    async def reboot(words: list[str]) -> str:
+        await simulator.reboot(board_in(words))
+        return await back(board_in(words))
+
+    return {"/pins": pins, "/set": set_, "/cut": cut, "/mend": mend, "/reboot": reboot}

@@ -1,0 +1,107 @@
+"""The `sim`, `run` and `resolve` subcommands."""
+
+import asyncio
+import logging
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from bridge.cli.common import DEFAULT_CONFIG, ConfigOption, DataOption, data_folder, load
+from bridge.config import Secrets, example_path
+
+log = logging.getLogger(__name__)
+
+JsonOption = Annotated[bool, typer.Option("--json", help="One JSON line for each input line.")]
+HttpOption = Annotated[
+    int | None,
+    typer.Option("--http", metavar="PORT", min=0, max=65535, help="Serve the page and the API."),
+]
+HostOption = Annotated[
+    str, typer.Option("--http-host", metavar="ADDRESS", help="Where --http listens.")
+]
+
+
+def sim(
+    config: ConfigOption = None,
+    data: DataOption = None,
+    as_json: JsonOption = False,
+    http: HttpOption = None,
+    http_host: HostOption = "127.0.0.1",
+) -> None:
+    """Chat with simulated boards. Needs no hardware."""
+    from bridge.cli.serve import Options, serve
+
+    bundled = config is None and not DEFAULT_CONFIG.exists()
+    setup, secrets, catalog = load(example_path() if bundled else config)
+    if bundled:
+        log.info("There is no devices.yaml here, so this is the bundled example.")
+        secrets = Secrets.beside(DEFAULT_CONFIG.absolute())
+    if http is None and sys.stdin.isatty() and not as_json:
+        http = 0
+    options = Options(
+        _announce(data, simulated=True),
+        simulated=True,
+        terminal=True,
+        as_json=as_json,
+        http=http,
+        http_host=http_host,
+    )
+    asyncio.run(serve(setup, secrets, catalog, options))
+
+
+def run(
+    config: ConfigOption = None,
+    data: DataOption = None,
+    simulated: Annotated[bool, typer.Option("--sim", help="Use simulated boards.")] = False,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Answer standard input as sim --json does.")
+    ] = False,
+    http: HttpOption = None,
+    http_host: HostOption = "127.0.0.1",
+) -> None:
+    """Run the bridge: the boards, Discord if there is a token, and chat if this is a terminal."""
+    from bridge.cli.serve import Options, serve
+
+    setup, secrets, catalog = load(config)
+    options = Options(
+        _announce(data, simulated=simulated),
+        simulated=simulated,
+        terminal=as_json or sys.stdin.isatty(),
+        as_json=as_json,
+        discord=secrets.get("DISCORD_TOKEN") is not None,
+        http=http,
+        http_host=http_host,
+    )
+    asyncio.run(serve(setup, secrets, catalog, options))
+
+
+def _announce(data: Path | None, *, simulated: bool) -> Path:
+    folder = data_folder(data, simulated=simulated)
+    if simulated:
+        apart = "" if data else ", apart from the real bridge's"
+        log.info("The boards are simulated. Data is kept in %s%s.", folder, apart)
+    return folder
+
+
+def resolve(
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+    router: Annotated[
+        Literal["exact", "phrases", "dify", "openai"] | None,
+        typer.Option(help="The one router to try after exact."),
+    ] = None,
+) -> None:
+    """Show what each line of input would do, and do nothing."""
+    from bridge.chat.lines import read_lines
+    from bridge.chat.terminal import show
+    from bridge.cli.wiring import open_resolver
+
+    async def each_line() -> None:
+        async with open_resolver(*load(config), [router] if router else None) as resolver:
+            async for lines in read_lines():
+                for line in lines:
+                    show(await resolver.resolve(line), as_json=as_json)
+
+    asyncio.run(each_line())

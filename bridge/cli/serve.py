@@ -1,0 +1,81 @@
+"""`sim` and `run`: a bridge with its chats around it."""
+
+import asyncio
+import logging
+import signal
+import sys
+from contextlib import AsyncExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from bridge.chat.terminal import Terminal
+from bridge.chat.voice import Listener
+from bridge.cli.wiring import Bridge, open_bridge
+from bridge.commands import Catalog
+from bridge.config import Config, Secrets
+from bridge.routers import Passed
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Options:
+    data: Path
+    simulated: bool
+    terminal: bool
+    """Chat on standard input, and end with it."""
+    as_json: bool = False
+    discord: bool = False
+    http: int | None = None
+    http_host: str = "127.0.0.1"
+
+
+async def serve(config: Config, secrets: Secrets, catalog: Catalog, options: Options) -> None:
+    _end_on_signals()
+    with suppress(asyncio.CancelledError):
+        async with AsyncExitStack() as stack:
+            bridge = await stack.enter_async_context(
+                open_bridge(config, secrets, catalog, options.data, simulated=options.simulated)
+            )
+            listener = Listener(config)
+            terminal = _terminal(bridge, listener, options)
+            bridge.conversation.notices.connect(terminal.notice)
+            checking = asyncio.create_task(_check_models(bridge))
+            stack.callback(checking.cancel)
+            await (terminal.chat() if options.terminal else asyncio.Event().wait())
+
+
+def _end_on_signals() -> None:
+    loop, task = asyncio.get_running_loop(), asyncio.current_task()
+    assert task
+
+    def end(*_: object) -> None:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # a second Ctrl-C does not wait
+        loop.call_soon_threadsafe(task.cancel)
+
+    signal.signal(signal.SIGINT, end)
+    signal.signal(signal.SIGTERM, end)
+
+
+def _terminal(bridge: Bridge, listener: Listener, options: Options) -> Terminal:
+    controls, pins = {}, None
+    if bridge.simulator:
+        from bridge.cli.controls import sim_controls
+
+        controls = sim_controls(bridge.simulator, bridge.fleet, bridge.conversation.config)
+        pins = bridge.simulator.pins
+    if options.terminal and sys.stdin.isatty():
+        also = f", {' '.join(controls)}" if controls else ""
+        log.info("Type a command or a sentence. Try help%s. Ctrl-C ends.", also)
+    return Terminal(
+        bridge.conversation, listener, as_json=options.as_json, controls=controls, pins=pins
+    )
+
+
+async def _check_models(bridge: Bridge) -> None:
+    """Say at once what is wrong with a model's server, rather than at the first sentence."""
+    for router in bridge.interpreter.models.values():
+        try:
+            await router.check()
+        except Passed as trouble:
+            log.warning("%s", bridge.conversation.wording.notes(trouble.notes, "en"))

@@ -1,0 +1,71 @@
+"""Putting the rooms together into a running bridge."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from bridge.boards import Fleet
+from bridge.boards.keys import bridge_secret
+from bridge.commands import Catalog
+from bridge.config import Config, Secrets
+from bridge.conversation import Conversation, Interpreter, Resolver
+from bridge.engine import STOP_GENERATION, Engine
+from bridge.store import Database
+
+if TYPE_CHECKING:
+    from bridge.sim import Simulator
+
+
+@dataclass(frozen=True)
+class Bridge:
+    conversation: Conversation
+    interpreter: Interpreter
+    engine: Engine
+    fleet: Fleet
+    database: Database
+    simulator: "Simulator | None"
+
+
+@asynccontextmanager
+async def open_bridge(
+    config: Config, secrets: Secrets, catalog: Catalog, data: Path, *, simulated: bool
+) -> AsyncIterator[Bridge]:
+    """Simulated boards are online when this yields. Real ones come when they can."""
+    async with AsyncExitStack() as stack:
+        interpreter = Interpreter(catalog, config, secrets)
+        stack.push_async_callback(interpreter.close)
+        # First, since it is what refuses a second bridge, before that could disturb a board.
+        database = stack.enter_context(Database(data))
+        simulator = None
+        if simulated:
+            from bridge.sim import simulate
+
+            simulator = await stack.enter_async_context(simulate(config))
+            links, secret = simulator.links, simulator.secret
+        else:
+            from bridge.boards.transport import open_links
+
+            links = await stack.enter_async_context(open_links(config, secrets))
+            secret = bridge_secret(secrets) if config.boards else ""
+        fleet = Fleet(config, links, secret, await database.setting(STOP_GENERATION))
+        engine = Engine(catalog, config, fleet, database)
+        conversation = Conversation(engine, interpreter)
+        fleet.start()
+        stack.push_async_callback(fleet.close)
+        if simulated:
+            await fleet.wait_online()
+        yield Bridge(conversation, interpreter, engine, fleet, database, simulator)
+
+
+@asynccontextmanager
+async def open_resolver(
+    config: Config, secrets: Secrets, catalog: Catalog, order: Sequence[str] | None = None
+) -> AsyncIterator[Resolver]:
+    """`order` names the routers that follow `exact`, in place of the config's."""
+    interpreter = Interpreter(catalog, config, secrets, order)
+    try:
+        yield Resolver(catalog, config, interpreter)
+    finally:
+        await interpreter.close()

@@ -1,0 +1,271 @@
+"""The one thing that a chat talks to."""
+
+import asyncio
+import hashlib
+from collections.abc import Awaitable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from time import perf_counter
+
+from bridge.commands import (
+    MAX_MESSAGE,
+    Language,
+    Note,
+    Param,
+    Person,
+    Plan,
+    Question,
+    Refusal,
+    Result,
+    Value,
+    fold,
+    split_typed,
+)
+from bridge.conversation.completions import complete
+from bridge.conversation.help import serve_help
+from bridge.conversation.interpreter import Interpreter, asking, within_limit
+from bridge.conversation.pending import ANSWER_WITHIN, OpenQuestions, Pending, Seat, seat
+from bridge.conversation.reply import Prompt, Reply
+from bridge.conversation.turns import Turn, Turns
+from bridge.conversation.wording import Wording
+from bridge.engine import Engine, describe
+from bridge.routers import Context
+
+FRESH_FOR = 30
+"""Seconds after which an order is too old to act on."""
+IT_LASTS = 120
+
+
+@dataclass
+class _Exchange:
+    """One message on its way to a reply."""
+
+    person: Person
+    text: str
+    language: Language | None
+    stops: int
+    sent_at: float
+    started: float
+    turn: Turn
+    prompt: Prompt | None = None
+
+
+class Conversation:
+    """Each entry point takes its place in that person's line as soon as it starts to run.
+
+    `age` is how many seconds ago the person sent the message. `language` overrides the reply's.
+    """
+
+    def __init__(self, engine: Engine, interpreter: Interpreter) -> None:
+        self.catalog = engine.catalog
+        self.config = engine.config
+        self.wording = Wording(engine.catalog, engine.config)
+        self.events = engine.events
+        self.notices = engine.notices
+        self.state = engine.state
+        self.presence = engine.presence
+        self.is_stop = interpreter.is_stop
+        self._engine = engine
+        self._interpreter = interpreter
+        self._turns = Turns()
+        self._open = OpenQuestions()
+        self._recent: dict[Seat, tuple[float, tuple[str, ...]]] = {}
+        self._now = asyncio.get_running_loop().time
+        engine.serve("help", partial(serve_help, self.catalog, self.config))
+
+    @property
+    def thinking(self) -> bool:
+        """Whether any message is with a model."""
+        return self._interpreter.thinking > 0
+
+    async def say(
+        self,
+        person: Person,
+        text: str | Awaitable[str],
+        *,
+        age: float = 0,
+        language: Language | None = None,
+    ) -> Reply:
+        """Answer a message. Speech comes as its future transcript, which may raise `Refusal`."""
+        with self._exchange(person, age, language) as exchange:
+            try:
+                exchange.text = text if isinstance(text, str) else await text
+            except Refusal as refusal:
+                return self._reply(exchange, Result("refused", notes=refusal.notes))
+            if not self.is_stop(exchange.text):
+                await exchange.turn.wait()
+            result = await self._hear(exchange)
+            return self._reply(exchange, result, spoken=not isinstance(text, str))
+
+    async def submit(
+        self, person: Person, plan: Plan, *, age: float = 0, language: Language | None = None
+    ) -> Reply:
+        """Run steps that need no understanding: a slash command, a button, an API call."""
+        with self._exchange(person, age, language) as exchange:
+            exchange.text = plan.text
+            if not any(step.command == "stop" for step in plan.steps):
+                await exchange.turn.wait()
+            limited = within_limit(plan)
+            if not plan.steps:
+                limited = Result("none", plan.router, notes=(Note("not_understood"),))
+            result = await self._run(exchange, limited) if isinstance(limited, Plan) else limited
+            return self._reply(exchange, result)
+
+    async def submit_answer(self, person: Person, text: str, answer: str) -> Reply:
+        """Run what a model outside the bridge made of `text`, with the checks on any model."""
+        read = self._interpreter.read_answer(text, answer)
+        if isinstance(read, Plan):
+            return await self.submit(person, read)
+        with self._exchange(person, 0, None) as exchange:
+            exchange.text = text
+            return self._reply(exchange, read)
+
+    async def respond(
+        self, person: Person, token: str, answer: bool | str, *, age: float = 0
+    ) -> Reply:
+        """Answer a `Prompt`: True or False to a confirmation; a choice, or False, to a question."""
+        with self._exchange(person, age, None) as exchange:
+            await exchange.turn.wait()
+            pending = self._open.get(token)
+            if pending is None:
+                result = Result("refused", notes=(Note("question_expired"),))
+            elif seat(pending.person)[:2] != seat(person)[:2]:
+                result = Result("refused", notes=(Note("not_your_question"),))
+            else:
+                exchange.text = pending.plan.text
+                result = await self._settle(exchange, pending, answer)
+            return self._reply(exchange, result)
+
+    def describe(self, device: str, language: Language) -> str:
+        """What is known of a device now, in a sentence."""
+        return self.wording.note(
+            describe(self.config.targets[device], self.state(device)), language
+        )
+
+    async def completions(self, param: Param, typed: str, args: Mapping[str, object]) -> list[str]:
+        """The values of a parameter that contain what has been typed so far."""
+        return await complete(self._engine, param, typed, args)
+
+    @contextmanager
+    def _exchange(
+        self, person: Person, age: float, language: Language | None
+    ) -> Iterator[_Exchange]:
+        sent_at = self._now() - age
+        with self._turns.take((person.source, person.id)) as turn:
+            yield _Exchange(person, "", language, self._engine.stops, sent_at, perf_counter(), turn)
+
+    async def _hear(self, exchange: _Exchange) -> Result:
+        pending = self._open.take_latest(exchange.person)
+        if pending and (answer := self._answer_in(exchange.text, pending)) is not None:
+            return await self._settle(exchange, pending, answer)
+        try:
+            read = await self._interpret(exchange)
+        except Question as question:
+            return self._ask(exchange, question.plan, question, asking(question))
+        if isinstance(read, Plan):
+            return await self._run(exchange, read)
+        if not read.small_talk:
+            self._remember(exchange.person, read)
+        return read
+
+    async def _interpret(self, exchange: _Exchange) -> Plan | Result:
+        said_at, devices = self._recent.get(seat(exchange.person), (0.0, ()))
+        who = f"{exchange.person.source}:{exchange.person.id}"
+        context = Context(
+            user=hashlib.sha256(who.encode()).hexdigest()[:16],
+            recent=devices if self._now() - said_at <= IT_LASTS else (),
+        )
+        if not self._interpreter.models or self.is_stop(exchange.text):
+            return await self._interpreter.read(exchange.text, context)
+        # A stop voids the message, so there is no point in waiting for the model.
+        patience = asyncio.timeout(None if exchange.stops == self._engine.stops else 0)
+
+        def give_up() -> None:
+            if not patience.expired():
+                patience.reschedule(0)
+
+        disconnect = self._engine.stopped.connect(give_up)
+        try:
+            async with patience:
+                return await self._interpreter.read(exchange.text, context)
+        except TimeoutError:
+            return Result("refused", notes=(Note("voided_by_stop"),))
+        finally:
+            disconnect()
+
+    def _answer_in(self, text: str, pending: Pending) -> Value | None:
+        """The answer that a message gives to an open question, if it is one and nothing more."""
+        if len(text) > MAX_MESSAGE or self.is_stop(text):
+            return None
+        phrases, question = self._interpreter.phrases, pending.question
+        agreed = phrases.agreement(text)
+        if question is None or agreed is False or (agreed and len(question.choices) == 1):
+            return agreed
+        if split_typed(self.catalog, text):
+            return None
+        chosen = (choice for choice in question.choices if fold(choice) == fold(text))
+        return next(chosen, None) or phrases.answer(question, text)
+
+    async def _settle(self, exchange: _Exchange, pending: Pending, answer: Value) -> Result:
+        exchange.language = pending.language
+        plan, question = pending.plan, pending.question
+        if not self._open.close(pending) or exchange.sent_at - pending.asked_at > ANSWER_WITHIN:
+            return Result("refused", plan.router, notes=(Note("question_expired"),))
+        if answer is False or (question is None and answer is not True):
+            return Result("refused", plan.router, notes=(Note("declined"),))
+        exchange.stops = pending.stops
+        if question is None:
+            return await self._run(exchange, plan, confirmed=True)
+        if answer is True and len(question.choices) == 1:
+            answer = question.choices[0]
+        return await self._run(exchange, question.answered(answer))
+
+    async def _run(self, exchange: _Exchange, plan: Plan, *, confirmed: bool = False) -> Result:
+        limit = FRESH_FOR
+        if plan.router in self._interpreter.models:
+            limit = max(limit, round(self.config.router.timeout) + 5)
+        if self._now() - exchange.sent_at > limit:
+            return Result("refused", plan.router, notes=(Note("too_late", limit=limit),))
+        try:
+            result = await self._engine.run(
+                plan, exchange.person, stops=exchange.stops, confirmed=confirmed
+            )
+        except Question as question:
+            return self._ask(exchange, plan, question, asking(question))
+        if result.outcome == "confirm":
+            return self._ask(exchange, plan, None, result)
+        self._remember(exchange.person, result)
+        return result
+
+    def _ask(
+        self, exchange: _Exchange, plan: Plan, question: Question | None, result: Result
+    ) -> Result:
+        if exchange.stops != self._engine.stops:
+            return Result("refused", plan.router, notes=(Note("voided_by_stop"),))
+        language = self._language(exchange, result)
+        pending = Pending(exchange.person, plan, question, language, exchange.stops, self._now())
+        self._open.add(pending)
+        self._recent.pop(seat(exchange.person), None)
+        exchange.prompt = Prompt(pending.token, question.choices if question else ())
+        return result
+
+    def _remember(self, person: Person, result: Result) -> None:
+        """After an order that was refused, "it" is unclear, and must not mean an older device."""
+        named = (step.step.args.get("device") for step in result.steps)
+        devices = tuple(dict.fromkeys(name for name in named if isinstance(name, str)))
+        if devices:
+            self._recent[seat(person)] = (self._now(), devices)
+        else:
+            self._recent.pop(seat(person), None)
+
+    def _language(self, exchange: _Exchange, result: Result) -> Language:
+        return exchange.language or self._interpreter.language(exchange.text, result.router)
+
+    def _reply(self, exchange: _Exchange, result: Result, *, spoken: bool = False) -> Reply:
+        ms = (perf_counter() - exchange.started) * 1000
+        language = self._language(exchange, result)
+        body = self.wording.result(result, language)
+        if spoken:
+            body = f"{self.wording.note(Note('voice_heard', text=exchange.text), language)}\n{body}"
+        return Reply(exchange.text, result, body, language, ms, exchange.prompt)

@@ -1,0 +1,100 @@
+"""Notes and results as sentences. The TOML files beside this one hold them, in each language.
+
+A fact is put in as it is, unless it has a format: `{x:duration}`, `{x:time}`, `{x:device}`,
+`{x:step}`, or `{x:word}` for one of our own terms that `terms.toml` may translate.
+"""
+
+import tomllib
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+from string import Formatter
+from typing import Any
+
+from bridge.commands import Catalog, Language, Note, Result, StepResult, format_typed, language_of
+from bridge.commands.durations import format_duration, split_duration
+from bridge.config import Config
+
+_MARKS = {"done": "✓", "refused": "✗", "unknown": "?", "scheduled": "◷", "skipped": "–", None: "•"}
+_COMMAS = {"en": ", ", "ja": "、"}
+_JAPANESE_UNITS = {"d": "日", "h": "時間", "m": "分", "s": "秒"}
+
+
+@cache
+def sentences() -> Mapping[str, Mapping[str, str]]:
+    files = sorted(Path(__file__).parent.glob("*.toml"))
+    return {
+        code: entry
+        for file in files
+        for code, entry in tomllib.loads(file.read_text("utf-8")).items()
+    }
+
+
+class Wording:
+    def __init__(self, catalog: Catalog, config: Config) -> None:
+        self._catalog = catalog
+        self._config = config
+
+    def note(self, note: Note, language: Language) -> str:
+        parts = Formatter().parse(sentences()[note.code][language])
+        return "".join(
+            text + (self._fact(note.facts[name], style or "", language) if name else "")
+            for text, name, style, _ in parts
+        )
+
+    def notes(self, notes: Iterable[Note], language: Language) -> str:
+        return "\n".join(self.note(note, language) for note in notes)
+
+    def result(self, result: Result, language: Language) -> str:
+        lines = [self._step(step, language) for step in result.steps]
+        lines += [self.note(note, language) for note in result.notes]
+        if result.outcome == "refused" and not result.steps:
+            lines[0] = f"{_MARKS['refused']} {lines[0]}"
+        if result.outcome == "confirm":
+            lines.append(self.note(Note("yes_or_no"), language))
+        return "\n".join(lines)
+
+    def device(self, name: str, language: Language) -> str:
+        device = self._config.targets.get(name)
+        if device and device.free:
+            return self.note(Note("free_pin", pin=device.pin, board=device.board), language)
+        if device and language == "ja":
+            return next((alias for alias in device.aliases if language_of(alias) == "ja"), name)
+        return name
+
+    def _step(self, result: StepResult, language: Language) -> str:
+        """The command as it was understood, then what came of it."""
+        head = f"{_MARKS[result.status]} {format_typed(self._catalog, result.step)}"
+        said = [self.note(note, language) for note in result.notes]
+        return f"{head} → {said[0]}" if len(said) == 1 else "\n  ".join([head, *said])
+
+    def _fact(self, fact: Any, style: str, language: Language) -> str:
+        if isinstance(fact, tuple | list):
+            return _COMMAS[language].join(self._fact(item, style, language) for item in fact)
+        if isinstance(fact, Note):
+            return self.note(fact, language)
+        if isinstance(fact, Mapping):  # already in each language, as a command's summary is
+            return str(fact[language])
+        match style:
+            case "duration" if language == "ja":
+                return "".join(f"{n}{_JAPANESE_UNITS[unit]}" for n, unit in split_duration(fact))
+            case "duration":
+                return format_duration(fact)
+            case "time":
+                return self._time(fact, language)
+            case "device":
+                return self.device(fact, language)
+            case "step":
+                return format_typed(self._catalog, fact)
+            case "word":
+                return sentences()[f"terms_{language}"].get(fact, str(fact))
+        return format(fact, style)
+
+    def _time(self, moment: float, language: Language) -> str:
+        time = datetime.fromtimestamp(moment, self._config.zone)
+        day = self._fact(f"day{time.weekday()}", "word", language)
+        clock = f"{time:%H:%M:%S}" if time.second else f"{time:%H:%M}"
+        if language == "ja":
+            return f"{time:%Y-%m-%d}({day}) {clock} {time:%Z}"
+        return f"{day} {time:%Y-%m-%d} {clock} {time:%Z}"
