@@ -1,7 +1,16 @@
 """The seam between a board's session and whatever carries its frames."""
 
+import logging
 from collections.abc import Callable
-from typing import Protocol
+from typing import Protocol, TypeVar
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+
+class LinkError(Exception):
+    """A port or a broker cannot be used. The text, in English, says why and what to do."""
 
 
 class Link(Protocol):
@@ -25,3 +34,11 @@ class Link(Protocol):
         """Never blocks. False means that certainly nothing left."""
 
     async def close(self) -> None: ...
+
+
+def guarded(callback: Callable[[T], None], value: T) -> None:
+    """Call back, without letting one board's fault end a connection that others depend on."""
+    try:
+        callback(value)
+    except Exception:
+        log.exception("A link's callback failed")

@@ -1,0 +1,117 @@
+"""Where the broker is: for the bridge, and for a board on the LAN."""
+
+import socket
+import ssl
+from dataclasses import dataclass
+from ipaddress import IPv4Address, ip_address
+from urllib.parse import urlsplit
+
+from bridge.config import Config, ConfigError
+
+PORTS = {"mqtt": 1883, "mqtts": 8883}
+
+# Containers, virtual machines and VPNs, by the names that Linux, macOS and Windows give them.
+_VIRTUAL = (
+    "docker", "br-", "veth", "virbr", "vmnet", "vmware", "vboxnet", "virtualbox", "bridge1",
+    "lxc", "lxd", "cni", "podman", "tun", "utun", "tap", "wg", "zt", "zerotier", "tailscale",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Address:
+    host: str
+    port: int
+    tls: bool = False
+
+    def __str__(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+
+def outside_address(config: Config) -> Address | None:
+    """The broker of `mqtt.url`."""
+    if config.mqtt.url is None:
+        return None
+    scheme, _, rest = config.mqtt.url.partition("://")
+    if "@" in rest:
+        raise ConfigError("mqtt.url holds a login. Move it to MQTT_USERNAME and MQTT_PASSWORD.")
+    if scheme.lower() not in PORTS or not rest:
+        raise ConfigError("mqtt.url must look like mqtt://host or mqtts://host:8883.")
+    address = _parse("url", rest, "localhost", PORTS[scheme.lower()])
+    return Address(address.host, address.port, tls=scheme.lower() == "mqtts")
+
+
+def listen_address(config: Config) -> Address:
+    """Where the embedded broker listens for real boards."""
+    return _parse("listen", config.mqtt.listen or "", "0.0.0.0", PORTS["mqtt"])
+
+
+def board_address(config: Config) -> tuple[str, int]:
+    """The host and port that a board is told to connect to."""
+    broker = outside_address(config) or listen_address(config)
+    host = "" if _means_here(broker.host) else broker.host
+    told = _parse("advertise", config.mqtt.advertise or "", host, broker.port)
+    if not config.mqtt.url and not config.mqtt.advertise and _is_loopback(broker.host):
+        raise ConfigError(
+            f"mqtt.listen is {broker}, which no board can reach. Remove it, or set "
+            "mqtt.advertise to an address that is forwarded there."
+        )
+    return told.host or _lan_address(), told.port
+
+
+def lan_addresses() -> list[str]:
+    """This machine's addresses that a board might reach, from its list of interfaces."""
+    import psutil
+
+    stats = psutil.net_if_stats()
+    found = [
+        IPv4Address(entry.address)
+        for name, entries in psutil.net_if_addrs().items()
+        if name in stats and stats[name].isup and not name.lower().startswith(_VIRTUAL)
+        for entry in entries
+        if entry.family == socket.AF_INET
+    ]
+    usable = [ip for ip in found if not ip.is_loopback and not ip.is_link_local]
+    return [str(ip) for ip in [ip for ip in usable if ip.is_private] or usable]
+
+
+def tls_context(config: Config) -> ssl.SSLContext:
+    """Trusts `mqtt.ca_file` alone or, without one, what the system trusts."""
+    try:
+        return ssl.create_default_context(cafile=config.mqtt.ca_file)
+    except OSError as error:
+        reason = (
+            "it is not a PEM certificate" if isinstance(error, ssl.SSLError) else error.strerror
+        )
+        raise ConfigError(f"Cannot use mqtt.ca_file, {config.mqtt.ca_file}: {reason}.") from error
+
+
+def _lan_address() -> str:
+    found = lan_addresses()
+    # Cable and Wi-Fi into one home network are as good as each other. Two networks are not.
+    if len({address.rpartition(".")[0] for address in found}) == 1:
+        return found[0]
+    problem = f"is on several networks ({', '.join(found)})" if found else "has no LAN address"
+    raise ConfigError(
+        f"This machine {problem}. Say where boards will find the bridge, in devices.yaml:\n"
+        f"  mqtt: {{advertise: {found[0] if found else '192.168.1.20'}}}"
+    )
+
+
+def _parse(key: str, text: str, host: str, port: int) -> Address:
+    """`host`, `host:port`, `:port` or `port`, with defaults for what is left out."""
+    try:
+        parts = urlsplit("//:" + text if text.isdigit() else "//" + text)
+        return Address(parts.hostname or host, port if parts.port is None else parts.port)
+    except ValueError:
+        raise ConfigError(f"mqtt.{key} should name a host and port, not {text!r}.") from None
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _means_here(host: str) -> bool:
+    return host in ("0.0.0.0", "::") or _is_loopback(host)

@@ -1,0 +1,1 @@
+"""What carries a board's frames: USB, or Wi-Fi and MQTT."""
