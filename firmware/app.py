@@ -49,6 +49,7 @@ async def run(identity: "dict[str, Any]", hardware: Hardware) -> None:
             from firmware.links.mqtt import MqttLink
 
             link = MqttLink(identity, hardware)
+            link.calm = board.calm
             tasks.append(asyncio.create_task(link.run(board.receive)))
         board.send = link.send
 

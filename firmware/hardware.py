@@ -28,7 +28,7 @@ class Hardware:
 
     def module(self, name: str) -> "Any":
         """`machine`, `network`, `dht` and the like. ImportError if this board has none."""
-        return __import__(name)
+        return __import__(name, None, None, ["__name__"])
 
     def random(self, count: int) -> bytes:
         return os.urandom(count)

@@ -28,6 +28,10 @@ _MAC = len(PREFIX)
 _BODY = _MAC + 17
 
 
+class Refused(Exception):
+    """The board has done nothing. Its arguments are a reason and, for some, one fact."""
+
+
 class Channel:
     """One end of a connection: seals what it sends, and opens what the other end sealed.
 
@@ -42,25 +46,29 @@ class Channel:
         self._sending = sending
         self._receiving = TO_BRIDGE if sending == TO_BOARD else TO_BOARD
 
-    def mac(self, data: bytes) -> bytes:
-        return hexlify(sha256(self._outer + sha256(self._inner + data).digest()).digest()[:8])
+    def proof(self, held: str) -> str:
+        """Shows in a handshake that the board has the key, and which connection it holds."""
+        return self._mac(b"?" + held.encode()).decode()
 
     def seal(self, message: "Message") -> bytes:
         body = json.dumps(message, separators=(",", ":")).encode()
-        return PREFIX + self.mac(self._sending + body) + b" " + body
+        return PREFIX + self._mac(self._sending + body) + b" " + body
 
     def open(self, frame: bytes) -> "Message | None":
         """The message, or None for anything but a whole frame from this channel's other end."""
         if not _BODY < len(frame) <= MAX_FRAME or frame[:_MAC] != PREFIX:
             return None
         body = frame[_BODY:]
-        if not same(frame[_MAC:_BODY], self.mac(self._receiving + body) + b" "):
+        if not same(frame[_MAC:_BODY], self._mac(self._receiving + body) + b" "):
             return None
         try:
             message = json.loads(body)
         except ValueError:
             return None
         return message if isinstance(message, dict) else None
+
+    def _mac(self, data: bytes) -> bytes:
+        return hexlify(sha256(self._outer + sha256(self._inner + data).digest()).digest()[:8])
 
 
 def same(ours: bytes, theirs: bytes) -> bool:

@@ -1,0 +1,310 @@
+"""The bridge's dealings with one board. It is handed frames and the time, and never waits.
+
+    hello -> welcome -> heartbeat -> settings, if they differ -> every state -> online
+
+From then on each heartbeat's answer lists every device's revision, so whatever report was lost is
+asked for again. After any call, call `tick`; then take `events`, and `tick` again at `due`.
+"""
+
+import math
+import random
+from collections.abc import Callable
+from functools import partial
+
+from bridge.boards import messages
+from bridge.boards.connection import Connection, Handshake
+from bridge.boards.link import Link
+from bridge.boards.outbox import DEADLINE, Message, Outbox, Request
+from bridge.boards.reports import Answer, Event, Presence, PresenceChanged, StateChanged
+from bridge.boards.settings import board_settings
+from bridge.commands import DeviceState, Move, Note, Refusal
+from bridge.config.model import Config
+from firmware import protocol
+
+HEARTBEAT = 3.0
+SILENCE = 9.0
+"""Seconds without an answered heartbeat after which a board is offline."""
+FIRST_HELLO = 0.1
+LAST_HELLO = 2.0
+HELLO = 0
+"""Stands for a hello's id, which it lacks."""
+CHUNK = 96
+RETRY_SETTINGS = 30.0
+
+Reply = Callable[[Answer], None]
+
+
+class Session:
+    def __init__(self, config: Config, board: str, link: Link, key: bytes, generation: int) -> None:
+        self.name = board
+        self.presence = Presence(False)
+        self.events: list[Event] = []
+        self.due = math.inf
+        self._board = config.boards[board]
+        self._devices = config.targets_by_board[board]
+        self._link = link
+        self._generation = generation
+        settings = board_settings(config, board)
+        self._digest = protocol.digest(settings)
+        # Settings hold no text of the user's, so the swap is safe, and saves escaping every quote.
+        self._settings = settings.decode().replace('"', "'")
+        self._handshake = Handshake(board, key, self._digest)
+        self._outbox = Outbox(link)
+        self._connection: Connection | None = None
+        self._trouble: Note | None = None
+        self._hello_at = self._hello_sent = self._ping_at = -math.inf
+        self._hello_wait = FIRST_HELLO
+        self._boot: str | None = None
+        self._told: dict[int, int] = {}
+        """The last revision of each device that was an event, since the board's last boot."""
+
+    def state(self, index: int, now: float) -> DeviceState | None:
+        connection = self._connection
+        if connection is None or not self.presence.online or index not in connection.reports:
+            return None
+        report = connection.reports[index]
+        return messages.state(self._devices[index], report, connection.age(report, now))
+
+    def move(self, index: int, move: Move, reply: Reply, now: float) -> Request | None:
+        if not (connection := self._online(reply)):
+            return None
+        deadline = connection.uptime_ms(now + DEADLINE)
+        order = {"t": "do", "g": self._generation, "by": deadline, "d": index}
+        on_end = partial(self._ended, connection, index, reply)
+        request = self._ask(connection, order | messages.order(move), on_end, now)
+        request.moves = index
+        return request
+
+    def read(self, index: int, reply: Reply, now: float) -> Request | None:
+        if not (connection := self._online(reply)):
+            return None
+        on_end = partial(self._ended, connection, index, reply)
+        return self._ask(connection, {"t": "get", "d": index, "fresh": 1}, on_end, now)
+
+    def withdraw(self, request: Request) -> None:
+        self._outbox.withdraw(request)
+
+    def stop(self, generation: int, reply: Reply, now: float) -> None:
+        """A stop is a heartbeat with a new generation, so every later heartbeat repeats it."""
+        self._generation = generation
+        self._outbox.void_moves(now)
+        unheard = Answer("unknown", note=Note("board_stop_unheard", board=self.name))
+        if self._connection is None:
+            reply(unheard)
+            return
+        self._ping(self._connection, now, lambda heard: reply(Answer("done") if heard else unheard))
+
+    def link_changed(self, up: bool, now: float) -> None:
+        self._trouble = None
+        if not up:
+            self._disconnect(now)
+        self._hello_at, self._hello_wait = now, FIRST_HELLO
+
+    def receive(self, frame: bytes, now: float) -> None:
+        connection = self._connection
+        if connection and (message := connection.channel.open(frame)):
+            if "d" in message:
+                self._take_report(connection, message, now)
+            if "n" in message:
+                self._outbox.answered(message["n"], message, now)
+        elif message := protocol.BRIDGE.open(frame):
+            if message.get("t") == "welcome":
+                self._take_welcome(message, now)
+            elif message.get("t") == "hi":
+                # Perhaps it has restarted. But anyone can say hi, so it only prompts the question.
+                self._outbox.was_read(HELLO)
+                self._hello_at = min(self._hello_at, max(now, self._hello_sent + FIRST_HELLO / 5))
+
+    def tick(self, now: float) -> None:
+        if self._connection and now >= self._connection.heard + SILENCE:
+            self._disconnect(now)
+        connection = self._connection
+        if now >= self._hello_at:
+            self._say_hello(now)
+        if connection and now >= self._ping_at:
+            self._ping(connection, now)
+        self._outbox.flush(now)
+        self._update_presence(now)
+        self.due = min(self._hello_at, self._outbox.due)
+        if connection:
+            self.due = min(self.due, self._ping_at, connection.heard + SILENCE)
+
+    def close(self, now: float) -> None:
+        self._disconnect(now)
+        self.events.clear()
+
+    # Connecting
+
+    def _say_hello(self, now: float) -> None:
+        if self._outbox.fits(self._handshake.hello, now):
+            self._outbox.transmit(HELLO, self._handshake.hello, now)
+            self._hello_sent = now
+        self._hello_at = math.inf if self._connection else now + self._hello_wait
+        self._hello_wait = min(2 * self._hello_wait, LAST_HELLO)
+
+    def _take_welcome(self, welcome: Message, now: float) -> None:
+        self._outbox.was_read(HELLO)
+        try:
+            connection = self._handshake.accept(welcome, self._connection, now)
+        except Refusal as refusal:
+            if self._connection is None:
+                self._trouble = refusal.notes[0]
+            return
+        if connection and connection is not self._connection:
+            self._disconnect(now)
+            self._connection = connection
+            self._hello_at, self._ping_at = math.inf, now
+
+    def _disconnect(self, now: float) -> None:
+        self._connection = self._trouble = None
+        self._outbox.abandon(now)
+        self._hello_at, self._hello_wait = now, FIRST_HELLO
+        self._update_presence(now)
+
+    def _ping(
+        self, connection: Connection, now: float, stopped: Callable[[bool], None] | None = None
+    ) -> None:
+        generation = self._generation
+
+        def on_end(request: Request, pong: Message | None, now: float) -> None:
+            # Spread out, so that a fleet's heartbeats do not all come at once.
+            pause = HEARTBEAT * random.uniform(0.8, 1.2) if pong else FIRST_HELLO
+            self._ping_at = now + pause
+            if pong:
+                connection.heartbeat(pong["up"], request.asked, now)
+                self._take_pong(connection, pong, now)
+                if generation == self._generation:
+                    self._outbox.resume(now)
+            if stopped:
+                stopped(pong is not None)
+
+        self._ping_at = math.inf
+        known = sum(report["r"] for report in connection.reports.values())
+        ping = {"t": "ping", "g": generation, "r": known}
+        self._ask(connection, ping, on_end, now, first=True).stops = stopped is not None
+
+    def _take_pong(self, connection: Connection, pong: Message, now: float) -> None:
+        connection.boot = pong["boot"]
+        if pong["s"] != self._digest:
+            if connection.revisions is None and now >= connection.upload_at:
+                self._upload(connection, now)
+            return
+        connection.revisions = pong["r"]
+        for index, revision in enumerate(pong["r"]):
+            if revision > connection.revision(index) and index not in connection.fetching:
+                connection.fetching.add(index)
+                self._ask(
+                    connection,
+                    {"t": "get", "d": index},
+                    partial(_fetched, connection, index),
+                    now,
+                )
+
+    def _upload(self, connection: Connection, now: float) -> None:
+        def on_end(request: Request, answer: Message | None, now: float) -> None:
+            connection.upload_at = now
+            if answer is None:
+                return
+            if answer["t"] == "refused":
+                self._trouble = messages.settings_refusal(self._board, answer)
+                connection.uploaded, connection.upload_at = 0, now + RETRY_SETTINGS
+            elif at + CHUNK < len(self._settings):
+                connection.uploaded += CHUNK
+                self._upload(connection, now)
+            else:
+                connection.uploaded, self._ping_at = 0, now
+
+        at, connection.upload_at = connection.uploaded, math.inf
+        chunk = {"t": "put", "at": at, "text": self._settings[at : at + CHUNK]}
+        self._ask(connection, chunk, on_end, now)
+
+    def _update_presence(self, now: float) -> None:
+        connection = self._connection
+        if connection and self.presence.online:
+            return
+        if connection and _has_reported(connection):
+            rebooted = self._boot not in (None, connection.boot)
+            if rebooted:
+                self._told.clear()
+            self._boot, self._trouble, self.presence = connection.boot, None, Presence(True)
+            self.events.append(PresenceChanged(self.name, self.presence, rebooted))
+            for index in connection.reports:
+                self._tell(connection, index, now)
+            return
+        trouble = self._trouble
+        if connection is None and (reason := self._link.trouble):
+            trouble = Note("board_link_down", board=self.name, reason=reason)
+        if self.presence != Presence(False, trouble):
+            self.presence = Presence(False, trouble)
+            self.events.append(PresenceChanged(self.name, self.presence))
+
+    # States and answers
+
+    def _take_report(self, connection: Connection, report: Message, now: float) -> None:
+        index, known = report["d"], connection.revision(report["d"])
+        if report["r"] > known or (
+            report["r"] == known > 0 and report["up"] >= connection.reports[index]["up"]
+        ):
+            connection.reports[index] = report
+            if report["r"] > known and self.presence.online:
+                self._tell(connection, index, now)
+
+    def _tell(self, connection: Connection, index: int, now: float) -> None:
+        device, report = self._devices[index], connection.reports[index]
+        news = self._told.get(index) != report["r"]
+        self._told[index] = report["r"]
+        state = messages.state(device, report, connection.age(report, now))
+        self.events.append(StateChanged(device.name, state, report.get("why") if news else None))
+
+    def _online(self, reply: Reply) -> Connection | None:
+        if self.presence.online:
+            return self._connection
+        offline = self.presence.trouble or Note("board_offline", board=self.name)
+        reply(Answer("refused", note=offline))
+        return None
+
+    def _ask(
+        self,
+        connection: Connection,
+        message: Message,
+        on_end: Callable[[Request, Message | None, float], None],
+        now: float,
+        first: bool = False,
+    ) -> Request:
+        message["n"] = connection.last_id = connection.last_id + 1
+        request = Request(connection.last_id, connection.channel.seal(message), now, on_end)
+        self._outbox.add(request, first)
+        return request
+
+    def _ended(
+        self,
+        connection: Connection,
+        index: int,
+        reply: Reply,
+        request: Request,
+        answer: Message | None,
+        now: float,
+    ) -> None:
+        device = self._devices[index]
+        if answer is None:
+            reply(messages.silence(device, request))
+        elif answer["t"] == "refused":
+            reply(Answer("refused", note=messages.refusal(device, self._devices, answer)))
+        else:
+            state = messages.state(device, answer, connection.age(answer, now))
+            if answer["t"] == "state":
+                reply(Answer("done", state))
+            else:
+                reply(Answer("unknown", state, Note("board_fault", device=device.name)))
+
+
+def _fetched(connection: Connection, index: int, *ending: object) -> None:
+    connection.fetching.discard(index)
+
+
+def _has_reported(connection: Connection) -> bool:
+    """A sensor is at revision 0 until its first reading, which is not worth waiting for."""
+    return connection.revisions is not None and all(
+        index in connection.reports or not revision
+        for index, revision in enumerate(connection.revisions)
+    )
