@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
 from bridge.commands import closest
 
@@ -13,8 +14,9 @@ USE_ENV = "Secrets never go in this file. Put it in the .env beside it"
 
 # A message may quote a value, and a value may be a secret that was pasted in the wrong place.
 _MAYBE_SECRET = re.compile(
-    r"(token|password|secret|key)\W?\s*[=:]|:\S*@|(?=[\w-]*[0-9])(?=[\w-]*[a-z])[\w-]{24}",
-    re.IGNORECASE | re.ASCII,
+    r"""(?i:token|password|secret|key)\W?\s*[=:] | :\S*@ | [0-9a-f]{24}
+      | (?=[\w-]*[0-9]) (?=[\w-]*[a-z0-9][A-Z]) [\w-]{24}""",
+    re.ASCII | re.VERBOSE,
 )
 
 
@@ -58,11 +60,10 @@ class Source:
         """The line of a key, or of the nearest key above it that is in the file."""
         node = self.root
         for key in path:
-            if isinstance(node.value, dict) and isinstance(key, str) and key in node.value:
-                node = node.value[key]
-            elif isinstance(node.value, list) and isinstance(key, int) and key < len(node.value):
-                node = node.value[key]
-            else:
+            children: Any = node.value if isinstance(node.value, list | dict) else {}
+            try:
+                node = children[key]
+            except (LookupError, TypeError):
                 break
         return node.line
 

@@ -87,8 +87,8 @@ class ListOf(Form):
             raise Invalid("This takes a list. Write it like [first, second].")
         if node.value is None and not node.cut:
             return ()
-        values = []
-        for index, item in enumerate(node.value if isinstance(node.value, list) else [node]):
+        values, items = [], node.value if isinstance(node.value, list) else [node]
+        for index, item in enumerate(items):
             unquoted = normalize(item.value) if item.plain and isinstance(item.value, str) else ""
             if not self.commas and re.search(r"[,、]|^\[|^-\S*\s-", unquoted):
                 fix = "Write [first, second] with ordinary commas, or put one item in quotes."
@@ -96,6 +96,10 @@ class ListOf(Form):
             values.append(self.item.attempt(item, (*path, index), source))
         if None in values:
             source.faulty.add(path)
+            # Later checks find an item's line by its place among the good ones.
+            items[:] = [
+                item for item, value in zip(items, values, strict=True) if value is not None
+            ]
         return tuple(value for value in values if value is not None)
 
     def schema(self) -> Schema:
@@ -183,7 +187,7 @@ class Keys(Form):
         if key == "name" and "name" in self.model.model_fields:
             return "Its name is the key that it stands under. Remove this line."
         homes = [home for home, model in _sections() if key in keys_of(model)]
-        if homes:
+        if homes and f"{key}s" not in keys:
             return f"This key belongs {' or '.join(homes)}. Move it, or check its indentation."
         if near := closest(key, keys):
             source.faulty.add((*path, near))

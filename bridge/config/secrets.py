@@ -1,7 +1,6 @@
 """Secrets, from the environment or the `.env` beside the config."""
 
 import io
-import logging
 import os
 import re
 import secrets
@@ -12,8 +11,6 @@ from dotenv.parser import parse_stream
 
 from bridge.config.errors import ConfigError
 from bridge.config.load import read_text
-
-log = logging.getLogger(__name__)
 
 
 class Secrets:
@@ -44,10 +41,9 @@ class Secrets:
             # Read again: another pintalk may have stored one since this one started.
             value = _read(self.path).get(name) if self.path else None
             if value is None:
-                value = generate()
+                value = secrets.token_urlsafe(32)
                 if self.path:
                     add_to_env(self.path, f"{name}={value}\n")
-                    log.warning("There was no %s, so a new one is now in %s.", name, self.path)
             self._values[name] = value
         return self._values[name]
 
@@ -59,12 +55,10 @@ class Secrets:
         return ()
 
 
-def generate() -> str:
-    return secrets.token_urlsafe(32)
-
-
 def add_to_env(path: Path, lines: str) -> None:
     """Add to a `.env`, leaving it private and ignored by git. What it holds is never rewritten."""
+    if os.path.isdir(path):
+        raise ConfigError(f"{path}: This is a folder, and secrets need the name. Rename it.")
     ignore = path.with_name(".gitignore")
     try:
         entries = ignore.read_bytes().split() if ignore.exists() else []
@@ -93,7 +87,8 @@ def _append(path: Path, lines: str) -> None:
 def _read(path: Path) -> dict[str, str]:
     """A line that cannot be read is an error: skipped, its secret would be generated anew."""
     try:
-        text = read_text(path)
+        # Some people call their virtual environment .env.
+        text = "" if os.path.isdir(path) else read_text(path)
     except FileNotFoundError:
         return {}
     values: dict[str, str] = {}
@@ -107,8 +102,8 @@ def _read(path: Path) -> dict[str, str]:
         if broken or "\n" in value or not re.fullmatch(r"[\w.-]*", name, re.ASCII):
             problems.append(f"{path}:{line}: Write this as NAME=value, and close any quote.")
         elif value and values.setdefault(name, value) != value:
-            problems.append(f"{path}:{line}: {name} has another value on line {lines[name]}.")
-            problems[-1] += " Remove one."
+            twice = f"{name} has another value on line {lines[name]}"
+            problems.append(f"{path}:{line}: {twice}. Remove one.")
         elif value:
             lines.setdefault(name, line)
     if problems:

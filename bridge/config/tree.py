@@ -28,6 +28,7 @@ _SECRET = re.compile(
 )
 _WIDE_INDENT = "This line is indented with a full-width space. Use ordinary spaces."
 _SLIPS = (
+    (r"^\s*```", "This is a Markdown code fence. Remove it, and the one at the end."),
     (r"^\s*(export )?[A-Z_]+=", f"This is a line for .env. {USE_ENV}."),
     (r"^[\s-]*\w+：", "This line has a full-width colon. Write `: `."),
     (r"^\s*\w+:[^\s/]", "Put a space after the colon."),
@@ -76,8 +77,8 @@ def _explain(error: yaml.MarkedYAMLError, lines: list[str], source: Source) -> N
     ):
         bad = [n for n, line in enumerate(lines, 1) if line.lstrip(" ").startswith(blank)]
         if any(abs(n - numbers[0]) <= 1 for n in bad):
-            more = f" So are {len(bad) - 1} more lines." if len(bad) > 1 else ""
-            return source.error((), message.replace(". ", f".{more} ", 1), bad[0])
+            more = f" Fix {len(bad)} lines, the last being {bad[-1]}." if len(bad) > 1 else ""
+            return source.error((), message + more, bad[0])
     # A parser often trips on the line after the mistake.
     for number in (*reversed(numbers), max(numbers[0] - 1, 1)):
         for pattern, message in _SLIPS:

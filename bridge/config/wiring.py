@@ -68,8 +68,9 @@ def _check_board(board: Board, uses: list[_Use], source: Source) -> None:
             source.error(use.path, problem)
         elif (first := taken.setdefault(pin, use)) is not use:
             fix = "Take it out of free_pins." if use.owner == "free_pins" else "Use another pin."
-            owners = f"`{first.owner}` (line {source.line(first.path)}) and `{use.owner}`"
-            source.error(use.path, f"Pin {pin} of `{board.name}` is used by both {owners}. {fix}")
+            second = "again" if first.owner == use.owner else f"by `{use.owner}`"
+            owners = f"by `{first.owner}` (line {source.line(first.path)}) and {second}"
+            source.error(use.path, f"Pin {pin} of `{board.name}` is used {owners}. {fix}")
         elif chip and isinstance(pin, int) and pin in chip.cautions:
             source.warn(use.path, f"GPIO {pin} {chip.cautions[pin]}.")
         elif chip and pin in chip.usb:

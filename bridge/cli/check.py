@@ -1,0 +1,53 @@
+"""`pintalk check`: validate a set-up."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Annotated
+
+import typer
+
+from bridge.cli.common import ConfigOption, load
+from bridge.config import Config
+from bridge.config.pins import CHIPS
+
+MAX_BOARDS_SHOWN = 10
+
+
+def check(
+    config: ConfigOption = None,
+    live: Annotated[
+        bool, typer.Option("--live", help="Also try Discord, the broker, each board and the model.")
+    ] = False,
+) -> None:
+    """Check devices.yaml and .env, and say what to fix."""
+    loaded, secrets, catalog = load(config)
+    for line in _summary(loaded):
+        typer.echo(line)
+    for warning in (*loaded.warnings, *secrets.warnings):
+        typer.echo(f"Warning: {warning}", err=True)
+    if live:
+        from bridge.cli.live import check_live
+
+        if not check_live(loaded, secrets, catalog):
+            raise typer.Exit(1)
+
+
+def _summary(config: Config) -> Iterator[str]:
+    extras = {"scene": config.scenes, "rule": config.rules, "plugin": config.plugins}
+    counts = [_count(len(config.boards), "board"), _count(len(config.devices), "device")]
+    counts += (_count(len(items), noun) for noun, items in extras.items() if items)
+    yield f"{config.path} is valid: {', '.join(counts)}."
+    for board in list(config.boards.values())[:MAX_BOARDS_SHOWN]:
+        kinds = Counter(
+            "free pin" if device.free else device.kind
+            for device in config.targets_by_board[board.name]
+        )
+        wired = ", ".join(_count(number, kind) for kind, number in kinds.items())
+        yield f"  {board.name} ({CHIPS[board.model].title}, {board.link}): {wired or 'no devices'}"
+    if len(config.boards) > MAX_BOARDS_SHOWN:
+        yield f"  and {len(config.boards) - MAX_BOARDS_SHOWN} more"
+    yield f"Language {config.language}, time zone {config.zone}."
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
