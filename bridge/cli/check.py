@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from bridge.cli.common import ConfigOption, load
-from bridge.config import Config
+from bridge.config import Config, Secrets
 from bridge.config.pins import CHIPS
 
 MAX_BOARDS_SHOWN = 10
@@ -23,13 +23,23 @@ def check(
     loaded, secrets, catalog = load(config)
     for line in _summary(loaded):
         typer.echo(line)
-    for warning in (*loaded.warnings, *secrets.warnings):
+    for warning in (*loaded.warnings, *secrets.warnings, *_routers_unset(loaded, secrets)):
         typer.echo(f"Warning: {warning}", err=True)
     if live:
         from bridge.cli.live import check_live
 
         if not check_live(loaded, secrets, catalog):
             raise typer.Exit(1)
+
+
+def _routers_unset(config: Config, secrets: Secrets) -> Iterator[str]:
+    """Only a warning, as the bridge may be given its settings by a service's environment."""
+    from bridge.routers.models import default_models
+
+    for index, name in enumerate(config.router.order or ()):
+        if name not in ("phrases", *default_models(secrets)):
+            message = f"The {name} router has no settings yet. Add them to {secrets.path}."
+            yield str(config.problem(("router", "order", index), message))
 
 
 def _summary(config: Config) -> Iterator[str]:

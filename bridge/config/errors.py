@@ -68,8 +68,10 @@ class Source:
         return node.line
 
     def describe(self, path: KeyPath, message: str, line: int | None = None) -> str:
-        keys = ".".join(_printable(key) for key in path if isinstance(key, str))
-        return f"{self.name}:{line or self.line(path)}: {keys}{': ' if keys else ''}{message}"
+        keys = ".".join(_discreet(key) for key in path if isinstance(key, str))
+        text = f"{keys}: {message}" if keys else message
+        text = "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+        return f"{self.name}:{line or self.line(path)}: {text}"
 
     def error(self, path: KeyPath, message: str, line: int | None = None) -> None:
         if len(self.errors) == MAX_PROBLEMS:
@@ -92,15 +94,15 @@ def in_order(problems: list[tuple[int, str]]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(text for _, text in sorted(problems, key=lambda item: item[0])))
 
 
-def _printable(text: str) -> str:
+def _discreet(text: str) -> str:
     if _MAYBE_SECRET.search(text[:200]):
         return "(hidden)"
-    return repr(text[:50])[1:-1] + ("..." if len(text) > 50 else "")
+    return text[:50] + ("..." if len(text) > 50 else "")
 
 
 def shown(text: str) -> str:
     """A user's text, fit to quote in a message."""
-    return f"`{_printable(text)}`"
+    return f"`{_discreet(text)}`"
 
 
 def listed(items: Iterable[object], last: str = "or") -> str:

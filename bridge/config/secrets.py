@@ -99,7 +99,8 @@ def _read(path: Path) -> dict[str, str]:
         name, value = (key or "").upper(), value or ""
         if len(value) > 1 and value[0] + value[-1] in ("“”", "‘’"):
             value = value[1:-1]
-        if broken or "\n" in value or not re.fullmatch(r"[\w.-]*", name, re.ASCII):
+        swallowed = re.search(r"\n.*_\w+ *=", value)  # by a quote that was left open
+        if broken or swallowed or not re.fullmatch(r"[\w.-]*", name, re.ASCII):
             problems.append(f"{path}:{line}: Write this as NAME=value, and close any quote.")
         elif value and values.setdefault(name, value) != value:
             twice = f"{name} has another value on line {lines[name]}"

@@ -129,6 +129,13 @@ def test_nothing_is_overwritten(folder):
     assert (folder / ".env").read_text() == "PINTALK_SECRET=mine\n"
 
 
+def test_a_router_without_its_settings_is_a_warning(folder, monkeypatch):
+    (folder / "devices.yaml").write_text("router: {order: [phrases, dify]}")
+    assert "devices.yaml:1: router.order: The dify router" in invoke("check").stderr
+    monkeypatch.setenv("DIFY_API_KEY", "key")
+    assert invoke("check").stderr == ""
+
+
 @pytest.mark.parametrize(("healthy", "status"), [(True, 0), (False, 1)])
 def test_the_live_check_sets_the_status(monkeypatch, healthy, status):
     invoke("init")

@@ -161,6 +161,11 @@ def test_a_long_name_is_not_taken_for_a_secret():
     assert_problem(setup("kind: led").replace("d0", name), 4, name)
 
 
+def test_a_name_cannot_break_a_message_or_drive_the_terminal():
+    found = problems('groups: {"a\\n\\e[2J": }\ndiscord: {allow: friends}')
+    assert len(found) == 2 and all(map(str.isprintable, found))
+
+
 def test_a_bad_item_does_not_move_the_lines_of_the_others():
     found = problems("rooms:\n  a: []\n  b:\n    - 'x:y'\n    - A")
     assert [problem.split(":")[1] for problem in found] == ["4", "5"]

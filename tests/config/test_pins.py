@@ -7,6 +7,7 @@ import pytest
 from bridge.config import parse_config
 from bridge.config.model import Model
 from bridge.config.pins import CHIPS
+from firmware.settings import usable
 from tests.config.setups import assert_problem, setup
 
 RELAY, MOTOR, SERVO, BUZZER = (f"kind: {kind}" for kind in ("relay", "motor", "servo", "buzzer"))
@@ -20,6 +21,12 @@ def wired(*devices, **board):
 
 def test_every_model_has_a_table():
     assert set(CHIPS) == set(get_args(Model))
+
+
+@pytest.mark.parametrize("model", CHIPS)
+def test_the_firmware_takes_every_pin_that_is_accepted_here(model):
+    chip = CHIPS[model]
+    assert [pin for pin in chip.gpios - chip.reserved.keys() if not usable(model, pin)] == []
 
 
 @pytest.mark.parametrize(

@@ -103,6 +103,13 @@ def test_an_empty_set_up_is_valid(text):
     assert parse_config(text) == Config()
 
 
+def test_the_examples_in_the_docs():
+    page = (example_path().parent / "docs" / "config.md").read_text("utf-8")
+    anchors, automation = re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)
+    assert parse_config(anchors).devices["back_valve"].max_on == 1200
+    assert parse_config(EXAMPLE + automation).rules["dry_soil"].cooldown == 3600
+
+
 def test_anchors_and_merge_keys():
     first = (
         "x-valve: &valve {kind: relay, max_on: 5m, pin: 4}\nx-low: &low {active_low: yes, pin: 2}\n"

@@ -20,6 +20,7 @@ def beside(env):
     "text",
     [
         "PINTALK_SECRET=a$b#c",
+        "OTHER='two\nlines=='\nPINTALK_SECRET=a$b#c",
         "\ufeffPINTALK_SECRET=a$b#c\r\nOTHER=1\r\n",
         "# note\n\n  export PINTALK_SECRET = 'a$b#c'  # note\n",
         'pintalk_secret="a$b#c"\n',
