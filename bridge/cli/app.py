@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from bridge.cli import run
+from bridge.boards.link import LinkError
+from bridge.cli import check, dify, evaluate, init, mosquitto, run
 from bridge.cli.common import Failure
 from bridge.config import ConfigError
 from bridge.store import StoreError
@@ -22,6 +23,11 @@ app = typer.Typer(
 app.command()(run.sim)
 app.command()(run.run)
 app.command()(run.resolve)
+app.command()(init.init)
+app.command()(check.check)
+app.command("eval")(evaluate.evaluate)
+app.command()(mosquitto.mosquitto)
+app.add_typer(dify.app, name="dify")
 
 
 @app.callback()
@@ -39,6 +45,6 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         app(prog_name="pintalk")
-    except (ConfigError, Failure, StoreError) as error:
+    except (ConfigError, Failure, LinkError, StoreError) as error:
         print(error, file=sys.stderr)
         sys.exit(2 if isinstance(error, ConfigError) else 1)

@@ -42,6 +42,8 @@ class Step:
 
     command: str
     args: Mapping[str, Value] = field(default_factory=dict)
+    beside: bool = field(default=False, compare=False)
+    """Runs side by side with the step before it, as the devices of one group do."""
 
     @property
     def scheduled(self) -> bool:

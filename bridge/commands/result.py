@@ -20,6 +20,8 @@ class Series:
     unit: str
     points: tuple[tuple[float, float | None], ...]
     """Evenly spaced (Unix time, value) pairs."""
+    spread: tuple[tuple[float, float] | None, ...] = ()
+    """Each point's lowest and highest reading: a year of means would hide a frost."""
 
 
 @dataclass(frozen=True)

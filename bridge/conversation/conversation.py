@@ -2,8 +2,8 @@
 
 import asyncio
 import hashlib
-from collections.abc import Awaitable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Awaitable, Mapping
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
 from time import perf_counter
@@ -45,6 +45,8 @@ class _Exchange:
     text: str
     language: Language | None
     stops: int
+    age: float
+    """How old it was when it arrived."""
     sent_at: float
     started: float
     turn: Turn
@@ -55,6 +57,8 @@ class Conversation:
     """Each entry point takes its place in that person's line as soon as it starts to run.
 
     `age` is how many seconds ago the person sent the message. `language` overrides the reply's.
+    `ready` is what the chat must do before anything may move, such as acknowledging a click. It is
+    awaited in here so that a `stop` meanwhile counts as later. What it raises is passed on.
     """
 
     def __init__(self, engine: Engine, interpreter: Interpreter) -> None:
@@ -86,9 +90,10 @@ class Conversation:
         *,
         age: float = 0,
         language: Language | None = None,
+        ready: Awaitable[object] | None = None,
     ) -> Reply:
         """Answer a message. Speech comes as its future transcript, which may raise `Refusal`."""
-        with self._exchange(person, age, language) as exchange:
+        async with self._exchange(person, age, language, ready) as exchange:
             try:
                 exchange.text = text if isinstance(text, str) else await text
             except Refusal as refusal:
@@ -99,10 +104,16 @@ class Conversation:
             return self._reply(exchange, result, spoken=not isinstance(text, str))
 
     async def submit(
-        self, person: Person, plan: Plan, *, age: float = 0, language: Language | None = None
+        self,
+        person: Person,
+        plan: Plan,
+        *,
+        age: float = 0,
+        language: Language | None = None,
+        ready: Awaitable[object] | None = None,
     ) -> Reply:
         """Run steps that need no understanding: a slash command, a button, an API call."""
-        with self._exchange(person, age, language) as exchange:
+        async with self._exchange(person, age, language, ready) as exchange:
             exchange.text = plan.text
             if not any(step.command == "stop" for step in plan.steps):
                 await exchange.turn.wait()
@@ -117,15 +128,21 @@ class Conversation:
         read = self._interpreter.read_answer(text, answer)
         if isinstance(read, Plan):
             return await self.submit(person, read)
-        with self._exchange(person, 0, None) as exchange:
+        async with self._exchange(person, 0, None, None) as exchange:
             exchange.text = text
             return self._reply(exchange, read)
 
     async def respond(
-        self, person: Person, token: str, answer: bool | str, *, age: float = 0
+        self,
+        person: Person,
+        token: str,
+        answer: bool | str,
+        *,
+        age: float = 0,
+        ready: Awaitable[object] | None = None,
     ) -> Reply:
         """Answer a `Prompt`: True or False to a confirmation; a choice, or False, to a question."""
-        with self._exchange(person, age, None) as exchange:
+        async with self._exchange(person, age, None, ready) as exchange:
             await exchange.turn.wait()
             pending = self._open.get(token)
             if pending is None:
@@ -147,13 +164,16 @@ class Conversation:
         """The values of a parameter that contain what has been typed so far."""
         return await complete(self._engine, param, typed, args)
 
-    @contextmanager
-    def _exchange(
-        self, person: Person, age: float, language: Language | None
-    ) -> Iterator[_Exchange]:
-        sent_at = self._now() - age
+    @asynccontextmanager
+    async def _exchange(
+        self, person: Person, age: float, language: Language | None, ready: Awaitable[object] | None
+    ) -> AsyncIterator[_Exchange]:
+        stops, sent_at = self._engine.stops, self._now() - age
         with self._turns.take((person.source, person.id)) as turn:
-            yield _Exchange(person, "", language, self._engine.stops, sent_at, perf_counter(), turn)
+            exchange = _Exchange(person, "", language, stops, age, sent_at, perf_counter(), turn)
+            if ready:
+                await ready
+            yield exchange
 
     async def _hear(self, exchange: _Exchange) -> Result:
         pending = self._open.take_latest(exchange.person)
@@ -223,7 +243,7 @@ class Conversation:
 
     async def _run(self, exchange: _Exchange, plan: Plan, *, confirmed: bool = False) -> Result:
         limit = FRESH_FOR
-        if plan.router in self._interpreter.models:
+        if plan.router in self._interpreter.models and exchange.age <= FRESH_FOR:
             limit = max(limit, round(self.config.router.timeout) + 5)
         if self._now() - exchange.sent_at > limit:
             return Result("refused", plan.router, notes=(Note("too_late", limit=limit),))

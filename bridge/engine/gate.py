@@ -89,7 +89,10 @@ class Gate:
         for index, raw in enumerate(plan.steps):
             try:
                 for step in self._unfold(self._catalog.read(raw.command, raw.args)):
-                    batches.append(self._actions(step, notes))
+                    if raw.beside and batches:
+                        batches[-1] += self._actions(step, notes)
+                    else:
+                        batches.append(self._actions(step, notes))
             except Missing as gap:
                 # Go on: nobody should have to answer about a plan that a later step dooms.
                 question = question or Question(plan, index, gap.argument, gap.note, gap.choices)
@@ -145,7 +148,8 @@ class Gate:
             notes.append(Note("left_out", devices=tuple(unable)[:25]))
         for action in actions:
             self._check_limit(action)
-        return tuple(actions)
+        first, *others = actions
+        return (first, *(replace(other, step=replace(other.step, beside=True)) for other in others))
 
     def _check_complete(
         self, command: Command, args: Mapping[str, Value], devices: list[Device]
