@@ -260,6 +260,7 @@ class Episode:
 
     async def _heal(self) -> None:
         rig, found = self._rig, self.report.violations
+        await asyncio.sleep(10)  # Timers run out while their reports can still be lost.
         if self._dice.random() < 0.25:
             for storm in self._storms:
                 storm.blackout_ends = now() + LONGEST_DELAY + LINK_LOSS_MS / 1000 + 1

@@ -97,7 +97,7 @@ class Board:
                         sensor.asked.clear()
                 try:
                     self._serve(connection, message, now)
-                except (KeyError, TypeError, ValueError):
+                except (AttributeError, KeyError, TypeError, ValueError):
                     pass  # Sealed by our own bridge, but not in a form that this version knows.
                 return
         message = BOARD.open(frame)

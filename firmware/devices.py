@@ -65,7 +65,7 @@ class Devices:
 
     def sample(self, now: int) -> None:
         """Serve one sensor at most, so that timers and frames get a turn between slow ones."""
-        waiting = [s for s in self.sensors if now >= s.due or s.driver.stirred]
+        waiting = [s for s in self.sensors if now >= s.due or s.driver.stirred()]
         if not waiting:
             return
         sensor = min(waiting, key=lambda sensor: sensor.due)
@@ -79,7 +79,7 @@ class Devices:
         return min([output.ends for output in self.outputs] + [NEVER])
 
     def due(self) -> int:
-        if any(sensor.driver.stirred for sensor in self.sensors):
+        if any(sensor.driver.stirred() for sensor in self.sensors):
             return 0
         return min([device.due for device in self.all] + [NEVER])
 

@@ -42,7 +42,7 @@ class Connection:
         return math.floor((at + self._offset) * 1000)
 
     def age(self, report: Message, now: float) -> float:
-        return max(0.0, now + self._offset - int(report["up"]) / 1000)
+        return max(0.0, round(now + self._offset - int(report["up"]) / 1000, 3))
 
     def revision(self, device: int) -> int:
         return int(self.reports[device]["r"]) if device in self.reports else 0

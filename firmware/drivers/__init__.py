@@ -12,8 +12,6 @@ if TYPE_CHECKING:
 
 class Input:
     BLOCKS = 0
-    stirred = False
-    """Set by an interrupt, to be sampled at once."""
 
     def __init__(self, spec: "Spec", model: str, hardware: "Hardware") -> None:
         self.spec = spec
@@ -24,6 +22,10 @@ class Input:
 
     def start(self) -> None:
         pass
+
+    def stirred(self) -> bool:
+        """Whether an interrupt asks for a sample now."""
+        return False
 
     def release(self) -> None:
         pass

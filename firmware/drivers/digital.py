@@ -12,27 +12,29 @@ class Driver(Input):
         pin = self.machine.Pin
         pull = {"up": pin.PULL_UP, "down": pin.PULL_DOWN}.get(self.spec["pull"])
         self.pin = pin(self.spec["pin"], pin.IN, pull)
+        # Counted, as a flag could be cleared just after an interrupt has set it.
+        self._edges = 1  # The pull needs time to settle as well.
+        self._seen = self._waits = 0
         self.pin.irq(self._edge, pin.IRQ_RISING | pin.IRQ_FALLING)
-        self._moved = True  # The pull needs time as well.
-        self._waits = 0
 
     def _edge(self, pin: object) -> None:
-        if not (self._moved or self._waits):
-            self.stirred = True
+        self._edges += 1
+        if not self._waits:
             self.hardware.wake()
-        self._moved = True
+
+    def stirred(self) -> bool:
+        return self._edges != self._seen and not self._waits
 
     def sample(self) -> "list[int] | int":
-        self.stirred = False
-        if self._moved and self._waits < PATIENCE:
-            self._waits += 1
-            self._moved = False
-            return DEBOUNCE_MS
         level = self.pin.value()
-        chatters, self._moved, self._waits = self._moved, False, 0
-        if chatters:
+        seen, self._seen = self._seen, self._edges
+        if seen == self._seen:
+            self._waits = 0
+            return [1 - level if self.spec.get("active_low") else level]
+        self._waits = (self._waits + 1) % PATIENCE
+        if not self._waits:
             raise OSError("unsettled")
-        return [1 - level if self.spec.get("active_low") else level]
+        return DEBOUNCE_MS
 
     def release(self) -> None:
         self.pin.irq(None)
