@@ -1,0 +1,71 @@
+"""discord.py's client as both the bot and the check need it, and the ways in which it fails."""
+
+import asyncio
+import logging
+from contextlib import suppress
+from datetime import date
+
+import aiohttp
+import discord
+
+from bridge.chat.discord.clock import Clock
+
+FAILURES = (discord.DiscordException, aiohttp.ClientError, OSError)
+"""All that a call to Discord can raise. A `TimeoutError` is an `OSError`."""
+GUILDS_WITHIN = 2.0
+CALL_WITHIN = 30
+CLOSE_WITHIN = 2
+
+# The first two would mislead, since voice messages need neither library. The last comes with a
+# traceback for each attempt, and an outage is reported in our own words.
+_NOISE = ("PyNaCl is not installed", "davey is not installed", "Attempting a reconnect")
+logging.getLogger("discord.client").addFilter(lambda line: not str(line.msg).startswith(_NOISE))
+
+
+class Client(discord.Client):
+    def __init__(self, clock: Clock, *, content: bool) -> None:
+        super().__init__(
+            intents=discord.Intents(guilds=True, messages=True, message_content=content),
+            allowed_mentions=discord.AllowedMentions.none(),
+            max_messages=None,
+            guild_ready_timeout=GUILDS_WITHIN,
+            http_trace=clock.trace,
+        )
+        self.clock = clock
+
+    async def login(self, token: str) -> None:
+        async with asyncio.timeout(CALL_WITHIN):
+            await super().login(token)
+
+    async def close(self) -> None:
+        """With the network gone, discord.py would wait half a minute for a goodbye."""
+        if self.is_closed():
+            return
+        with suppress(TimeoutError):
+            await asyncio.wait_for(super().close(), CLOSE_WITHIN)
+        await self.http.close()
+
+
+def is_final(error: Exception) -> bool:
+    """Whether Discord has said no, so that asking again would be of no use."""
+    return isinstance(error, discord.HTTPException) and error.status < 500 and error.status != 429
+
+
+def reason(error: BaseException) -> str:
+    """A failure in a few words. Never its repr or its URL: either can hold a token."""
+    match error:
+        case aiohttp.ClientConnectorCertificateError():
+            return (
+                f"its certificate is not valid here; is this machine's date, {date.today()}, right?"
+            )
+        case discord.HTTPException() if error.code:
+            return f"HTTP {error.status}, {error.text[:200]}"
+        case discord.HTTPException() | aiohttp.ClientResponseError():
+            return f"HTTP {error.status}"
+        case discord.ConnectionClosed():
+            return f"the gateway closed with code {error.code}"
+        case TimeoutError():
+            return "no answer"
+        case OSError() if error.strerror:
+            return error.strerror
+    return type(error).__name__
