@@ -1,8 +1,9 @@
-"""Whisper, asked for one short order."""
+"""Whisper, asked for one short order in English or Japanese."""
 
 import math
 import os
 from pathlib import Path
+from typing import Any
 
 import ctranslate2
 import numpy as np
@@ -10,8 +11,20 @@ from faster_whisper.feature_extractor import FeatureExtractor
 from tokenizers import Tokenizer
 
 from bridge.chat.voice.audio import RATE, WINDOW_SECONDS, Samples
+from bridge.chat.voice.doubt import Reading, doubtful
 from bridge.chat.voice.names import Names
-from bridge.commands import Note, Refusal
+from bridge.commands import Language, Note, Refusal
+
+# Whisper is usually given 30 s, nearly all of it padding. A third of that takes under a third of
+# the time, which pays for a model three times the size. With less silence after the words, it
+# fails to see that they have ended.
+_LEAST_SECONDS = 10
+_SILENCE_SECONDS = 3
+_FRAMES_A_SECOND = 100
+_HINT_TOKENS = 120
+_TOKENS_A_SECOND = 12
+_MOST_TOKENS = 220
+_BEAM = 5
 
 
 class Recognizer:
@@ -19,27 +32,84 @@ class Recognizer:
         self._model = ctranslate2.models.Whisper(
             str(folder), compute_type="int8", intra_threads=min(4, os.cpu_count() or 1)
         )
+        if not self._model.is_multilingual:
+            raise ValueError("it knows only English; take the one without .en in its name")
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._tokenizer.encode_special_tokens = True  # A name is text, whatever it looks like.
         self._features = FeatureExtractor(feature_size=self._model.n_mels)
         self._names = names
+        self._hints = {language: self._hint(language) for language in names}
 
     def transcribe(self, speech: list[Samples]) -> str:
-        return " ".join(map(self._hear, speech))
+        heard = [self._hear(self._encode(window), len(window) / RATE) for window in speech]
+        text = " ".join(words for words, _ in heard)
+        if not all(sure for _, sure in heard):
+            raise Refusal(Note("voice_doubtful", text=text))
+        return text
 
-    def _hear(self, speech: Samples) -> str:
-        seconds = min(WINDOW_SECONDS, max(10, math.ceil(len(speech) / RATE) + 3))
-        mel = self._features(np.pad(speech, (0, max(0, seconds * RATE - len(speech)))))
-        mel = np.ascontiguousarray(mel[None, :, : seconds * 100])
-        sound = self._model.encode(ctranslate2.StorageView.from_array(mel))
+    def _encode(self, speech: Samples) -> Any:
+        seconds = max(_LEAST_SECONDS, math.ceil(len(speech) / RATE) + _SILENCE_SECONDS)
+        mel = self._features(np.pad(speech, (0, seconds * RATE - len(speech))))
+        mel = mel[None, :, : min(seconds, WINDOW_SECONDS) * _FRAMES_A_SECOND]
+        return self._model.encode(ctranslate2.StorageView.from_array(np.ascontiguousarray(mel)))
+
+    def _hear(self, sound: Any, seconds: float) -> tuple[str, bool]:
+        """The words, and whether they are sure."""
+        language = self._language(sound)
+        start = self._special("startoftranscript", language, "transcribe")
+        prompt = [*self._hints[language], *start, *self._special("notimestamps")]
+        limit = min(_MOST_TOKENS, math.ceil((seconds + 1) * _TOKENS_A_SECOND))
+        (result,) = self._model.generate(
+            sound,
+            [prompt],
+            beam_size=_BEAM,
+            patience=2,
+            num_hypotheses=2 * _BEAM,
+            length_penalty=0,
+            # At most half of this is written, and the prompt counts too.
+            max_length=limit + max(limit, len(prompt)),
+            return_scores=True,
+            return_no_speech_prob=True,
+        )
+        readings = [
+            Reading(self._tokenizer.decode(tokens).strip(), score, len(tokens))
+            for tokens, score in zip(result.sequences_ids, result.scores, strict=True)
+        ]
+        text = readings[0].text
+        if result.no_speech_prob > 0.5 or not any(map(str.isalnum, text)):
+            raise Refusal(Note("voice_no_speech"))
+        if readings[0].tokens >= limit:  # Cut short.
+            return text, False
+        # Scored as Whisper would write it unprompted, so that only the words count.
+        plain = text.rstrip(".!?。、")
+        plain = f" {plain[0].upper()}{plain[1:]}" if language == "en" else plain
+        frames = int(seconds * _FRAMES_A_SECOND)
+        (unhinted,) = self._model.align(sound, start, [self._tokens(plain)], frames)
+        return text, not doubtful(readings, unhinted.text_token_probs, self._names[language])
+
+    def _language(self, sound: Any) -> Language:
+        """Told that Spanish is English, Whisper translates it, and not reliably."""
         odds = dict(self._model.detect_language(sound)[0])
         language = max(self._names, key=lambda code: odds[f"<|{code}|>"])
-        hint = " " + ", ".join(self._names[language]) + "."
-        if language == "ja":
-            hint = "、".join(self._names[language]) + "。"
-        text = f"<|startofprev|>{hint}<|startoftranscript|><|{language}|><|transcribe|><|notimestamps|>"
-        prompt = self._tokenizer.encode(text, add_special_tokens=False).ids
-        result = self._model.generate(sound, [prompt], beam_size=1, return_scores=True)[0]
-        heard: str = self._tokenizer.decode(result.sequences_ids[0]).strip()
-        if result.scores[0] < -0.8:
-            raise Refusal(Note("voice_doubtful", text=heard))
-        return heard
+        if odds[f"<|{language}|>"] < max(odds.values()) / 3:
+            raise Refusal(Note("voice_other_language"))
+        return language
+
+    def _hint(self, language: Language) -> list[int]:
+        """As many names as fit, posing as what was said just before."""
+        lead, comma, stop = (" ", ", ", ".") if language == "en" else ("", "、", "。")
+        hint: list[int] = []
+        names = self._names[language]
+        for count in range(1, len(names) + 1):
+            text = comma.join(names[:count])
+            tokens = self._tokens(f"{lead}{text[0].upper()}{text[1:]}{stop}")
+            if len(tokens) > _HINT_TOKENS:
+                break
+            hint = [*self._special("startofprev"), *tokens]
+        return hint
+
+    def _tokens(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
+
+    def _special(self, *names: str) -> list[int]:
+        return [self._tokenizer.token_to_id(f"<|{name}|>") for name in names]
