@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from bridge.boards.link import LinkError
-from bridge.cli import check, dify, evaluate, init, mosquitto, run
+from bridge.cli import check, data, dify, evaluate, init, mosquitto, run
 from bridge.cli.common import Failure
 from bridge.config import ConfigError
 from bridge.store import StoreError
@@ -28,6 +28,8 @@ app.command()(check.check)
 app.command("eval")(evaluate.evaluate)
 app.command()(mosquitto.mosquitto)
 app.add_typer(dify.app, name="dify")
+app.add_typer(data.export_app, name="export")
+app.add_typer(data.import_app, name="import")
 
 
 @app.callback()

@@ -19,5 +19,63 @@ MIGRATIONS: tuple[str, ...] = (
         is_alias INTEGER NOT NULL
     );
     CREATE INDEX names_by_brand ON names (brand);
+
+    -- `simulated` keeps a simulation's rows apart from the hardware's when both use one folder.
+    CREATE TABLE jobs (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        simulated INTEGER NOT NULL,
+        due REAL NOT NULL,
+        at TEXT,
+        every TEXT,
+        steps TEXT NOT NULL,
+        person TEXT NOT NULL,
+        fired TEXT NOT NULL
+    );
+    CREATE TABLE rules (
+        simulated INTEGER NOT NULL,
+        name TEXT NOT NULL,
+        condition TEXT NOT NULL,
+        armed INTEGER NOT NULL,
+        fired REAL,
+        PRIMARY KEY (simulated, name)
+    ) WITHOUT ROWID;
+
+    CREATE TABLE log (
+        id INTEGER PRIMARY KEY,
+        simulated INTEGER NOT NULL,
+        time REAL NOT NULL,
+        source TEXT NOT NULL,
+        person_id TEXT NOT NULL,
+        person TEXT NOT NULL,
+        router TEXT NOT NULL,
+        message TEXT NOT NULL,
+        command TEXT NOT NULL,
+        device TEXT NOT NULL,
+        status TEXT NOT NULL,
+        answer TEXT NOT NULL,
+        only_reads INTEGER NOT NULL
+    );
+
+    CREATE TABLE measures (
+        id INTEGER PRIMARY KEY,
+        simulated INTEGER NOT NULL,
+        device TEXT NOT NULL,
+        name TEXT NOT NULL,
+        unit TEXT NOT NULL,
+        first INTEGER NOT NULL,
+        UNIQUE (simulated, device, name, unit)
+    );
+    -- A row sums up `width` seconds from `slot * width`. Time comes before the measure in the key,
+    -- so that a batch touches a few pages however many sensors there are.
+    CREATE TABLE readings (
+        width INTEGER,
+        slot INTEGER,
+        measure INTEGER,
+        count INTEGER NOT NULL,
+        total REAL NOT NULL,
+        low REAL NOT NULL,
+        high REAL NOT NULL,
+        PRIMARY KEY (width, slot, measure)
+    ) WITHOUT ROWID;
     """,
 )

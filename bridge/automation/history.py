@@ -1,0 +1,113 @@
+"""The `history` command: a sensor's chart, or the log."""
+
+from dataclasses import dataclass
+
+from bridge.automation.clock import Clock
+from bridge.automation.recorder import Recorder
+from bridge.automation.reports import STATUS
+from bridge.commands import Note, Person, Refusal, Series, StepResult, fold
+from bridge.config import Config, Device
+from bridge.engine import Action
+from bridge.store import Database, log, readings
+from bridge.store.log import Entry
+from bridge.store.readings import Span, Summary
+
+SHOWN = 20
+MAX_CHARTS = 6
+
+
+@dataclass(frozen=True)
+class History:
+    config: Config
+    database: Database
+    recorder: Recorder
+    clock: Clock
+    simulated: bool
+
+    async def serve(self, action: Action, person: Person) -> StepResult:
+        await self.recorder.flush()
+        since = action.step.args.get("since", action.command.params["since"].default)
+        assert isinstance(since, int | float)
+        device, measure = action.device, action.step.args.get("measure")
+        if measure is None and (device is None or device.kind != "sensor"):
+            return StepResult(action.step, "done", await self._log(device, since))
+        wanted = [
+            (sensor, name)
+            for sensor in ([device] if device else self.config.devices.values())
+            for name in sensor.measures
+            if measure is None or fold(name) == fold(str(measure))
+        ]
+        if not wanted:
+            raise Refusal(Note("nothing_measures", name=str(measure)))
+        if len(wanted) > MAX_CHARTS:
+            sensors = tuple(sensor.name for sensor, _ in wanted[:25])
+            raise Refusal(Note("too_many_charts", limit=MAX_CHARTS, sensors=sensors))
+        charts = [await self._chart(sensor, name, since) for sensor, name in wanted]
+        notes, series = tuple(note for note, _ in charts), tuple(s for _, s in charts if s)
+        return StepResult(action.step, "done", notes, series=series)
+
+    async def _log(self, device: Device | None, since: float) -> tuple[Note, ...]:
+        start, name = self.clock.now() - since, device.name if device else None
+        entries = await self.database.read(
+            lambda db: log.latest(db, start, name, SHOWN + 1, simulated=self.simulated)
+        )
+        if not entries:
+            return (Note("history_empty", since=since),)
+        more = (Note("history_more", count=SHOWN),) if len(entries) > SHOWN else ()
+        return (*more, *map(_line, entries[-SHOWN:]))
+
+    async def _chart(self, sensor: Device, name: str, since: float) -> tuple[Note, Series | None]:
+        measure, now = self.recorder.measure(sensor.name, name), self.clock.now()
+        span = await self.database.read(lambda db: readings.span(db, measure, now - since, now))
+        title = Note("chart_title", device=sensor.name, measure=name)
+        if span is None:
+            return Note("no_readings", title=title, since=since), None
+        series = _series(sensor, name, span)
+        if sensor.driver == "digital":
+            return Note("input_summary", device=sensor.name, start=span.start), series
+        whole = Summary()
+        for part in span.summaries:
+            whole.add(part.readings, part.total, part.low, part.high)
+        low, mean, high = (
+            f"{round(value, 1):g}{measure.unit}" for value in (whole.low, whole.mean, whole.high)
+        )
+        summary = Note(
+            "chart_summary", title=title, start=span.start, low=low, mean=mean, high=high
+        )
+        return summary, series
+
+
+def _series(sensor: Device, name: str, span: Span) -> Series:
+    """A reading stands until the next but one was due. After that there is a gap."""
+    summaries = span.summaries
+    if not summaries[-1].readings:  # it has only just begun
+        summaries = summaries[:-1]
+    digital = sensor.driver == "digital"
+    points: list[tuple[float, float | None]] = []
+    spread: list[tuple[float, float] | None] = []
+    value, stands_until = None, 0.0
+    for index, summary in enumerate(summaries):
+        time = span.start + index * span.step
+        if summary.readings:
+            # An input counts as on if it was at any moment, or a short press would not show.
+            value = summary.high if digital else summary.mean
+            stands_until = time + 2 * sensor.interval
+        elif time > stands_until:
+            value = None
+        points.append((time, value))
+        spread.append((summary.low, summary.high) if summary.readings and not digital else None)
+    return Series(sensor.name, name, sensor.measures[name], tuple(points), tuple(spread))
+
+
+def _line(entry: Entry) -> Note:
+    if not entry.command:
+        return Note("history_news", time=entry.time, said=entry.answer)
+    return Note(
+        "history_line",
+        time=entry.time,
+        person=entry.person,
+        router=entry.router,
+        command=entry.command,
+        status=STATUS[entry.status],
+        said=entry.answer,
+    )

@@ -1,0 +1,134 @@
+"""Calling a plugin's function so that, whatever it does, the bridge carries on.
+
+Each call has a daemon thread, and an async one an event loop too: it may well block.
+"""
+
+import asyncio
+import ctypes
+import inspect
+import logging
+import threading
+import traceback
+from collections import Counter
+from collections.abc import Awaitable, Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
+from typing import ParamSpec, TypeVar
+
+from bridge.automation.background import Background
+from bridge.automation.plugins.output import reserved_stdout
+from bridge.automation.reports import Report, result_notes
+from bridge.commands import BUILTIN, MAX_MESSAGE, Note, Person, Plan, Refusal, Result, StepResult
+from bridge.engine import Action, Engine
+
+log = logging.getLogger(__name__)
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+PATIENCE = 10
+"""Seconds until the reply says `unknown`. The call goes on: it may yet switch something off."""
+LONGEST = 300
+MAX_CALLS = 4
+
+
+class Refused(Exception):
+    """Raise it in a plugin when certainly nothing has happened. Its text is the reply."""
+
+
+@contextmanager
+def serve_plugins(engine: Engine, background: Background) -> Iterator[None]:
+    names = [command.name for command in engine.catalog if BUILTIN.get(command.name) is None]
+    calls = _Calls(engine, background)
+    for name in names:
+        engine.serve(name, calls.serve)
+    with reserved_stdout() if names else nullcontext():
+        yield
+
+
+class _Calls:
+    def __init__(self, engine: Engine, background: Background) -> None:
+        self._engine = engine
+        self._background = background
+        self._overdue: Counter[str] = Counter()
+
+    async def serve(self, action: Action, person: Person) -> StepResult:
+        name = action.command.name
+        if self._overdue[name] >= MAX_CALLS:
+            raise Refusal(Note("plugin_stuck", command=name))
+        thread, future = _in_daemon(lambda: _call(action))
+        ending = asyncio.wrap_future(future)
+        await asyncio.wait([ending], timeout=PATIENCE)
+        if ending.done():
+            return ending.result()
+        self._overdue[name] += 1
+        self._background.start(self._see_out(name, thread, ending, person))
+        note = Note("plugin_slow", command=name, seconds=PATIENCE)
+        return StepResult(action.step, "unknown", (note,))
+
+    async def _see_out(
+        self, name: str, thread: threading.Thread, ending: asyncio.Future[StepResult], who: Person
+    ) -> None:
+        await asyncio.wait([ending], timeout=LONGEST - PATIENCE)
+        if not ending.done():
+            # Python's only way to end a thread. One that is blocked gets it when it wakes.
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(
+                ctypes.c_ulong(thread.ident or 0), ctypes.py_object(SystemExit)
+            )
+        result = Result("run", "plugin", (await ending,))
+        self._overdue[name] -= 1
+        self._engine.results.send(Plan((), "plugin"), who, result)
+        notes = (Note("plugin_late", command=name), *result_notes(result))
+        self._engine.notices.send(Report(notes, who.place))
+
+
+def _call(action: Action) -> StepResult:
+    name = action.command.name
+    try:
+        value = action.command.call(action.step.args)
+        if inspect.isawaitable(value):
+            value = asyncio.run(_awaited(value))
+        text = "" if value is None else str(value)
+    except Refused as refused:
+        return StepResult(action.step, "refused", _said(str(refused)))
+    except BaseException as error:
+        # The error's text may quote a URL with a key in it, and so may a line of the source.
+        kind = type(error).__name__
+        frames = traceback.extract_tb(error.__traceback__)
+        places = "".join(f"\n  {frame.filename}:{frame.lineno} in {frame.name}" for frame in frames)
+        log.error("The command %s raised %s. --verbose shows its text.%s", name, kind, places)
+        log.debug("%s: %s", kind, error)
+        return StepResult(action.step, "unknown", (Note("plugin_failed", command=name, kind=kind),))
+    return StepResult(action.step, "done", _said(text))
+
+
+def _said(text: str) -> tuple[Note, ...]:
+    text = text[:MAX_MESSAGE] + "…" if len(text) > MAX_MESSAGE else text
+    return tuple(Note("plugin_said", text=line) for line in text.strip().splitlines())
+
+
+async def _awaited(work: Awaitable[T]) -> T:
+    asyncio.get_running_loop().set_default_executor(_Daemons())
+    return await asyncio.wait_for(work, LONGEST)
+
+
+class _Daemons(ThreadPoolExecutor):
+    """For a plugin's `asyncio.to_thread`. Python waits for a pool's own threads at exit."""
+
+    def submit(self, fn: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
+        return _in_daemon(lambda: fn(*args, **kwargs))[1]
+
+
+def _in_daemon(work: Callable[[], T]) -> tuple[threading.Thread, Future[T]]:
+    future: Future[T] = Future()
+    future.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    thread = threading.Thread(target=run, name="plugin", daemon=True)
+    thread.start()
+    return thread, future
