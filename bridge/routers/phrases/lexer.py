@@ -1,0 +1,176 @@
+"""Text to tokens: the cut into known words that leaves the least unexplained."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from itertools import chain
+from typing import Any, NamedTuple
+
+from kanjize import kanji2number
+from text_to_num import text2num
+
+from bridge.commands import Language, language_of, normalize
+from bridge.config import Config
+from bridge.routers.phrases.names import name_entries
+from bridge.routers.phrases.vocabulary import load_vocabulary
+
+Roles = Mapping[str, Any]
+
+TIME_ROLES = frozenset(
+    {"unit", "duration", "clock", "hour_mark", "meridiem", "daypart", "date", "every", "weekday"}
+    | {"vague"}
+)
+
+_UNSPACED = "\u3005-\u3007\u3040-\u30ff\u3400-\u9fff"
+# The smallest pieces: a Latin word, a number, or any other single character.
+_ATOM = re.compile(
+    rf"""[^\W\d_{_UNSPACED}]+ | [0-9]{{1,2}}:[0-9]{{2}}(?![0-9]) | \#(?:[0-9a-f]{{3}}){{1,2}}(?![0-9a-z])(?<![#][0-9]{{3}})
+    | (?:(?<![0-9a-z])[-−])? (?: [0-9]+(?:,[0-9]{{3}}(?![0-9]))*(?:\.[0-9]+)? | (?<![a-z.])\.[0-9]+ )
+    | [:;]-?[)dp](?![a-z]) | \n | (?!(?<=[a-z])-[a-z0-9])[^\s_・*]""",
+    re.VERBOSE,
+)
+_KANJI_DIGITS = "〇零一二三四五六七八九"
+_NUMERALS = frozenset(_KANJI_DIGITS + "十百千万")
+_SYMBOLS: dict[str, Roles] = {
+    **dict.fromkeys(",、;:—–―-", {"pause": True}),
+    **dict.fromkeys(".。!…\n", {"pause": True, "end": True}),
+    **dict.fromkeys("?❓❔🤔", {"question": True, "mark": True, "end": True}),
+    **dict.fromkeys('"`「」『』«»', {"quote": True}),
+    **dict.fromkeys("❌❎✖🚫⛔🙅👎🛑", {"negation": True}),
+    **dict.fromkeys("♪☆★♡", {"emoji": True}),
+}
+_UNKNOWN: Roles = {"unknown": True}
+_UNKNOWN_COST = 100
+_ROLES = ""
+"""The key of a trie's node under which the roles of the word that ends there are kept."""
+
+
+class Token(NamedTuple):
+    text: str
+    """As written, after `normalize`."""
+    roles: Roles
+    """Everything that it could be, each with its value."""
+    start: int
+    end: int
+
+
+class Lexer:
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._tries: dict[Language, dict[str, Any]] = {}
+
+    def tokens(self, text: str, language: Language | None = None) -> list[Token]:
+        """The whole text. What is no known word has the role `unknown`."""
+        text = normalize(text).replace("İ", "I")  # the one letter that `lower` lengthens
+        trie = self._trie(language or language_of(text) or self._config.language)
+        found = list(_ATOM.finditer(text.lower()))
+        atoms = [match[0] for match in found]
+        cuts = _cheapest_cuts(atoms, trie)
+        tokens: list[Token] = []
+        index = 0
+        while index < len(atoms):
+            stop, roles = cuts[index]
+            start = found[index].start()
+            while roles is _UNKNOWN and stop < len(atoms) and cuts[stop][1] is _UNKNOWN:
+                if found[stop].start() != found[stop - 1].end():
+                    break
+                stop += 1
+            end = found[stop - 1].end()
+            tokens.append(Token(text[start:end], roles, start, end))
+            index = stop
+        return tokens
+
+    def _trie(self, language: Language) -> dict[str, Any]:
+        if language not in self._tries:
+            vocabulary = load_vocabulary(language)
+            trie: dict[str, Any] = {}
+            symbols = ((s, *role) for s, roles in _SYMBOLS.items() for role in roles.items())
+            names = name_entries(self._config, vocabulary)
+            for word, role, value in chain(symbols, vocabulary.entries, names):
+                node = trie
+                for atom in _ATOM.findall(word):
+                    node = node.setdefault(atom, {})
+                roles = node.setdefault(_ROLES, {})
+                if role == "own_measure":
+                    roles.setdefault("measure", value)
+                elif role != "verb" or role not in roles:
+                    roles[role] = value
+            self._tries[language] = trie
+        return self._tries[language]
+
+
+def _cheapest_cuts(atoms: list[str], trie: dict[str, Any]) -> list[tuple[int, Roles]]:
+    """For each atom, where the token that starts there ends, and its roles.
+
+    Taking the longest word first would not do: in ライトはいらない that is はい, "yes".
+    """
+    count = len(atoms)
+    costs = [0] * (count + 1)
+    cuts: list[tuple[int, Roles]] = [(0, _UNKNOWN)] * count
+    for index in range(count - 1, -1, -1):
+        best, cut = costs[index + 1] + _UNKNOWN_COST, (index + 1, _UNKNOWN)
+        node, stop = trie.get(atoms[index]), index + 1
+        while node is not None:
+            if _ROLES in node and costs[stop] + 1 <= best:
+                best, cut = costs[stop] + 1, (stop, node[_ROLES])
+            node = node.get(atoms[stop]) if stop < count else None
+            stop += 1
+        if (roles := _literal(atoms[index])) is not None:
+            stop, roles = _whole_number(atoms, index, roles)
+            if costs[stop] + 1 <= best and not (stop < cut[0] and "device" in cut[1]):
+                known = cut[1] if cut[0] == stop and cut[1] is not _UNKNOWN else {}
+                best, cut = costs[stop] + 1, (stop, {**known, **roles})
+        costs[index], cuts[index] = best, cut
+    return cuts
+
+
+@lru_cache(maxsize=4096)
+def _literal(atom: str) -> Roles | None:
+    """The roles that an atom has by its form: a number, a time of day, a colour code, an emoji."""
+    if re.fullmatch(r"[-−]?[0-9,.]*[0-9]", atom):
+        plain = atom.replace(",", "").replace("−", "-")
+        return {"number": float(plain)} if len(atom) <= 12 else None
+    if re.fullmatch(r"[0-9]+:[0-9]+", atom):
+        hour, minute = map(int, atom.split(":"))
+        return {"clock": hour * 60 + minute} if minute < 60 else None
+    if len(atom) > 1 and atom[0] in "#:;":
+        return {"color": atom} if atom[0] == "#" else {"emoji": True}
+    if len(atom) == 1 and atom not in _SYMBOLS and atom != "°":
+        if unicodedata.category(atom) in ("So", "Sk", "Mn", "Cf") and not atom.isascii():
+            return {"emoji": True}
+    number = _spelt_number(atom)
+    return None if number is None else {"number": number, "spelt": True}
+
+
+@lru_cache(maxsize=1024)
+def _spelt_number(text: str) -> float | None:
+    try:
+        if text[0] in _NUMERALS:
+            # 二三分 is "two or three minutes".
+            vague = re.search(f"[{_KANJI_DIGITS[2:]}]{{2}}", text)
+            return None if vague else float(kanji2number(text))
+        odd = not text.isascii() or len(text) < 3 or text.endswith("s") or text[:5] == "zero "
+        return None if odd else float(text2num(text, "en"))
+    except ValueError:
+        return None
+
+
+def _whole_number(atoms: list[str], index: int, roles: Roles) -> tuple[int, Roles]:
+    """Extend a number over the words that continue it: "forty five", 三十五."""
+    best = (index + 1, roles)
+    if "spelt" in roles:
+        for stop, text in _continuations(atoms, index):
+            if (number := _spelt_number(text)) is not None:
+                best = (stop, {"number": number, "spelt": True})
+            elif not text.endswith(" and"):
+                break
+    return best
+
+
+def _continuations(atoms: list[str], index: int) -> Iterator[tuple[int, str]]:
+    kanji = atoms[index] in _NUMERALS
+    for stop in range(index + 2, min(index + 8, len(atoms)) + 1):
+        if (atoms[stop - 1] in _NUMERALS) != kanji:
+            return
+        yield stop, ("" if kanji else " ").join(atoms[index:stop])

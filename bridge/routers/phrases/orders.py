@@ -1,0 +1,153 @@
+"""One clause as steps: its action, aimed at what it names or at what it must mean."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from bridge.commands import Note, Step
+from bridge.routers.phrases.actions import OFF, Action, command_for, read_action
+from bridge.routers.phrases.clauses import Clause, Target, Unplaced
+from bridge.routers.phrases.lexer import Token
+from bridge.routers.phrases.mood import is_order
+from bridge.routers.phrases.targets import Aim, Targets
+from bridge.routers.phrases.timing import Timing, read_timing
+
+_LIGHTS = Token("", {"kind": "led", "plurals": True}, 0, 0)
+_BUZZER = Token("", {"kind": "buzzer"}, 0, 0)
+_OF_LIGHT = ("brighter", "dimmer", "light", "unlight")
+
+
+@dataclass
+class Order:
+    clause: Clause
+    action: Action
+    timing: Timing
+    steps: list[tuple[Step, Aim | None]] = field(default_factory=list)
+    """Without their timing."""
+    doubts: list[Note] = field(default_factory=list)
+
+
+class Orders:
+    def __init__(self, targets: Targets, now: Callable[[], datetime]) -> None:
+        self._targets = targets
+        self._now = now
+
+    def read(self, clause: Clause, recent: tuple[str, ...], *, verb_last: bool) -> Order:
+        action = read_action(clause)
+        if not is_order(clause, action, verb_last=verb_last):
+            raise Unplaced
+        order = Order(clause, action, read_timing(clause, self._now))
+        if clause.slots:
+            raise Unplaced
+        for target in clause.targets or [Target()]:
+            if target.named:
+                self._named(order, target)
+            elif target.flags & {"all", "everything"} and "pronoun" not in target.flags:
+                self._everything(order, target)
+            else:
+                self._implied(order, target, recent, verb_last=verb_last)
+        # "I need to water the plants" may be a note to self. A light is harmless enough.
+        if "wish" in clause.flags and any(not aim or aim.kind != "led" for _, aim in order.steps):
+            order.doubts.append(Note("phrase_maybe_remark"))
+        return order
+
+    def _add(self, order: Order, aims: list[Aim], action: Action | None = None) -> None:
+        action = action or order.action
+        if action.name == "set" and not action.values and not action.position:
+            if not (action.attributes - {"power"} and order.clause.verb):
+                raise Unplaced
+        order.steps += [(command_for(action, aim), aim) for aim in aims]
+
+    def _named(self, order: Order, target: Target) -> None:
+        action, nouns = order.action, [noun.roles for noun in target.nouns]
+        plain = not action.values and not action.attributes
+        if any("scene" in roles for roles in nouns):
+            runs = action.name in ("set", "run", "on", "engage") and plain
+            if not runs or len(nouns) > 1 or target.room or order.clause.excepted:
+                raise Unplaced
+            order.steps.append((Step("scene run", {"scene": nouns[0]["scene"]}), None))
+            return
+        if action.name == "set" and any("phrase" in roles for roles in nouns):
+            action = replace(action, name="on")
+        aims = self._targets.aim(target, order.clause.excepted, action.need)
+        self._add(order, aims, action)
+
+    def _everything(self, order: Order, target: Target) -> None:
+        clause, action = order.clause, order.action
+        if action.name not in OFF or action.name == "unlight" or target.parts:
+            if action.name not in _OF_LIGHT and "color" not in action.values:
+                raise Unplaced
+            self._named(order, replace(target, nouns=[_LIGHTS]))
+            return
+        anywhere = not (target.room or clause.excepted or "here" in target.flags)
+        if action.name == "stop" and anywhere and not (clause.verb and clause.verb.idiomatic):
+            order.steps.append((Step("stop"), None))
+            return
+        self._add(order, self._targets.aim(target, clause.excepted, ""))
+        # 全部消して is also "delete them all".
+        loose = (
+            clause.verb is None
+            or clause.verb.deletes
+            or (clause.verb.idiomatic and not clause.states)
+        )
+        if anywhere and loose and not action.attributes:
+            order.doubts.append(Note("phrase_everything"))
+
+    def _implied(
+        self, order: Order, target: Target, recent: tuple[str, ...], *, verb_last: bool
+    ) -> None:
+        """No device is named: it is the last one, or the lights, or nothing."""
+        clause, action = order.clause, order.action
+        if target.parts or target.board or clause.excepted or "one" in target.flags:
+            raise Unplaced
+        placed = bool(target.room or target.flags & {"here", "everywhere"})
+        if recent and not placed and self._may_mean_recent(order, verb_last=verb_last):
+            aims = self._targets.each(recent)
+            if all(aim.kind == "led" for aim in aims) or not _is_about_light(order):
+                self._add(order, aims)
+                return
+        if "pronoun" in target.flags and not placed:
+            raise Unplaced
+        if self._means_lights(order, placed=placed, verb_last=verb_last):
+            self._named(order, replace(target, nouns=[_LIGHTS]))
+        elif (
+            action.name == "beep" and not placed and ("times" in action.values or order.timing.args)
+        ):
+            self._named(order, replace(target, nouns=[_BUZZER]))
+        elif action.name == "stop" and not placed and not (clause.verb and clause.verb.idiomatic):
+            # Said to the bot it is an emergency, but people also say it to each other.
+            order.steps.append((Step("stop"), None))
+            order.doubts.append(Note("phrase_stop_all"))
+        else:
+            raise Unplaced
+
+    def _may_mean_recent(self, order: Order, *, verb_last: bool) -> bool:
+        clause, action = order.clause, order.action
+        if clause.verb is None:
+            terse = action.name in ("on", "off", "stop", "brighter", "dimmer")
+            return (terse or "polite" in clause.flags) and not clause.targets
+        if clause.verb.idiomatic:
+            return bool(
+                action.values or order.timing.args or (action.name == "off" and clause.states)
+            )
+        return verb_last or bool(clause.targets or clause.states or clause.attributes) or (
+            action.name in ("stop", "brighter", "dimmer", "toggle") or bool(action.values)
+        )  # fmt: skip
+
+    def _means_lights(self, order: Order, *, placed: bool, verb_last: bool) -> bool:
+        clause, action = order.clause, order.action
+        colored = "color" in action.values
+        if "luminous" in clause.flags or (colored and "color" in action.attributes):
+            return clause.verb is not None or "polite" in clause.flags or bool(action.values)
+        if placed:
+            return (action.name in _OF_LIGHT or colored) and (clause.verb is not None or verb_last)
+        if action.name not in _OF_LIGHT:
+            return False
+        if verb_last:
+            return clause.verb is not None or "degree" in clause.flags or len(clause.states) > 1
+        # "Brighten up, please" is said to people.
+        return "polite" in clause.flags and action.name != "light" and "up" not in clause.states
+
+
+def _is_about_light(order: Order) -> bool:
+    return order.action.name in _OF_LIGHT or "luminous" in order.clause.flags

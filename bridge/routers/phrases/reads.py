@@ -1,0 +1,76 @@
+"""Questions about state, which become reads and nothing else."""
+
+from bridge.commands import MAX_COMMANDS, Step, Value
+from bridge.commands.durations import whole
+from bridge.routers.phrases.clauses import Clause, Target, Unplaced
+from bridge.routers.phrases.sentence import VALUES
+from bridge.routers.phrases.targets import Aim, Targets
+
+_LOOKING = {"show", "chart"}
+
+
+def _looks(clause: Clause) -> set[str]:
+    return _LOOKING & {*clause.states, clause.verb.alone if clause.verb else ""}
+
+
+def is_read(clause: Clause, *, verb_last: bool) -> bool:
+    flags = clause.flags
+    if _looks(clause) or "asks" in flags:
+        return True
+    if "mark" in flags and not (clause.verb and flags & {"request", "polite"}):
+        return clause.verb is None or bool(flags & {"past", "stative", "report", "history"})
+    if "stative" in flags:
+        # Speech recognition ends a spoken ヒーターついてる with a full stop.
+        return verb_last and not flags & {"tag", "negation"}
+    if flags & {"copula", "past", "negation"} or clause.states or clause.slots.keys() - {"since"}:
+        return False
+    return bool(flags & {"report", "history"}) or (
+        any(target.measure for target in clause.targets) and "determined" not in flags
+    )
+
+
+def read_steps(clause: Clause, targets: Targets, recent: tuple[str, ...]) -> list[Step]:
+    flags = clause.flags
+    charted = "history" in flags or "chart" in _looks(clause) or "since" in clause.slots
+    period = clause.slots.get("since") or clause.slots.get("for") or clause.slots.get("span")
+    spare = clause.slots.keys() - VALUES - ({"since", "for", "span"} if charted else set())
+    denied = "negation" in flags and not flags & {"asks", "mark"}
+    reported = "past" in flags and not flags & {"asks", "mark"}
+    if spare or clause.days or clause.excepted or denied or reported or "condition" in flags:
+        raise Unplaced
+    since: dict[str, Value] = {"since": whole(period)} if period else {}
+    command = "history" if charted else "status"
+    if not clause.targets and "overall" in flags:
+        return [Step(command, since)]
+    steps = []
+    for target in clause.targets or [Target()]:
+        if target.named:
+            aims = targets.aim(target, [], "", reading=True)
+        elif target.room and "report" in flags and not charted:
+            aims = [Aim("", {"room": target.room})]
+        elif target.flags <= {"pronoun"} and not target.room and recent and _is_about_state(clause):
+            aims = targets.each(recent)
+        else:
+            raise Unplaced
+        if len(aims) > MAX_COMMANDS and not charted:
+            aims = [Aim(aims[0].kind, {"kind": aims[0].kind})]
+        for aim in aims:
+            if aim.lacks:
+                aim = Aim(aim.kind, {"kind": aim.kind})
+            steps.append(_step(command, aim, target, since))
+    return steps
+
+
+def _is_about_state(clause: Clause) -> bool:
+    """ "Is it on?" is; "what is it?" is not."""
+    return bool(
+        clause.states or clause.attributes or clause.flags & {"stative", "report", "history"}
+    )
+
+
+def _step(command: str, aim: Aim, target: Target, since: dict[str, Value]) -> Step:
+    args = aim.args | since
+    measures = aim.device.measures if aim.device else {}
+    if measure := next((name for name in target.measure if name in measures), None):
+        args["measure"] = measure
+    return Step("sensor read" if command == "status" and aim.kind == "sensor" else command, args)

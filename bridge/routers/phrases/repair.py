@@ -1,0 +1,115 @@
+"""The name that an unknown word was meant to be: misspelt, or spelt by its sound."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from bridge.commands import closest
+from bridge.config import Config
+from bridge.routers.phrases.lexer import Token
+from bridge.routers.phrases.readings import read_aloud
+from bridge.routers.phrases.vocabulary import load_vocabulary
+
+_REACH = 3
+"""How many known tokens on either side may be pieces of the name."""
+_LONGEST = 16
+_SURE_READING = 4
+"""Kana. A shorter reading has too many homophones to act on."""
+
+
+@dataclass(frozen=True)
+class Repair:
+    text: str
+    """The sentence with the name put right."""
+    said: str
+    meant: str
+    sure: bool
+
+
+class Repairer:
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._nearest = lru_cache(maxsize=512)(self._find_nearest)
+        self._sounds_like = lru_cache(maxsize=512)(self._find_sounds_like)
+
+    @cached_property
+    def _names(self) -> list[str]:
+        config = self._config
+        phrases = [phrase for device in config.devices.values() for phrase in device.on_phrases]
+        return [*config.device_names, *config.room_names, *config.scene_names, *phrases]
+
+    @cached_property
+    def _words(self) -> dict[str, list[str]]:
+        """The words of all names, by their first letter, which a slip seldom changes."""
+        words = {word for name in self._names for word in re.findall(r"[^\s0-9]{3,}", name)}
+        buckets = defaultdict(list)
+        for word in sorted(words | {"light", "lights"}):
+            buckets[word[0]].append(word)
+        return buckets
+
+    @cached_property
+    def _by_sound(self) -> dict[str, set[str]]:
+        entries = load_vocabulary("ja").entries
+        nouns = [word for word, role, _ in entries if role in ("kind", "measure")]
+        words = {
+            word
+            for name in (*self._names, *nouns)
+            for word in re.findall(r"[^ -~]{2,}|[^ -~]", name)
+        }
+        sounds = defaultdict(set)
+        for word, reading in read_aloud(words).items():
+            sounds[reading.usual].add(word)
+        known = set(self._names)
+        # Where a name and a common noun, or two spellings of a noun, sound alike, one will do.
+        return {sound: (said & known) or {min(said)} for sound, said in sounds.items()}
+
+    def by_spelling(self, text: str, tokens: list[Token]) -> Repair | None:
+        for start, end in _spans(text, tokens):
+            if meant := self._nearest(text[start:end].lower()):
+                return Repair(text[:start] + meant + text[end:], text[start:end], meant, sure=False)
+        return None
+
+    def by_sound(self, text: str, tokens: list[Token]) -> list[Repair]:
+        """Opens a dictionary, so it may wait for the disk."""
+        spans = [span for span in _spans(text, tokens) if not text[slice(*span)].isascii()]
+        found = self._sounds_like(tuple(text[start:end] for start, end in spans)) if spans else {}
+        return [
+            Repair(text[:start] + meant + text[end:], said, meant, sure)
+            for start, end in spans
+            if (said := text[start:end]) in found
+            for meant, sure in [found[said]]
+        ]
+
+    def _find_nearest(self, said: str) -> str | None:
+        alike = [word for word in self._words.get(said[0], ()) if abs(len(word) - len(said)) <= 2]
+        meant = closest(said, alike)
+        return meant if meant != said else None
+
+    def _find_sounds_like(self, spans: tuple[str, ...]) -> dict[str, tuple[str, bool]]:
+        found = {}
+        for said, reading in read_aloud(spans).items():
+            sounds = reading.possible & self._by_sound.keys()
+            meant = {word for sound in sounds for word in self._by_sound[sound]}
+            if len(meant) == 1 and said not in meant:
+                spelt_out = not re.search("[\u3400-\u9fff]", said)
+                long = min(map(len, sounds)) >= _SURE_READING
+                found[said] = (meant.pop(), spelt_out or (long and not reading.is_word))
+        return found
+
+
+def _spans(text: str, tokens: list[Token]) -> list[tuple[int, int]]:
+    """The stretches that hold every unknown token, and could be one word. Longest first."""
+    unknown = [at for at, token in enumerate(tokens) if "unknown" in token.roles]
+    if not unknown:
+        return []
+    first, last = unknown[0], unknown[-1]
+    if tokens[first].text.isascii():
+        return [(tokens[first].start, tokens[first].end)] if first == last else []
+    spans = [
+        (left.start, right.end)
+        for left in tokens[max(first - _REACH, 0) : first + 1]
+        for right in tokens[last : last + _REACH + 1]
+        if right.end - left.start <= _LONGEST and "を" not in text[left.start : right.end]
+    ]
+    return sorted(spans, key=lambda span: span[0] - span[1])

@@ -1,0 +1,146 @@
+"""Short replies: yes or no, and the bare answer to a question of ours."""
+
+import webcolors
+
+from bridge.commands import Question, Value, fold
+from bridge.commands.durations import whole
+from bridge.routers.phrases.clauses import NAMES, Clause, ClauseReader, Unplaced
+from bridge.routers.phrases.lexer import Token
+from bridge.routers.phrases.plans import ALL_ROOMS
+from bridge.routers.phrases.quantities import Clock, join_quantities
+from bridge.routers.phrases.targets import Targets
+from bridge.routers.phrases.timing import clock_times
+from bridge.routers.phrases.vocabulary import position_names
+
+_PADDING = frozenset({"pause", "please", "name", "emoji", "tag", "now"})
+_REFUSING = frozenset({"no", "negation"})
+_NUMBERS = ("level", "speed", "by", "angle", "times", "tone", "job", "pin")
+_DURATIONS = ("for", "after", "since", "interval")
+
+
+def agreement(tokens: list[Token]) -> bool | None:
+    """True only for a plain yes. "Yes, but not now" and "ok?" are neither."""
+    roles = [token.roles for token in tokens]
+    if any(not _REFUSING.isdisjoint(each) for each in roles):
+        allowed = _PADDING | _REFUSING | {"pronoun", "copula", "greeting", "yes", "verb"}
+        mixed = "yes" in roles[0] and "greeting" not in roles[0]
+        return False if all(not allowed.isdisjoint(each) for each in roles) and not mixed else None
+    agreed = any("yes" in each for each in roles)
+    plain = all("yes" in each or not _PADDING.isdisjoint(each) for each in roles)
+    return True if agreed and plain else None
+
+
+def answer(
+    question: Question, text: str, tokens: list[Token], targets: Targets, *, verb_last: bool
+) -> Value | None:
+    """The value that the text gives for the missing argument, if it is that and no more."""
+    for choice in question.choices:
+        if fold(choice) == fold(text).rstrip(".!。"):
+            return choice
+    tokens = _bare(tokens)
+    argument = question.argument
+    if argument in ("brand", "alias", "name"):
+        return _free_name(text, tokens)
+    try:
+        if len(tokens) == 1 and "number" in tokens[0].roles and argument in _NUMBERS:
+            return whole(tokens[0].roles["number"])
+        if len(tokens) == 1 and argument == "position":
+            return _position(question, tokens[0])
+        clause = ClauseReader(join_quantities(tokens), verb_last=verb_last, excepting=False).read()
+        if clause.verb or clause.states or clause.excepted or clause.flags & {"mark", "asks"}:
+            return None
+        if argument in ("device", "room", "board", "scene", "measure"):
+            return None if clause.slots else _named(question, clause, targets)
+        return None if clause.targets else _quantity(question, clause)
+    except Unplaced:
+        return None
+
+
+def _bare(tokens: list[Token]) -> list[Token]:
+    """Without the "please", "one" and です of "the office one, please" and 書斎です."""
+    ending = _PADDING | {"copula", "place", "of", "object"}
+    while len(tokens) > 1 and NAMES.isdisjoint(tokens[-1].roles) and (
+        not ending.isdisjoint(tokens[-1].roles) or tokens[-1].text.lower() in ("one", "ones")
+    ):  # fmt: skip
+        tokens = tokens[:-1]
+    return tokens
+
+
+def _free_name(text: str, tokens: list[Token]) -> str | None:
+    """Anything could be a company, so only what is no sentence is taken for one."""
+    grammar = {"verb", "yes", "no", "negation", "question", "greeting", "please", "device"}
+    spoken = [t for t in tokens if len(t.text) > 1 or t.text.isascii()]
+    if not tokens or len(text.split()) > 4 or any(grammar & t.roles.keys() for t in spoken):
+        return None
+    return text[tokens[0].start : tokens[-1].end].strip('"「」') or None
+
+
+def _position(question: Question, token: Token) -> str | None:
+    roles = token.roles
+    action = roles.get("state") or (roles["verb"].alone if "verb" in roles else "")
+    choices = {fold(choice): choice for choice in question.choices}
+    names = [roles.get("position"), *position_names(action, "en"), *position_names(action, "ja")]
+    if "negation" in roles or "condition" in roles:
+        return None
+    return next((choices[name] for name in names if name in choices), roles.get("position"))
+
+
+def _named(question: Question, clause: Clause, targets: Targets) -> Value | None:
+    if len(clause.targets) != 1:
+        return None
+    target, argument = clause.targets[0], question.argument
+    if argument == "room":
+        return target.room or (ALL_ROOMS if target.flags & {"all", "everywhere"} else None)
+    if argument == "board":
+        return target.board
+    if argument == "measure":
+        return target.measure[0] if target.measure else None
+    if argument == "scene":
+        return target.nouns[0].roles.get("scene") if len(target.nouns) == 1 else None
+    if target.named:
+        names = frozenset().union(
+            *(aim.members for aim in targets.aim(target, [], "", reading=True))
+        )
+    else:  # "the office one", "desk"
+        limits = [*target.parts, *([targets.having("room", target.room)] if target.room else [])]
+        names = frozenset(question.choices).intersection(*limits) if limits else frozenset()
+    names = names if len(names) == 1 else names & set(question.choices)
+    return next(iter(names)) if len(names) == 1 and target.pin is None else None
+
+
+def _quantity(question: Question, clause: Clause) -> Value | None:
+    slots, argument = clause.slots, question.argument
+    if argument == "at":
+        return _time(question, clause)
+    if argument == "every" and len(clause.days) == 1 and not slots:
+        return clause.days[0]
+    if len(slots) != 1 or clause.days:
+        return None
+    ((slot, value),) = slots.items()
+    if argument == "color" and slot in ("color", "shade"):
+        return str(value if value.startswith("#") else webcolors.name_to_hex(value))
+    fits = {
+        **dict.fromkeys(
+            ("level", "speed", "by"), ("level", "share", "by", "bare", "hour_or_level")
+        ),
+        **dict.fromkeys(_DURATIONS, ("span", argument)),
+        "angle": ("angle", "bare"),
+    }.get(argument, (argument,))
+    if slot not in fits:
+        return None
+    return value if isinstance(value, str) else whole(float(value))
+
+
+def _time(question: Question, clause: Clause) -> str | None:
+    slots = clause.slots
+    clock = slots.get("at")
+    if "hour_or_level" in slots or "bare" in slots:
+        hour = slots.get("hour_or_level", slots.get("bare"))
+        clock = Clock(hour * 60, sure=hour > 12)
+    if clock is None and question.choices and "daypart" in slots:  # "in the evening"
+        hours, minutes = map(int, question.choices[0].split(":"))
+        clock = Clock(hours * 60 + minutes, sure=False)
+    if clock is None or slots.keys() - {"at", "hour_or_level", "bare", "daypart"} or clause.days:
+        return None
+    times = clock_times(clock, slots.get("daypart"))
+    return f"{times[0] // 60:02}:{times[0] % 60:02}" if len(times) == 1 else None

@@ -1,0 +1,169 @@
+"""The router: a sentence to a plan, or the reason why not."""
+
+import asyncio
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+
+from bridge.commands import Catalog, Language, Note, Plan, Question, Value, language_of, normalize
+from bridge.config import Config
+from bridge.routers.phrases import replies
+from bridge.routers.phrases.clauses import NAMES, Unplaced
+from bridge.routers.phrases.lexer import Lexer, Token
+from bridge.routers.phrases.orders import Orders
+from bridge.routers.phrases.plans import ROUTER, make_plan
+from bridge.routers.phrases.reads import is_read, read_steps
+from bridge.routers.phrases.repair import Repair, Repairer
+from bridge.routers.phrases.sentence import read_sentence, trim
+from bridge.routers.phrases.shapes import match_shape
+from bridge.routers.phrases.stumbles import explain, looks_like_order
+from bridge.routers.phrases.targets import Targets
+from bridge.routers.phrases.vocabulary import load_vocabulary
+from bridge.routers.router import Context, Passed
+
+_SHORT = 80
+"""Characters. No reply, emergency stop or order worth repairing is longer."""
+_BOTH_SCRIPTS = re.compile(r"(?=.*[a-zA-Z]{2})(?=.*[\u3041-\u9fff])", re.DOTALL)
+
+
+class Phrases:
+    """Offline English and Japanese. It acts only when it can account for the whole sentence."""
+
+    name = ROUTER
+
+    def __init__(
+        self, catalog: Catalog, config: Config, now: Callable[[], datetime] | None = None
+    ) -> None:
+        self._catalog = catalog
+        self._config = config
+        self._lexer = Lexer(config)
+        self._targets = Targets(config)
+        self._orders = Orders(self._targets, now or (lambda: datetime.now(config.zone)))
+        self._repairer = Repairer(config)
+
+    async def route(self, text: str, context: Context) -> Plan | None:
+        text = normalize(text)
+        first, *others = self._languages(text)
+        tokens = self._tokens(text, first)
+        note = None
+        for language in (first, *others):
+            try:
+                said = tokens if language == first else self._tokens(text, language)
+                return self._plan(text, said, language, context.recent)
+            except Unplaced as unplaced:
+                note = note or unplaced.note
+        verb_last = load_vocabulary(first).verb_last
+        if len(text) <= _SHORT and (plan := await self._repaired(text, tokens, first)):
+            return plan
+        if looks_like_order(tokens, verb_last=verb_last) and (
+            note := note or explain(text, tokens)
+        ):
+            raise Passed(note)
+        return None
+
+    def answer(self, question: Question, text: str) -> Value | None:
+        """The value that a bare answer gives for the question's argument."""
+        text = normalize(text)
+        for language in self._languages(text) if len(text) <= _SHORT else ():
+            tokens = self._tokens(text, language) or self._lexer.tokens(text, language)
+            verb_last = load_vocabulary(language).verb_last
+            value = replies.answer(question, text, tokens, self._targets, verb_last=verb_last)
+            if value is not None:
+                return value
+        return None
+
+    def agreement(self, text: str) -> bool | None:
+        """Yes, no, or neither. Anything with a negator in it is not a yes."""
+        if len(text) > _SHORT:
+            return None
+        return replies.agreement(self._lexer.tokens(text, language_of(text) or "en"))
+
+    def is_stop(self, text: str) -> bool:
+        """Whether it is an emergency stop and could be nothing else."""
+        if len(text) > _SHORT:
+            return False
+        text = normalize(text)
+        language = self._languages(text)[0]
+        try:
+            plan = self._plan(text, self._tokens(text, language), language, ())
+        except (Unplaced, Question):
+            return False
+        return [step.command for step in plan.steps] == ["stop"] and not plan.doubts
+
+    async def close(self) -> None:
+        """It holds nothing open."""
+
+    def _languages(self, text: str) -> tuple[Language, ...]:
+        """A sentence in one language may hold a name in the other."""
+        language = language_of(text) or self._config.language
+        if _BOTH_SCRIPTS.match(text):
+            return (language, "en" if language == "ja" else "ja")
+        return (language,)
+
+    def _tokens(self, text: str, language: Language) -> list[Token]:
+        return trim(self._lexer.tokens(text, language))
+
+    def _plan(
+        self, text: str, tokens: list[Token], language: Language, recent: tuple[str, ...]
+    ) -> Plan:
+        vocabulary = load_vocabulary(language)
+        verb_last = vocabulary.verb_last
+        if step := match_shape(text, tokens, vocabulary.shapes):
+            return Plan((step,), ROUTER)
+        if any("unknown" in token.roles for token in tokens):
+            raise Unplaced
+        clauses = read_sentence(tokens, verb_last=verb_last)
+        if not clauses or "link" in clauses[-1].flags:
+            raise Unplaced
+        orders, reads = [], []
+        for clause in clauses:
+            if is_read(clause, verb_last=verb_last):
+                # In 窓を開けて電気を消した? the first verb only looks like an order.
+                tied = clause.states or clause.flags & {"past", "stative", "borrowed"}
+                if orders and (tied or not (clause.verb or "asks" in clause.flags)):
+                    raise Unplaced
+                reads += read_steps(clause, self._targets, recent)
+            elif reads:  # "Is the pump on? Turn it off" depends on the answer
+                raise Unplaced
+            else:
+                orders.append(self._orders.read(clause, recent, verb_last=verb_last))
+        return make_plan(orders, reads, self._catalog, verb_last=verb_last)
+
+    async def _repaired(self, text: str, tokens: list[Token], language: Language) -> Plan | None:
+        """The plan that the sentence would give with one name put right."""
+        if all({"verb", "state", "stative", "mark"}.isdisjoint(token.roles) for token in tokens):
+            return None
+        repairs = []
+        if language == "ja" and self._fits_a_name(text, tokens):
+            repairs = await asyncio.to_thread(self._repairer.by_sound, text, tokens)
+        for repair in filter(None, (*repairs, self._repairer.by_spelling(text, tokens))):
+            mended = self._tokens(repair.text, language)
+            try:
+                plan = self._plan(repair.text, mended, language, ())
+            except Unplaced:
+                continue
+            except Question:
+                if repair.sure:
+                    raise
+                continue
+            return plan if repair.sure else _ask_if_meant(plan, repair)
+        return None
+
+    def _fits_a_name(self, text: str, tokens: list[Token]) -> bool:
+        """Spares the dictionary for most small talk, which has unknown words all over."""
+        unknown = [token for token in tokens if "unknown" in token.roles]
+        named = [token for token in tokens if not NAMES.isdisjoint(token.roles)]
+        return bool(unknown) and unknown[-1].end - unknown[0].start <= 10 and len(named) < 4
+
+
+def _ask_if_meant(plan: Plan, repair: Repair) -> Plan:
+    step = plan.steps[0]
+    for argument in ("device", "scene", "room") if len(plan.steps) == 1 else ():
+        if argument in step.args:
+            meant = str(step.args[argument])
+            shown = meant if repair.meant.isascii() else repair.meant
+            note = Note("phrase_did_you_mean", said=repair.said, meant=shown)
+            raise Question(plan, 0, argument, note, (meant,))
+    doubt = Note("phrase_did_you_mean", said=repair.said, meant=repair.meant)
+    return replace(plan, doubts=(doubt, *plan.doubts))

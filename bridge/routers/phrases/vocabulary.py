@@ -1,0 +1,146 @@
+"""A language's words, read from `words/LANGUAGE.toml`.
+
+A list of words is one string: `a | b` are alternatives, `(a | b)` groups them and `[a]` is
+optional. Under `[words]` a list gives its words a role, and under `[words.ROLE]` a role with a
+value. A word may have several roles; the grammar picks by position.
+
+A verb is `stem-class`, and `[endings]` lists the forms of each class. Its entry says which action
+it is `alone`, and which `with` a word of the role `state`: "shut" closes, "shut off" switches off.
+"""
+
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import webcolors
+
+from bridge.commands import Language
+
+_SYNTAX = re.compile(r"([()\[\]|])")
+_CLASS = re.compile(r"-([a-z]{1,4})(?= |$)")
+
+
+@dataclass(frozen=True, eq=False)
+class Verb:
+    alone: str = ""
+    combined: Mapping[str, str] = field(default_factory=dict)
+    any: bool = False
+    """Leaves the action to whatever state is named: "turn", "make", する."""
+    idiomatic: bool = False
+    """Too common in chat to act without a named target: "put it on", "cut it out"."""
+    wants: bool = False
+    takes_statement: bool = False
+    deletes: bool = False
+    needs: str = ""
+    level: int | None = None
+
+    def action(self, state: str | None) -> str:
+        """What it does together with that state. Empty if the two mean nothing together."""
+        if state is None or state == self.alone:
+            return self.alone
+        return self.combined.get(state, state if self.any else "")
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    verb_last: bool
+    plural: str
+    digits: list[list[str]]
+    entries: list[tuple[str, str, Any]]
+    """Each word with one of its roles and that role's value."""
+    shapes: Mapping[str, list[list[str]]]
+    room_synonyms: list[list[str]]
+    thing_synonyms: list[list[str]]
+
+
+def expand(pattern: str) -> list[str]:
+    """Every spelling that a pattern allows."""
+
+    def alternatives(pieces: Iterator[str]) -> list[str]:
+        done: list[str] = []
+        current = [""]
+        for piece in pieces:
+            if piece in (")", "]"):
+                break
+            if piece == "|":
+                done, current = done + current, [""]
+            else:
+                tails = alternatives(pieces) if piece in ("(", "[") else [piece]
+                tails += [""] if piece == "[" else []
+                current = [head + tail for head in current for tail in tails]
+        return done + current
+
+    return [" ".join(text.split()) for text in alternatives(iter(_SYNTAX.split(pattern)))]
+
+
+@cache
+def _data(language: Language) -> dict[str, Any]:
+    return tomllib.loads((files(__package__) / "words" / f"{language}.toml").read_text("utf-8"))
+
+
+def position_names(action: str, language: Language) -> list[str]:
+    """What the position may be called that an action such as `open` moves a servo to."""
+    return list(_data(language)["positions"].get(action, ()))
+
+
+@cache
+def load_vocabulary(language: Language) -> Vocabulary:
+    data = _data(language)
+    return Vocabulary(
+        verb_last=data["verb_last"],
+        plural=data.get("plural", ""),
+        digits=[expand(spellings) for spellings in data.get("digits", ())],
+        entries=[*_colors(), *_words(data["words"]), *_verbs(data["verbs"], data["endings"])],
+        shapes={
+            command: sorted((shape.split() for shape in expand(pattern)), key=len, reverse=True)
+            for command, pattern in data["shapes"].items()
+        },
+        room_synonyms=[expand(words) for words in data["synonyms"]["rooms"]],
+        thing_synonyms=[expand(words) for words in data["synonyms"]["things"]],
+    )
+
+
+def _colors() -> Iterator[tuple[str, str, str]]:
+    names = set(webcolors.names()) - {"black"}
+    for name in names:
+        yield name, "color", name
+        for cut in range(3, len(name) - 2):
+            # "hot pink", but not "light blue": there the grammar tells a shade from a lamp.
+            if name[cut:] in names and name[:cut] != "light":
+                yield f"{name[:cut]} {name[cut:]}", "color", name
+
+
+def _words(roles: Mapping[str, str | Mapping[str, str]]) -> Iterator[tuple[str, str, Any]]:
+    for role, listed in roles.items():
+        for key, pattern in {"": listed}.items() if isinstance(listed, str) else listed.items():
+            value: object = key or True
+            if re.fullmatch(r"-?[0-9.]+", key):
+                value = float(key)
+            elif role == "measure":
+                value = tuple(key.split())
+            yield from ((word, role, value) for word in expand(pattern))
+
+
+def _verbs(
+    entries: list[dict[str, Any]], endings: Mapping[str, Mapping[str, str]]
+) -> Iterator[tuple[str, str, Any]]:
+    forms = {
+        name: [(form, ending) for form, pattern in table.items() for ending in expand(pattern)]
+        for name, table in endings.items()
+    }
+    for entry in entries:
+        traits = {key: value for key, value in entry.items() if key not in ("words", "with")}
+        verb = Verb(combined=entry.get("with", {}), **traits)
+        for word in expand(entry["words"]):
+            marked = _CLASS.search(word)
+            stem, rest = (word[: marked.start()], word[marked.end() :]) if marked else (word, "")
+            for form, ending in forms[marked[1] if marked else ""]:
+                if " " in word and not marked and form != "order":
+                    continue
+                yield stem + ending + rest, "verb", verb
+                if form != "order":
+                    yield stem + ending + rest, form, True
