@@ -25,7 +25,7 @@ _ENDPOINTS = {
 }
 
 
-def answer(command, **args):
+def answer(command, /, **args):
     """A model's answer of one step. Write `for_` and `except_` for the keywords."""
     step = {"command": command, "args": {name.rstrip("_"): v for name, v in args.items()}}
     return json.dumps({"steps": [step]}, ensure_ascii=False)
@@ -164,6 +164,8 @@ class _Handler(BaseHTTPRequestHandler):
                 self._send(200, {"name": "pintalk", "tags": [], "mode": app.mode})
             elif self.path == "/v1/parameters":
                 self._send(200, {"user_input_form": app.form})
+            elif self.path == "/v1/models":
+                self._send(200, {"object": "list", "data": [{"id": "fake-model"}]})
             else:
                 raise Rejected(404, "not_found")
         except Rejected as rejected:

@@ -1,0 +1,129 @@
+"""A message as rough clauses. Unlike the grammar's reading, it leaves unknown words be."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from bridge.commands import Language, language_of
+from bridge.routers.phrases.lexer import Lexer, Token
+from bridge.routers.phrases.quantities import join_quantities
+from bridge.routers.phrases.vocabulary import Verb, load_vocabulary
+
+DEVICE_ROLES = ("device", "phrase", "activity")
+NAME_ROLES = (*DEVICE_ROLES, "room", "scene")
+_BREAKS = ("and", "then", "pause", "but", "aside")
+_STATEMENT = ("copula", "stative", "past", "ongoing")
+
+
+def has(token: Token, *roles: str) -> bool:
+    return not token.roles.keys().isdisjoint(roles)
+
+
+@dataclass
+class Clause:
+    tokens: list[Token]
+    verb_last: bool
+
+    def has(self, *roles: str) -> bool:
+        return any(has(token, *roles) for token in self.tokens)
+
+    def says(self, *roles: str) -> bool:
+        """Like `has`, but a device called "alone" or "later" is just that device."""
+        return any(has(token, *roles) and not has(token, *NAME_ROLES) for token in self.tokens)
+
+    def values(self, *roles: str) -> list[Any]:
+        return [token.roles[role] for token in self.tokens for role in roles if role in token.roles]
+
+    @cached_property
+    def verb(self) -> Token | None:
+        """The word that acts: not the "light" of "that light hurts"."""
+        if self.verb_last:
+            verbs = [t for t in self.tokens if has(t, "verb") and not has(t, "link", "kind")]
+            return verbs[-1] if verbs else None
+        for index, token in enumerate(self.tokens):
+            before, after = self.tokens[:index][-1:], self.tokens[index + 1 : index + 2]
+            if not has(token, "verb") or any(has(t, "determiner") for t in before):
+                continue
+            takes_object = any(has(t, "determiner", "pronoun", "pin") for t in after)
+            if takes_object or not has(token, "kind", "head", "attribute", *NAME_ROLES):
+                return token
+        return None
+
+    @cached_property
+    def orders(self) -> bool:
+        """Whether it tells what to do, as "kill the fan" and "fan off" do."""
+        if self.verb and not has(self.verb, *_STATEMENT):
+            before = self.tokens[: self.tokens.index(self.verb)]
+            rest = self.tokens[len(before) + 1 :]
+            return not any(
+                has(t, "copula", "stative") for t in (rest if self.verb_last else before)
+            )
+        terse = self.has("state", "phrase", "slot") and not self.says("unknown", *_STATEMENT)
+        return terse or (self.verb is not None and self.has("request"))
+
+    @cached_property
+    def action(self) -> str:
+        """What an order asks for, in the vocabulary's words: on, stop, brighter, open."""
+        if not self.orders:
+            return ""
+        states = [t.roles["state"] for t in self.tokens if has(t, "state") and t is not self.verb]
+        # In "the light on the shelf off", that "on" is a place.
+        state = next((state for state in states if state != "on"), states[0] if states else None)
+        if self.verb is None:
+            return state or ("on" if self.has("phrase") else "")
+        verb: Verb = self.verb.roles["verb"]
+        if state == "on" and verb.alone not in ("", "set"):
+            state = None
+        return verb.action(state) or verb.alone
+
+
+@dataclass
+class Message:
+    text: str
+    language: Language
+    clauses: list[Clause]
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        return [token for clause in self.clauses for token in clause.tokens]
+
+    @cached_property
+    def one_order(self) -> bool:
+        """Whether it asks for one thing, so that a time in it holds for the whole plan."""
+        return sum(bool(clause.action) for clause in self.clauses) <= 1 and not self.values("then")
+
+    def values(self, *roles: str) -> list[Any]:
+        return [token.roles[role] for token in self.tokens for role in roles if role in token.roles]
+
+    def quote(self, token: Token) -> str:
+        return self.text[token.start : token.end][:40]
+
+
+def read_message(lexer: Lexer, text: str) -> Message:
+    # "don't touch 机のライト" is English: it is read in the language that explains more of it.
+    first = language_of(text) or "en"
+    languages: list[Language] = [first] if text.isascii() else [first, "en", "ja"]
+    readings = {language: lexer.tokens(text, language) for language in dict.fromkeys(languages)}
+    language = min(readings, key=lambda language: _unexplained(readings[language]))
+    verb_last = load_vocabulary(language).verb_last
+    parts = _split(join_quantities(readings[language]), verb_last)
+    return Message(text, language, [Clause(part, verb_last) for part in parts if part])
+
+
+def _unexplained(tokens: list[Token]) -> int:
+    return sum(len(token.text.encode()) for token in tokens if has(token, "unknown"))
+
+
+def _split(tokens: list[Token], verb_last: bool) -> Iterator[list[Token]]:
+    part: list[Token] = []
+    for token in tokens:
+        # 窓を閉めてヒーターをつけて has no conjunction.
+        if verb_last and part and has(part[-1], "verb") and has(token, "kind", *NAME_ROLES):
+            yield part
+            part = []
+        part.append(token)
+        if has(token, "mark", *_BREAKS) and not has(token, *NAME_ROLES):
+            yield part
+            part = []
+    yield part

@@ -1,0 +1,56 @@
+"""The router for servers with OpenAI's chat API, such as Ollama and llama.cpp."""
+
+from bridge.commands import Catalog, Note
+from bridge.config import Config, ConfigError, Secrets
+from bridge.routers.models.base import ModelRouter
+from bridge.routers.models.prompt import Inputs
+from bridge.routers.models.server import Rejected, Server, dig
+from bridge.routers.router import Passed
+
+CLOUD = "https://api.openai.com/v1"
+_TUNING = {"temperature": 0, "response_format": {"type": "json_object"}}
+
+
+class OpenAI(ModelRouter):
+    name = "openai"
+
+    def __init__(self, catalog: Catalog, config: Config, secrets: Secrets) -> None:
+        self._model = (secrets.get("OPENAI_MODEL") or "").strip()
+        if not self._model or not (secrets.get("OPENAI_BASE_URL") or secrets.get("OPENAI_API_KEY")):
+            raise ConfigError(
+                "The openai router needs OPENAI_MODEL and either OPENAI_BASE_URL (for Ollama, "
+                "http://localhost:11434/v1) or OPENAI_API_KEY, in .env or the environment."
+            )
+        super().__init__(catalog, config, Server("OpenAI API", "OPENAI", CLOUD, secrets))
+        self._tuned = True
+
+    async def check(self) -> None:
+        async with self._attempt():
+            await self._server.fetch("models")
+
+    def _forget(self) -> None:
+        self._tuned = True
+
+    async def _ask(self, inputs: Inputs, user: str) -> tuple[str, object]:
+        messages = [
+            {"role": "system", "content": inputs.system},
+            {"role": "user", "content": inputs.query},
+        ]
+        body = {"model": self._model, "messages": messages}
+        reply = None
+        if self._tuned:
+            try:
+                reply = await self._server.fetch("chat/completions", body | _TUNING)
+            except Rejected:
+                # Reasoning models refuse a temperature, and some servers refuse JSON mode.
+                self._tuned = False
+        if reply is None:
+            reply = await self._server.fetch("chat/completions", body)
+        if reply.get("error"):
+            raise self._server.failure(dig(reply, "error", "code"), reply)
+        match dig(reply, "choices", 0):
+            case {"finish_reason": "length" | "content_filter" | "error"}:
+                raise Passed(Note("model_cut"))
+            case {"message": {"content": str() | None as content}}:
+                return content or "", dig(reply, "usage", "total_tokens")
+        raise self._server.not_the_api()
