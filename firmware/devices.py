@@ -69,9 +69,11 @@ class Devices:
         if not waiting:
             return
         sensor = min(waiting, key=lambda sensor: sensor.due)
-        ends = self.first_end()
-        if ends < now + sensor.driver.BLOCKS:
-            sensor.due = ends
+        # A slow one waits for a timer's end, and unless someone asked, for pulses being counted.
+        pulses = [output.due for output in self.outputs if output.counted and not sensor.asked]
+        urgent = min(pulses + [self.first_end()])
+        if urgent < now + sensor.driver.BLOCKS:
+            sensor.due = urgent
         elif sensor.sample(now):
             self._tell(sensor)
 

@@ -42,7 +42,7 @@ class Output:
         self.ends = NEVER
         self.timer = NEVER
         self._cap = NEVER
-        self._counted = False
+        self.counted = False
         """Whether the timer is the end of a number of pulses, and not a `for`."""
         self._interval = 0
         self._began = 0
@@ -75,7 +75,7 @@ class Output:
     def tick(self, now: int) -> None:
         if now >= self.ends:
             capped = self._cap < self.timer
-            self.switch_off(now, "max_on" if capped else None if self._counted else "timer")
+            self.switch_off(now, "max_on" if capped else None if self.counted else "timer")
         elif now >= self.due:
             self._show(now)
 
@@ -124,7 +124,7 @@ class Output:
         timer, counted, interval = NEVER, False, 0
         if "for" in order:
             timer = now + order["for"]
-        elif op in ("set", "adjust") and not self._counted:
+        elif op in ("set", "adjust") and not self.counted:
             timer = self.timer
         times = order.get("times", None if "for" in order else 3 if op == "blink" else 1)
         if op == "blink" or (op == "beep" and times):
@@ -137,7 +137,7 @@ class Output:
             raise Refused("too_long", cap - now)
 
         self.on = True
-        self._look, self._cap, self.timer, self._counted = look, cap, timer, counted
+        self._look, self._cap, self.timer, self.counted = look, cap, timer, counted
         self._interval, self._began = interval, now
         self.ends = min(cap, timer)
         self._changed(None)

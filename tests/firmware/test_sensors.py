@@ -146,6 +146,16 @@ async def test_a_slow_sensor_waits_for_a_timer_that_is_about_to_end():
         assert [time for time, _ in reports] == [5.37]
 
 
+@virtual
+async def test_a_slow_sensor_does_not_swallow_a_beep():
+    config = with_sensor("driver: dht22, pin: 4", horn="kind: buzzer, pin: 16")
+    async with online(config, Slow) as rig:
+        await asyncio.sleep(4.85 - now())
+        await rig.do("horn", Move("beep", times=2))
+        await asyncio.sleep(2)
+        assert rig.changes("horn")[1:] == [(4.85, 0.5), (5.05, 0), (5.25, 0.5), (5.45, 0)]
+
+
 @pytest.mark.parametrize(
     ("device", "measure", "value", "message"),
     [

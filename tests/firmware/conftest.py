@@ -1,0 +1,1 @@
+from tests.firmware.interpreter import compiled, micropython  # noqa: F401
