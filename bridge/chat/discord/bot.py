@@ -73,10 +73,11 @@ class Bot(Client):
             self._patience = None
 
     async def close(self) -> None:
+        self.leaving = True
         for task in self._work:
             task.cancel()
         await asyncio.gather(*self._work, return_exceptions=True)
-        if not self.is_closed():
+        if self._introduced and not self.is_closed():
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._panels.sign_off(), CLOSE_WITHIN)
         await super().close()
@@ -139,6 +140,9 @@ class Bot(Client):
 
     def _spawn(self, work: Coroutine[Any, Any, object]) -> None:
         """Unlike discord.py's own tasks, these end when the bot does."""
+        if self.leaving:
+            work.close()
+            return
         task = asyncio.create_task(work)
         self._work.add(task)
         task.add_done_callback(self._finished)

@@ -99,8 +99,9 @@ class Cards:
         return cards
 
     def _buttons(self, device: Device) -> list[tuple[Note, Step]]:
-        # Clipped here, so that it is never the "on" or the "off" that a long label loses.
-        name = clip(self._conversation.wording.device(device.name, self._language), 40)
+        name = self._conversation.wording.device(device.name, self._language)
+        if len(name) > 40:  # a label must keep its "on" or "off", and a name its number
+            name = f"{name[:25]}…{name[-14:]}"
         aim = {"device": device.name}
         match device.kind:
             case "led" | "relay" | "motor":

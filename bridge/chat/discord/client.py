@@ -32,6 +32,12 @@ class Client(discord.Client):
             http_trace=clock.trace,
         )
         self.clock = clock
+        self.leaving = False
+
+    def dispatch(self, event: str, /, *args: object, **kwargs: object) -> None:
+        """Once it is leaving, nothing new begins. discord.py would go on, and then crash."""
+        if not self.leaving:
+            super().dispatch(event, *args, **kwargs)
 
     async def login(self, token: str) -> None:
         async with asyncio.timeout(CALL_WITHIN):
@@ -39,6 +45,7 @@ class Client(discord.Client):
 
     async def close(self) -> None:
         """With the network gone, discord.py would wait half a minute for a goodbye."""
+        self.leaving = True
         if self.is_closed():
             return
         with suppress(TimeoutError):

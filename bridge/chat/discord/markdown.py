@@ -53,7 +53,7 @@ def _lines(text: str) -> Iterator[str]:
 
 def _length(text: str) -> int:
     """In UTF-16 units, the stricter way to count."""
-    return len(text) + sum(letter > "\uffff" for letter in text)
+    return len(text.encode("utf-16-le", "replace")) // 2
 
 
 def clip(text: str, limit: int) -> str:

@@ -75,23 +75,27 @@ class Messages:
         assert me
         role = message.guild.self_role if message.guild else None
         mine = {str(me.id), *([str(role.id)] if role else [])}
-        text = own_words(message.content)
-        mentions = list(_MENTION.finditer(text))
+        words = own_words(message.content)
+        mentions = list(_MENTION.finditer(words))
         named = any(mention[1] in mine for mention in mentions)
-        if mentions and (not named or (mentions[0].start() == 0 and mentions[0][1] not in mine)):
-            return None
-        text = _MENTION.sub(lambda mention: " " if mention[1] in mine else mention[0], text).strip()
+        text = _MENTION.sub(
+            lambda mention: " " if mention[1] in mine else mention[0], words
+        ).strip()
+        direct = Heard(without_backticks(text) or ("help" if named else ""), addressed=True)
+        if isinstance(message.channel, discord.DMChannel):
+            return direct
+        if mentions:
+            to_another = mentions[0].start() == 0 and mentions[0][1] not in mine
+            return direct if named and not to_another else None
 
         answered = message.reference.resolved if message.reference else None
         author = answered.author.id if isinstance(answered, discord.Message) else None
-        if message.reference and not named and author not in (me.id, message.author.id):
+        if message.reference and author not in (me.id, message.author.id):
             return None
-        # Discord lists the mentions of a message whose text it withholds, and a reply's ping.
-        pinged = (role in message.role_mentions and not message.content) or (
-            author == me.id and me.id in (user.id for user in message.mentions)
-        )
-        if named or pinged or isinstance(message.channel, discord.DMChannel):
-            return Heard(without_backticks(text) or ("help" if named else ""), addressed=True)
+        # Discord lists a reply's ping, and the mentions in a text that it withholds.
+        pinged = author == me.id and me.id in (user.id for user in message.mentions)
+        if pinged or (role in message.role_mentions and not message.content):
+            return direct
         places = {message.channel.id, getattr(message.channel, "parent_id", None)}
         return None if places.isdisjoint(self._channels) else Heard(text, author == me.id)
 

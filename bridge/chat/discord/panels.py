@@ -70,8 +70,7 @@ class Panels:
     async def sign_off(self) -> None:
         """A panel must not go on showing a state that nobody is watching."""
         words = self._say(Note("discord_panel_asleep"))
-        shown = [message for message, live in self._live.items() if live.shown]
-        edits = (self._message(message).edit(content=words) for message in shown)
+        edits = (self._message(message).edit(content=words) for message in self._live)
         await asyncio.gather(*edits, return_exceptions=True)
 
     def _on_event(self, event: Event) -> None:

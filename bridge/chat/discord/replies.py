@@ -1,6 +1,7 @@
 """A `Reply` as Discord messages: its pages, its charts, and the buttons of its question."""
 
 import asyncio
+import logging
 import secrets
 from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
@@ -10,6 +11,7 @@ from weakref import WeakValueDictionary
 import discord
 from discord.ui import Button, Select
 
+from bridge.chat.charts import chart_title, png
 from bridge.chat.discord.client import FAILURES
 from bridge.chat.discord.delivery import Post, Way, deliver, view_of
 from bridge.chat.discord.markdown import clip, paginate
@@ -24,6 +26,8 @@ _MOST_BUTTONS = 4
 _LONGEST_IN_BUTTON = 70
 _MOST_OPTIONS = 25
 _MOST_FILES = 10
+
+log = logging.getLogger(__name__)
 
 
 class Replies:
@@ -69,7 +73,17 @@ class Replies:
         return _page(key, pages, 0)
 
     async def _charts(self, reply: Reply) -> list[bytes]:
-        return []
+        config, wording = self._conversation.config, self._conversation.wording
+        charts = []
+        for series in [step.series for step in reply.result.steps if step.series][:_MOST_FILES]:
+            titles = [chart_title(each, wording, reply.language) for each in series]
+            try:
+                drawn = await asyncio.to_thread(png, series, config.zone, reply.language, titles)
+            except Exception:  # the words may report a move, and must still go
+                log.exception("A chart could not be drawn")
+            else:
+                charts.append(drawn)
+        return charts
 
     def _question(self, reply: Reply) -> discord.ui.View | None:
         if reply.prompt is None:

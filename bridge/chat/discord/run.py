@@ -9,7 +9,7 @@ import discord
 
 from bridge.chat.discord import portal
 from bridge.chat.discord.bot import Bot
-from bridge.chat.discord.client import FAILURES, reason
+from bridge.chat.discord.client import reason
 from bridge.chat.discord.notices import Notices
 from bridge.chat.voice import Listener
 from bridge.commands import Person
@@ -35,6 +35,7 @@ class Backoff:
     async def wait(self, why: str) -> None:
         if self._now() - self._tried_at > STEADY_AFTER:
             self._pause, self._told = FIRST_PAUSE, ""
+        log.debug("Discord failed", exc_info=True)
         if why != self._told:
             self._told = why
             log.warning("Discord cannot be reached (%s). The boards carry on; retrying.", why)
@@ -67,7 +68,7 @@ async def run_bot(
                 await _stay_connected(bot, backoff)
             except discord.LoginFailure:
                 raise portal.DiscordError(portal.BAD_TOKEN) from None
-            except FAILURES as error:
+            except Exception as error:
                 if content and isinstance(error, discord.PrivilegedIntentsRequired):
                     content = False
                     log.warning("%s", portal.NO_CONTENT)
@@ -82,11 +83,10 @@ async def run_bot(
 
 async def _stay_connected(bot: Bot, backoff: Backoff) -> None:
     """Replies and notices need no gateway, so one login lasts for as long as it can."""
-    while not bot.is_closed():
+    while not bot.leaving:
         try:
             await bot.listen()
         except discord.PrivilegedIntentsRequired:
             raise
         except Exception as error:  # discord.py also fails with errors that are not its own
-            log.debug("The gateway failed", exc_info=True)
             await backoff.wait(f"its gateway: {reason(error)}")

@@ -1,0 +1,97 @@
+"""Confirmations and choices, as buttons and menus."""
+
+from bridge.chat.discord import replies
+from bridge.conversation import conversation
+from tests.discord.club import PEOPLE
+from tests.fakes.discord import KEYHOLDER, MEMBER, MEMBERS, OWNER, STRANGER, until
+
+UNLOCK = "servo move door_lock unlocked"
+
+
+async def test_a_confirmed_button_moves_the_pin_once(club, discord):
+    question = await club.ask(KEYHOLDER, UNLOCK)
+    assert (list(question.controls), club.moves()) == (["Yes", "No"], [])
+    yes = question.controls["Yes"]
+    clicks = [await discord.click(KEYHOLDER, question, yes) for _ in range(2)]
+    answers = sorted([await discord.answer(click) for click in clicks], key=lambda a: a.private)
+    assert [answer.private for answer in answers] == [False, True]
+    assert "is set to unlocked" in answers[0].text and "already answered" in answers[1].text
+    assert len(club.moves("door_lock")) == 1
+    await until(lambda: not question.controls)
+    assert "door_lock" in question.text
+
+
+async def test_no_cancels_it(club):
+    question = await club.ask(KEYHOLDER, "ドアを開けて")
+    yes = question.controls["はい"]
+    assert "取り消しました" in (await club.click(KEYHOLDER, question, "いいえ")).text
+    assert (await club.click(KEYHOLDER, question, yes)).text.startswith("✗")
+    assert club.moves() == []
+
+
+async def test_nobody_else_can_answer_it_or_spoil_it(club):
+    question = await club.slash(KEYHOLDER, "servo move", {"device": "door", "position": "unlocked"})
+    for other in (OWNER, MEMBER, STRANGER):
+        for label in ("Yes", "No"):
+            refusal = await club.click(other, question, label)
+            assert refusal.private and refusal.text.startswith("✗")
+    assert club.moves() == []
+    assert "✓" in (await club.click(KEYHOLDER, question, "Yes")).text
+
+
+async def test_permission_is_checked_again_at_the_click(club, discord):
+    questions = [await club.ask(KEYHOLDER, UNLOCK) for _ in range(2)]
+    for question, roles in zip(questions, ([MEMBERS], []), strict=True):
+        discord.members[KEYHOLDER] = roles
+        assert (await club.click(KEYHOLDER, question, "Yes")).text.startswith("✗")
+    assert club.moves() == []
+
+
+async def test_it_expires_and_its_buttons_go(club, monkeypatch):
+    monkeypatch.setattr(conversation, "ANSWER_WITHIN", -60)
+    question = await club.ask(KEYHOLDER, UNLOCK)
+    assert "expired" in (await club.click(KEYHOLDER, question, "Yes")).text
+    assert club.moves() == []
+    monkeypatch.setattr(replies, "ANSWER_WITHIN", 0)
+    unanswered = await club.ask(KEYHOLDER, UNLOCK)
+    await until(lambda: unanswered.edits and not unanswered.controls)
+
+
+async def test_a_click_whose_defer_failed_can_be_made_again(club, discord):
+    question = await club.ask(KEYHOLDER, UNLOCK)
+    await discord.click(KEYHOLDER, question, "Yes", dead=True)
+    await club.ask(KEYHOLDER, "status pump")
+    assert club.moves() == []
+    assert "✓" in (await club.click(KEYHOLDER, question, "Yes")).text
+
+
+async def test_a_stop_voids_it(club):
+    question = await club.ask(KEYHOLDER, UNLOCK)
+    await club.ask(MEMBER, "stop")
+    assert "a stop came after" in (await club.click(KEYHOLDER, question, "Yes")).text
+    assert club.moves("door_lock") == []
+
+
+async def test_it_can_be_answered_in_words(club):
+    await club.ask(KEYHOLDER, UNLOCK)
+    assert "is set to unlocked" in (await club.ask(KEYHOLDER, "yes")).text
+
+
+async def test_one_question_leads_to_the_next(club):
+    post = await club.slash(KEYHOLDER, "servo move")
+    assert list(post.controls) == ["door_lock", "window", "Cancel"]
+    for label in ("door_lock", "unlocked", "Yes"):
+        assert club.moves() == []
+        post = await club.click(KEYHOLDER, post, label)
+    assert "is set to unlocked" in post.text
+
+
+async def test_many_choices_are_a_menu(make_club):
+    pins = [*range(23), 26, 27, 28]
+    lamps = "".join(f"  lamp{pin}: {{kind: led, pin: {pin}}}\n" for pin in pins)
+    club = await make_club(
+        f"boards:\n  b: {{model: pico, link: serial}}\ndevices:\n{lamps}{PEOPLE}"
+    )
+    question = await club.slash(MEMBER, "led on")
+    await club.click(MEMBER, question, "menu", value="lamp7")
+    assert club.moves() == club.moves("lamp7") == [1]
