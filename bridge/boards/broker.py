@@ -17,6 +17,7 @@ from amqtt.adapters import ReaderAdapter, StreamWriterAdapter
 from amqtt.broker import Broker
 from amqtt.contexts import Action, BrokerConfig, ListenerConfig, ListenerType
 from amqtt.errors import AMQTTError
+from amqtt.events import MQTTEvents
 from amqtt.mqtt.connack import NOT_AUTHORIZED, ConnackPacket
 from amqtt.mqtt.protocol.broker_handler import BrokerProtocolHandler
 from amqtt.mqtt.publish import PublishPacket
@@ -44,12 +45,15 @@ class _Client(StreamWriterAdapter, ReaderAdapter):  # type: ignore[misc]
         super().__init__(writer)
         self._reader = reader
         self._unread = b""
+        self._parsed = True
+        self.dropped = asyncio.Event()
         self.patience: float | None = LOGIN_TIMEOUT
         self.name: tuple[str, str] | None = None
         """Its user and client id, once it has logged in."""
 
     async def read(self, n: int = -1) -> bytes:
-        if not self._unread and n:
+        if self._parsed:
+            self._parsed = False
             try:
                 async with asyncio.timeout(self.patience):
                     self._unread = await self._packet()
@@ -59,6 +63,11 @@ class _Client(StreamWriterAdapter, ReaderAdapter):  # type: ignore[misc]
         if len(data) < n:  # the stream has ended, or a field runs past its packet
             self.drop()
         return data
+
+    async def fire_event(self, event: str, **details: object) -> None:
+        """In place of plugins. Left alone, amqtt reads on from the middle of a damaged packet."""
+        if event == MQTTEvents.PACKET_RECEIVED:
+            self._unread, self._parsed = b"", True
 
     async def _packet(self) -> bytes:
         if self._writer.is_closing():
@@ -89,6 +98,7 @@ class _Client(StreamWriterAdapter, ReaderAdapter):  # type: ignore[misc]
 
     def drop(self) -> None:
         self._writer.transport.abort()
+        self.dropped.set()
 
 
 class _Handler(BrokerProtocolHandler):  # type: ignore[misc]
@@ -96,11 +106,19 @@ class _Handler(BrokerProtocolHandler):  # type: ignore[misc]
 
     async def handle_publish(self, publish_packet: PublishPacket) -> None:
         # amqtt would queue this without a limit, then try it against every subscription in turn.
-        assert self.session and self.writer
         if publish_packet.qos:
-            await self.writer.close()
+            self.writer.drop()
         else:
             self.broker.route(self.session, publish_packet)
+
+    async def handle_disconnect(self, disconnect: object) -> None:
+        self.writer.drop()
+
+    handle_connect = handle_disconnect  # a second CONNECT is a breach of the protocol
+
+    async def wait_disconnect(self) -> None:
+        # amqtt's own waits for ever if the socket closes straight after its CONNECT.
+        await self.writer.dropped.wait()
 
 
 class EmbeddedBroker(Broker):  # type: ignore[misc]
@@ -167,12 +185,10 @@ class EmbeddedBroker(Broker):  # type: ignore[misc]
                 del self._named[client.name]
 
     async def _initialize_client_session(
-        self, reader: ReaderAdapter, writer: Any, remote_address: str, remote_port: int
+        self, reader: _Client, client: _Client, remote_address: str, remote_port: int
     ) -> tuple[BrokerProtocolHandler, Session]:
         """Check the login first: amqtt would end the session that has this id, and then check."""
-        client: _Client = writer
-        handler, session = await _Handler.init_from_connect(reader, client, self.plugins_manager)
-        assert isinstance(handler, _Handler)
+        handler, session = await _Handler.init_from_connect(client, client, plugins_manager=client)
         handler.broker = self
         user = session.username or ""
         if not self._admits(user, session.password or ""):

@@ -1,0 +1,138 @@
+"""Simulated boards joined to the bridge's real links, all on loopback."""
+
+import asyncio
+import math
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
+from secrets import token_urlsafe
+
+from bridge.boards.link import Link
+from bridge.boards.provision import identity
+from bridge.boards.settings import board_settings
+from bridge.boards.transport import open_links
+from bridge.commands import fold
+from bridge.config import Config, Secrets
+from bridge.config.model import Mqtt
+from bridge.sim import network
+from bridge.sim.board import SimulatedBoard
+from firmware.settings import SETTINGS_FILE
+
+
+class _CuttableLink:
+    """While cut it loses frames both ways, and tells nobody."""
+
+    def __init__(self, link: Link) -> None:
+        self.cut = False
+        self.window = link.window
+        self.close = link.close
+        self._link = link
+
+    @property
+    def trouble(self) -> str | None:
+        return self._link.trouble
+
+    def start(self, on_frame: Callable[[bytes], None], on_change: Callable[[bool], None]) -> None:
+        self._link.start(lambda frame: None if self.cut else on_frame(frame), on_change)
+
+    def send(self, frame: bytes) -> bool:
+        return self.cut or self._link.send(frame)
+
+
+class Simulation:
+    """A name or value that will not do raises ValueError, with a message fit to show."""
+
+    def __init__(
+        self,
+        config: Config,
+        secret: str,
+        boards: Mapping[str, SimulatedBoard],
+        links: Mapping[str, Link],
+    ) -> None:
+        self.secret = secret
+        self.boards = boards
+        self._config = config
+        self._links = {name: _CuttableLink(link) for name, link in links.items()}
+        self.links: Mapping[str, Link] = self._links
+        self._power = asyncio.Lock()
+
+    def pins(self) -> dict[str, dict[str, float]]:
+        """Each output's electrical level, from 0 to 1. A pin that nothing drives reads 0."""
+        return {
+            name: {
+                str(target.pin): self.boards[name].levels.get(target.pin, 0)
+                for target in targets
+                if target.kind != "sensor" and target.pin is not None
+            }
+            for name, targets in self._config.targets_by_board.items()
+        }
+
+    def set(self, device: str, measure: str | None, value: float | None) -> None:
+        """Make a sensor read this value. None breaks it."""
+        name = self._config.device_names.get(fold(device))
+        if name is None:
+            sensors = [d.name for d in self._config.devices.values() if d.kind == "sensor"]
+            raise ValueError(f"There is no sensor {device}. {_choices(sensors)}")
+        if value is not None and not math.isfinite(value):
+            raise ValueError("A reading must be a number.")
+        sensor = self._config.devices[name]
+        measures = {fold(known): known for known in sensor.measures}
+        measure = measure and measures.get(fold(measure), measure)
+        self.boards[sensor.board].set_reading(sensor, measure, value)
+
+    async def cut(self, board: str) -> None:
+        self._links[self._board_name(board)].cut = True
+
+    async def mend(self, board: str) -> None:
+        self._links[self._board_name(board)].cut = False
+
+    async def reboot(self, board: str) -> None:
+        simulated = self.boards[self._board_name(board)]
+        async with self._power:
+            await simulated.power_off()
+            simulated.power_on(simulated.identity)
+
+    def _board_name(self, said: str) -> str:
+        for name in self.boards:
+            if fold(name) == fold(said):
+                return name
+        raise ValueError(f"There is no board {said}. {_choices(list(self.boards))}")
+
+
+@asynccontextmanager
+async def simulate(config: Config, broker: str | None = None) -> AsyncIterator[Simulation]:
+    """Ignores the config's ports and broker, so that it can never reach a real board.
+
+    `broker` is the URL of an open broker on loopback to use in place of the embedded one.
+    """
+    secret = token_urlsafe(32)
+    secrets = Secrets(
+        {"PINTALK_SECRET": secret, "WIFI_SSID": network.SSID, "WIFI_PASSWORD": network.PASSWORD}
+    )
+    boards = {name: SimulatedBoard(board.model) for name, board in config.boards.items()}
+    async with AsyncExitStack() as stack:
+        stack.push_async_callback(_put_away, boards)
+        wired = dict(config.boards)
+        for name, board in config.boards.items():
+            if board.link == "serial":
+                wired[name] = board.model_copy(update={"port": await boards[name].cable.plug()})
+        ours = Config(boards=wired, mqtt=Mqtt(url=broker, listen="127.0.0.1:0"))
+        links = await stack.enter_async_context(open_links(ours, secrets))
+        advertise = "127.0.0.1" if broker else f"127.0.0.1:{links.broker_port or 0}"
+        ours = Config(boards=wired, mqtt=Mqtt(url=broker, advertise=advertise))
+        for name, simulated in boards.items():
+            simulated.files[SETTINGS_FILE] = board_settings(config, name)
+            simulated.power_on(identity(ours, name, secrets))
+        stack.push_async_callback(_power_off, boards)
+        yield Simulation(config, secret, boards, links)
+
+
+async def _power_off(boards: Mapping[str, SimulatedBoard]) -> None:
+    await asyncio.gather(*(board.power_off() for board in boards.values()))
+
+
+async def _put_away(boards: Mapping[str, SimulatedBoard]) -> None:
+    await asyncio.gather(*(board.cable.unplug() for board in boards.values()))
+
+
+def _choices(names: list[str]) -> str:
+    return f"Choose from {', '.join(names[:20])}." if names else "None is configured."
