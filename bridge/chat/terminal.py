@@ -5,10 +5,12 @@ import json
 import re
 import sys
 from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
 from typing import Any
 
+from bridge.chat.charts import chart_title, sparkline
 from bridge.chat.lines import read_lines
 from bridge.chat.voice import Listener, check_size
 from bridge.commands import Note, Notice, Person, Refusal, Result, normalize
@@ -94,7 +96,7 @@ class Terminal:
         if before and not hurry:
             await before
         self._busy += 1
-        reply = await self._answer(line)
+        reply = self._with_charts(await self._answer(line))
         if before:
             await before
         self._busy -= 1
@@ -119,6 +121,14 @@ class Terminal:
         except ValueError as error:
             result, body = Result("refused", "sim"), f"✗ {error}"
         return Reply(line, result, body, "en", (perf_counter() - started) * 1000)
+
+    def _with_charts(self, reply: Reply) -> Reply:
+        charts = (
+            sparkline(series, chart_title(series, self._conversation.wording, reply.language))
+            for step in reply.result.steps
+            for series in step.series
+        )
+        return replace(reply, body="\n".join((reply.body, *charts)))
 
     async def _speak(self, file: str) -> Reply:
         async def transcript() -> str:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from bridge.cli.common import ConfigOption, load
+from bridge.cli.common import ConfigOption, DataOption, data_folder, load
 from bridge.config import Config, Secrets
 from bridge.config.pins import CHIPS
 
@@ -15,6 +15,7 @@ MAX_BOARDS_SHOWN = 10
 
 def check(
     config: ConfigOption = None,
+    data: DataOption = None,
     live: Annotated[
         bool, typer.Option("--live", help="Also try Discord, the broker, each board and the model.")
     ] = False,
@@ -28,7 +29,7 @@ def check(
     if live:
         from bridge.cli.live import check_live
 
-        if not check_live(loaded, secrets, catalog):
+        if not check_live(loaded, secrets, catalog, data_folder(data, simulated=False)):
             raise typer.Exit(1)
 
 

@@ -1,5 +1,6 @@
 """What the subcommands share: options, loading the set-up, and how a failure ends."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -27,7 +28,15 @@ class Failure(Exception):
 
 def load(path: Path | None) -> tuple[Config, Secrets, Catalog]:
     config = load_config(path or DEFAULT_CONFIG)
-    return config, Secrets.beside(config.path), BUILTIN
+    catalog = BUILTIN
+    if config.plugins or config.scenes or config.rules:
+        from bridge.automation import check_setup
+        from bridge.automation.plugins import load_catalog
+        from bridge.conversation import Wording
+
+        catalog = load_catalog(config)
+        check_setup(catalog, config, partial(Wording(catalog, config).note, language="en"))
+    return config, Secrets.beside(config.path), catalog
 
 
 def data_folder(data: Path | None, *, simulated: bool) -> Path:

@@ -70,7 +70,7 @@ def run(
         simulated=simulated,
         terminal=as_json or sys.stdin.isatty(),
         as_json=as_json,
-        discord=secrets.get("DISCORD_TOKEN") is not None,
+        discord_token=secrets.get("DISCORD_TOKEN"),
         http=http,
         http_host=http_host,
     )

@@ -4,12 +4,14 @@ import asyncio
 import logging
 import signal
 import sys
+from collections.abc import Sequence
 from contextlib import AsyncExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from bridge.chat.terminal import Terminal
 from bridge.chat.voice import Listener
+from bridge.cli.common import Failure
 from bridge.cli.wiring import Bridge, open_bridge
 from bridge.commands import Catalog
 from bridge.config import Config, Secrets
@@ -25,7 +27,7 @@ class Options:
     terminal: bool
     """Chat on standard input, and end with it."""
     as_json: bool = False
-    discord: bool = False
+    discord_token: str | None = field(default=None, repr=False)
     http: int | None = None
     http_host: str = "127.0.0.1"
 
@@ -42,7 +44,30 @@ async def serve(config: Config, secrets: Secrets, catalog: Catalog, options: Opt
             bridge.conversation.notices.connect(terminal.notice)
             checking = asyncio.create_task(_check_models(bridge))
             stack.callback(checking.cancel)
-            await (terminal.chat() if options.terminal else asyncio.Event().wait())
+            chats = [terminal.chat() if options.terminal else asyncio.Event().wait()]
+            if options.discord_token:
+                chats.append(_discord(bridge, listener, options.discord_token, options.data))
+            tasks = [asyncio.create_task(chat) for chat in chats]
+            stack.push_async_callback(_cancel, tasks)
+            await asyncio.sleep(0)  # the chats now listen for what jobs and rules report
+            bridge.automation.start()
+            ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            ended.pop().result()
+
+
+async def _cancel(tasks: Sequence[asyncio.Task[object]]) -> None:
+    for task in tasks:
+        task.cancel()
+    await asyncio.wait(tasks)
+
+
+async def _discord(bridge: Bridge, listener: Listener, token: str, data: Path) -> None:
+    from bridge.chat.discord import DiscordError, run_bot
+
+    try:
+        await run_bot(bridge.conversation, listener, token, bridge.automation.directory, data)
+    except DiscordError as error:
+        raise Failure(str(error)) from None
 
 
 def _end_on_signals() -> None:

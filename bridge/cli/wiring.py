@@ -3,9 +3,11 @@
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from bridge.automation import Automation, automate
 from bridge.boards import Fleet
 from bridge.boards.keys import bridge_secret
 from bridge.commands import Catalog
@@ -23,6 +25,7 @@ class Bridge:
     conversation: Conversation
     interpreter: Interpreter
     engine: Engine
+    automation: Automation
     fleet: Fleet
     database: Database
     simulator: "Simulator | None"
@@ -32,7 +35,10 @@ class Bridge:
 async def open_bridge(
     config: Config, secrets: Secrets, catalog: Catalog, data: Path, *, simulated: bool
 ) -> AsyncIterator[Bridge]:
-    """Simulated boards are online when this yields. Real ones come when they can."""
+    """Simulated boards are online when this yields. Real ones come when they can.
+
+    No job or rule fires until `automation.start()`.
+    """
     async with AsyncExitStack() as stack:
         interpreter = Interpreter(catalog, config, secrets)
         stack.push_async_callback(interpreter.close)
@@ -52,11 +58,15 @@ async def open_bridge(
         fleet = Fleet(config, links, secret, await database.setting(STOP_GENERATION))
         engine = Engine(catalog, config, fleet, database)
         conversation = Conversation(engine, interpreter)
-        fleet.start()
         stack.push_async_callback(fleet.close)
+        word = partial(conversation.wording.note, language=config.language)
+        automation = await stack.enter_async_context(
+            automate(engine, database, simulated=simulated, word=word)
+        )
+        fleet.start()
         if simulated:
             await fleet.wait_online()
-        yield Bridge(conversation, interpreter, engine, fleet, database, simulator)
+        yield Bridge(conversation, interpreter, engine, automation, fleet, database, simulator)
 
 
 @asynccontextmanager

@@ -123,12 +123,14 @@ class Conversation:
             result = await self._run(exchange, limited) if isinstance(limited, Plan) else limited
             return self._reply(exchange, result)
 
-    async def submit_answer(self, person: Person, text: str, answer: str) -> Reply:
+    async def submit_answer(
+        self, person: Person, text: str, answer: str, *, ready: Awaitable[object] | None = None
+    ) -> Reply:
         """Run what a model outside the bridge made of `text`, with the checks on any model."""
         read = self._interpreter.read_answer(text, answer)
         if isinstance(read, Plan):
-            return await self.submit(person, read)
-        async with self._exchange(person, 0, None, None) as exchange:
+            return await self.submit(person, read, ready=ready)
+        async with self._exchange(person, 0, None, ready) as exchange:
             exchange.text = text
             return self._reply(exchange, read)
 

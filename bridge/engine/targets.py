@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from bridge.commands import GROUP, Command, Note, Refusal, Value, fold, suggest
 from bridge.config import Config, Device
+from bridge.config.pins import CHIPS
 
 _FREE_PIN_COMMANDS = {"led", "relay", "status"}
 
@@ -23,7 +24,10 @@ class Targets:
         self._config = config
         self._on_pin: dict[Value | None, list[Device]] = {}
         for device in config.targets.values():
-            for pin in {device.pin, device.echo_pin} - {None}:
+            pins = {device.pin, device.echo_pin}
+            if pins & (led := {"LED", CHIPS[config.boards[device.board].model].led} - {None}):
+                pins |= led  # on a plain Pico the on-board LED also has a number
+            for pin in pins - {None}:
                 self._on_pin.setdefault(pin, []).append(device)
 
     def select(self, command: Command, args: Mapping[str, Value]) -> list[Device]:
@@ -71,7 +75,7 @@ class Targets:
         if "device" not in args:
             return self._by_pin(command, args["pin"], board)
         device = self._named(str(args["device"]))
-        if args.get("pin", device.pin) != device.pin:
+        if "pin" in args and device not in self._on_pin.get(args["pin"], ()):
             raise Refusal(Note("not_on_pin", device=device.name, pin=args["pin"]))
         return device
 

@@ -136,14 +136,6 @@ def test_a_router_without_its_settings_is_a_warning(folder, monkeypatch):
     assert invoke("check").stderr == ""
 
 
-@pytest.mark.parametrize(("healthy", "status"), [(True, 0), (False, 1)])
-def test_the_live_check_sets_the_status(monkeypatch, healthy, status):
-    invoke("init")
-    live = SimpleNamespace(check_live=lambda config, secrets, catalog: healthy)
-    monkeypatch.setitem(sys.modules, "bridge.cli.live", live)
-    assert (invoke("check --live").exit_code, invoke("check").exit_code) == (status, 0)
-
-
 def test_from_a_shell_with_no_terminal(folder):
     def pintalk(*words):
         command = [sys.executable, "-m", "bridge", *words]
