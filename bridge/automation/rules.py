@@ -143,6 +143,7 @@ class Rules:
             told, watch.retry_at = watch.retry_at > -math.inf, self._clock.uptime() + RETRY
             watch.cools_until = -math.inf
             self._remember(watch, old)
+            self._ask_at(watch, watch.retry_at)
             if told:
                 return
             notes.append(Note("rule_retries", interval=RETRY))

@@ -54,7 +54,7 @@ class Span(NamedTuple):
 def append(db: sqlite3.Connection, readings: Iterable[Reading]) -> None:
     ids: dict[Measure, int] = {}
     rows: dict[tuple[int, int, int], Summary] = {}
-    for measure, time, value in readings:
+    for measure, time, value in sorted(readings, key=lambda reading: reading.time):
         if measure not in ids:
             db.execute(
                 "INSERT INTO measures VALUES (NULL, ?, ?, ?, ?, ?)"

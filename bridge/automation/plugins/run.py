@@ -109,7 +109,8 @@ def _said(text: str) -> tuple[Note, ...]:
 
 async def _awaited(work: Awaitable[T]) -> T:
     asyncio.get_running_loop().set_default_executor(_Daemons())
-    return await asyncio.wait_for(work, LONGEST)
+    async with asyncio.timeout(LONGEST):
+        return await work
 
 
 class _Daemons(ThreadPoolExecutor):
