@@ -83,9 +83,8 @@ class _Reader:
         written = fields["steps"].value
         nodes = written if isinstance(written, list) else [fields["steps"]]
         steps = tuple(self._step(_scalar("steps", node)) for node in nodes)
-        confirm, any_order = (
-            key in fields and Flag().read(key, _scalar(key, fields[key])) for key in _KEYS[2:]
-        )
+        given = {key: node.value for key, node in fields.items() if node.value is not None}
+        confirm, any_order = (Flag().read(key, given.get(key, False)) for key in _KEYS[2:])
         return Case(row.line, text, self._canonical(steps), confirm, any_order)
 
     def _step(self, written: str) -> Step:

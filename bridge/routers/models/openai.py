@@ -1,5 +1,7 @@
 """The router for servers with OpenAI's chat API, such as Ollama and llama.cpp."""
 
+from typing import Any
+
 from bridge.commands import Catalog, Note
 from bridge.config import Config, ConfigError, Secrets
 from bridge.routers.models.base import ModelRouter
@@ -8,7 +10,6 @@ from bridge.routers.models.server import Rejected, Server, dig
 from bridge.routers.router import Passed
 
 CLOUD = "https://api.openai.com/v1"
-_TUNING = {"temperature": 0, "response_format": {"type": "json_object"}}
 
 
 class OpenAI(ModelRouter):
@@ -22,6 +23,7 @@ class OpenAI(ModelRouter):
                 "http://localhost:11434/v1) or OPENAI_API_KEY, in .env or the environment."
             )
         super().__init__(catalog, config, Server("OpenAI API", "OPENAI", CLOUD, secrets))
+        self._tuning = _tuning(self._prompt.command_names)
         self._tuned = True
 
     async def check(self) -> None:
@@ -40,9 +42,9 @@ class OpenAI(ModelRouter):
         reply = None
         if self._tuned:
             try:
-                reply = await self._server.fetch("chat/completions", body | _TUNING)
+                reply = await self._server.fetch("chat/completions", body | self._tuning)
             except Rejected:
-                # Reasoning models refuse a temperature, and some servers refuse JSON mode.
+                # Reasoning models refuse a temperature, and some servers refuse a schema.
                 self._tuned = False
         if reply is None:
             reply = await self._server.fetch("chat/completions", body)
@@ -54,3 +56,26 @@ class OpenAI(ModelRouter):
             case {"message": {"content": str() | None as content}}:
                 return content or "", dig(reply, "usage", "total_tokens")
         raise self._server.not_the_api()
+
+
+def _tuning(commands: list[str]) -> dict[str, Any]:
+    """A schema keeps a small model from making up commands such as "heater off".
+
+    It leaves the arguments free. Held to the listed devices, the model would have to turn
+    "the garage light" into one of them.
+    """
+
+    def record(**properties: object) -> dict[str, Any]:
+        return {
+            "type": "object",
+            "properties": properties,
+            "required": list(properties),
+            "additionalProperties": False,
+        }
+
+    step = record(
+        command={"type": "string", "enum": commands},
+        args={"type": "object", "additionalProperties": True},
+    )
+    schema = {"name": "plan", "schema": record(steps={"type": "array", "items": step})}
+    return {"temperature": 0, "response_format": {"type": "json_schema", "json_schema": schema}}

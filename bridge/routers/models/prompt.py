@@ -22,9 +22,7 @@ _FORMAT = """\
 Answer with JSON only: {"steps":[{"command":"<command>","args":{"<name>":<value>}}]}
 Give no steps for chat, a prohibition, a condition, a past event or an unlisted device.
 A question only reads. Give only the args that were said. Copy names as written."""
-_AIMING = """\
-A command starts with its device's kind. In place of device you may give pin, or a group: kind, \
-room, except (a list)."""
+_AIMING = "In place of device you may give pin, or a group: kind, room, except (a list)."
 # With their units, since a small model writes ten minutes as 10.
 _TIMING = """\
 Timing args: for (how long) and after (delay), like "30s", "5m", "1h"; at ("HH:MM"); \
@@ -33,7 +31,7 @@ _NEED_DIMMER = {"led set", "led dim", "led brighten"}
 _NEED_JOBS = {"stop", "resume", "jobs", "cancel"}
 _LED_TRAITS = {"pwm": ["level"], "neopixel": ["level", "color"]}
 
-_LISTING_TOKENS = 520
+_LISTING_TOKENS = 600
 """For the devices and scenes. With the fixed part, a prompt stays under 1,200 tokens."""
 _TOKEN = re.compile(r"[A-Za-z]{1,5}|[0-9]{1,2}|[^ ]")
 
@@ -61,6 +59,7 @@ class Prompt:
     def __init__(self, catalog: Catalog, config: Config) -> None:
         self._config = config
         commands = _usable(catalog, config)
+        self.command_names = [command.name for command in commands]
         notes = [
             _FORMAT,
             _AIMING if any(command.target for command in commands) else "",
@@ -183,9 +182,10 @@ def _entry_line(entry: Device | Scene) -> str:
     if isinstance(entry, Scene):
         return _named(entry.name, entry.aliases)
     names = _named(entry.name, [*entry.aliases, *(f'on: "{said}"' for said in entry.on_phrases)])
-    traits = [*entry.positions, *entry.measures]
+    choices = {"position": entry.positions, "measure": entry.measures}
+    traits = [f"{name} {'|'.join(options)}" for name, options in choices.items() if options]
     traits += _LED_TRAITS.get(entry.driver, []) if entry.kind == "led" else []
-    return f"{entry.kind} {names}" + (f": {', '.join(traits)}" if traits else "")
+    return f"{names}: {', '.join([entry.kind, *traits])}"
 
 
 def _named(name: str, aliases: Sequence[str]) -> str:
