@@ -82,6 +82,8 @@ class Terminal:
                         self._prompt()
                     if len(tasks) > _BACKLOG:
                         await asyncio.wait([tasks[-1]])
+        except* BrokenPipeError:
+            pass  # whoever was reading the replies has gone
         finally:
             disconnect()
 

@@ -6,10 +6,10 @@ from bridge.boards import Fleet
 from bridge.chat.terminal import Control
 from bridge.commands import fold
 from bridge.config import Config
-from bridge.sim import Simulator
+from bridge.sim import Simulation
 
 
-def sim_controls(simulator: Simulator, fleet: Fleet, config: Config) -> dict[str, Control]:
+def sim_controls(simulator: Simulation, fleet: Fleet, config: Config) -> dict[str, Control]:
     def board_in(words: list[str]) -> str:
         for board in config.boards:
             if fold(board) == fold(" ".join(words)):
@@ -41,11 +41,18 @@ def sim_controls(simulator: Simulator, fleet: Fleet, config: Config) -> dict[str
         return f"The link to {board} is cut."
 
     async def back(board: str) -> str:
+        if simulator.is_cut(board):
+            return f"{board} has restarted, but its link is still cut."
         try:
             async with asyncio.timeout(30):
                 await fleet.wait_online(board)
+                # The bridge may not have missed it yet, so only a fresh answer will do.
+                for device in config.targets_by_board[board][:1]:
+                    while (await fleet.read(device.name)).status != "done":
+                        await fleet.wait_online(board)
+                        await asyncio.sleep(0.01)
         except TimeoutError:
-            raise ValueError(f"{board} has not come back. Is its link cut?") from None
+            raise ValueError(f"{board} has not come back.") from None
         return f"{board} is back."
 
     async def mend(words: list[str]) -> str:

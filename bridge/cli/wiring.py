@@ -17,7 +17,7 @@ from bridge.engine import STOP_GENERATION, Engine
 from bridge.store import Database
 
 if TYPE_CHECKING:
-    from bridge.sim import Simulator
+    from bridge.sim import Simulation
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Bridge:
     automation: Automation
     fleet: Fleet
     database: Database
-    simulator: "Simulator | None"
+    simulator: "Simulation | None"
 
 
 @asynccontextmanager

@@ -106,7 +106,7 @@ class Duration(Type):
 
     @property
     def hint(self) -> str:
-        return "30s|5m|1h"
+        return "1s" if self.high <= 60 else "30s|5m|1h"
 
     def write(self, value: Value) -> str:
         return format_duration(value) if isinstance(value, int | float) else str(value)

@@ -61,12 +61,13 @@ class TypedLine:
                 raise Refusal(Note("argument_twice", name=key[:40]))
             else:
                 named[key] = value
-        aimed = self.command.target and named.keys() & {"pin", "kind", "room"}
-        places = [
-            param
-            for param in self.command.own_params
-            if param.name not in named and not (aimed and param.name == "device")
-        ]
+        places = [param for param in self.command.own_params if param.name not in named]
+        if (
+            self.command.target
+            and named.keys() & {"pin", "kind", "room"}
+            and len(bare) < len(places)
+        ):
+            places = [param for param in places if param.name != "device"]  # `led set pin=5 40`
         for value in bare:
             if not places:
                 raise Refusal(Note("extra_word", value=value[:40]))

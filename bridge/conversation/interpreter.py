@@ -1,5 +1,6 @@
 """Text to a plan: the routers, in order."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -23,6 +24,8 @@ from bridge.routers.exact import Exact
 from bridge.routers.guards import Guard
 from bridge.routers.models import default_models, model_router, read_answer
 from bridge.routers.phrases import Phrases
+
+log = logging.getLogger(__name__)
 
 _TOO_LONG = Result("refused", notes=(Note("message_too_long", limit=MAX_MESSAGE),))
 
@@ -85,6 +88,10 @@ class Interpreter:
             except Question as question:
                 question.plan = replace(question.plan, text=text)
                 raise
+            except Exception:
+                # One odd message must not end a bridge that has jobs to run.
+                log.exception("The %s router failed", name)
+                return Result("refused", name, notes=(Note("internal_error"),))
             else:
                 if plan and plan.steps:
                     return within_limit(replace(plan, text=text))

@@ -23,15 +23,18 @@ class Exact:
 
     def read(self, text: str) -> Plan | None:
         """One command, or several on lines of their own or parted by semicolons."""
-        whole = split_typed(self._catalog, text)
-        if whole is None:
-            self._hint_at_misspelling(text)
-            return None
         parts = [part for part in re.split(r"[;；\n]", text) if part.strip()]
         lines = [line for part in parts if (line := split_typed(self._catalog, part))]
+        if not lines:
+            self._hint_at_misspelling(text)
+            return None
         if len(lines) < len(parts):
-            if "\n" in text.strip():
-                return None  # the other lines are not arguments, and may take the command back
+            # A semicolon may be inside quotes. Anything else may take the command back.
+            whole = split_typed(self._catalog, text)
+            if whole is None or "\n" in text.strip() or not re.search('["“「]', text):
+                if any(line.has_keys for line in lines):
+                    raise Passed(Note("partly_typed"))
+                return None
             lines = [whole]
         steps = [step for line in lines if (step := self._step(line))]
         return Plan(tuple(steps), self.name) if len(steps) == len(lines) else None
@@ -77,7 +80,7 @@ class Exact:
         names = [c.name for c in self._catalog if meant_as_typed or c.name not in _PLAIN_WORDS]
         for said in (" ".join(words[:2]), words[0]):
             match = closest(said, [name for name in names if name.count(" ") == said.count(" ")])
-            if match and (meant_as_typed or match[:3] == said[:3]):
+            if match and (meant_as_typed or match[:2] == said[:2]):
                 raise Passed(
                     Note("unknown_command", name=said[:40]), Note("did_you_mean", name=match)
                 )
