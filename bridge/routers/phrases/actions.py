@@ -14,8 +14,8 @@ from bridge.routers.phrases.targets import Aim, Need
 from bridge.routers.phrases.vocabulary import position_names
 
 _LOWEST = 5
-_RAISES = {"up": 1, "brighter": 1, "more": 1, "faster": 1}
-RELATIVE = _RAISES | {"down": -1, "dimmer": -1, "less": -1, "slower": -1, "drop": -1}
+_RAISES = {"up": 1, "brighter": 1, "more": 1, "faster": 1, "stronger": 1}
+RELATIVE = _RAISES | dict.fromkeys(("down", "dimmer", "less", "slower", "weaker", "drop"), -1)
 LIGHT_ONLY = frozenset({"brighter", "dimmer", "more", "less", "light", "unlight", "blink"})
 _ON = frozenset({"on", "run", "engage", "light"})
 OFF = frozenset({"off", "stop", "unlight"})
@@ -43,7 +43,8 @@ class Action:
     def need(self) -> Need:
         if "color" in self.values or "color" in self.attributes:
             return "color"
-        return "level" if "level" in self.values or self.name in RELATIVE else ""
+        graded = self.values.get("level") not in (None, 0, 100)
+        return "level" if graded or self.name in RELATIVE else ""
 
 
 def read_action(clause: Clause) -> Action:
@@ -72,10 +73,15 @@ def read_action(clause: Clause) -> Action:
     elif action.name in _ON and "utterly" in clause.flags:
         values.setdefault("level", 100)
     if relative and "amount" in slots:
-        values.setdefault("by", slots.pop("amount"))
+        values.setdefault("by", whole(slots.pop("amount")))
     if values and action.name == "toggle":
         action.name = "set"
-    action.vague = "degree" in clause.flags
+    if action.unitless and action.name in _ON and values.get("level", 100) <= 24:
+        raise Unplaced(Note("phrase_no_unit", number=values["level"]))  # 7につけて may be a time
+    # The ちょっと of ちょっと止めて only softens the request.
+    action.vague = "degree" in clause.flags and not (
+        "softener" in clause.flags and action.name in OFF
+    )
     return action
 
 
@@ -87,7 +93,9 @@ def _name(clause: Clause) -> str:
         if len(main) == 1 and main[0] in RELATIVE:
             states = main
         elif ways in ({1}, {-1}):
-            states = [state for state in states if state not in ("up", "down")]
+            states = [
+                state for state in states if state not in ("up", "down", "stronger", "weaker")
+            ]
     if len(states) > 1:
         raise Unplaced
     state = states[0] if states else None
@@ -96,7 +104,9 @@ def _name(clause: Clause) -> str:
     name = verb.action(state)
     if state == "more" and verb.alone in (*RELATIVE, "light"):
         name = verb.alone if verb.alone in RELATIVE else "brighter"
-    if not name or name in ("out", "over"):
+    if state in ("stronger", "weaker") and RELATIVE.get(verb.alone) == RELATIVE[state]:
+        name = verb.alone
+    if not name or name == "out":
         raise Unplaced
     return name
 
@@ -192,6 +202,8 @@ def _servo(action: Action, aim: Aim, values: dict[str, Any]) -> tuple[str, dict[
         return "move", _take(values, angle="angle")
     if name in ("set", "move") and "level" in values and action.unitless:
         return "move", _take(values, angle="level")
+    if name == "set" and "level" in values and _position("lock", device) is None:
+        name = "open"  # 窓を全開にして
     if name in ("set", "move"):
         return "move", {}
     position = _position(name, device)

@@ -23,23 +23,31 @@ TIME_ROLES = frozenset(
 )
 
 _UNSPACED = "\u3005-\u3007\u3040-\u30ff\u3400-\u9fff"
-# The smallest pieces: a Latin word, a number, or any other single character.
+# The smallest pieces of a text. Spaces, and the marks that stand for them in names, are none.
 _ATOM = re.compile(
-    rf"""[^\W\d_{_UNSPACED}]+ | [0-9]{{1,2}}:[0-9]{{2}}(?![0-9]) | \#(?:[0-9a-f]{{3}}){{1,2}}(?![0-9a-z])(?<![#][0-9]{{3}})
-    | (?:(?<![0-9a-z])[-−])? (?: [0-9]+(?:,[0-9]{{3}}(?![0-9]))*(?:\.[0-9]+)? | (?<![a-z.])\.[0-9]+ )
-    | [:;]-?[)dp](?![a-z]) | \n | (?!(?<=[a-z])-[a-z0-9])[^\s_・*]""",
+    rf"""[^\W\d_{_UNSPACED}]+                               # a word of a spaced script
+    | [0-9]{{1,2}}:[0-9]{{2}}(?![0-9])                      # a time of day
+    | \#(?![0-9]{{3}}\b)(?:[0-9a-f]{{3}}){{1,2}}(?![0-9a-z])  # a colour, but not job #123
+    | (?:(?<![0-9a-z])[-−])?                                # a number, with its sign
+      (?: [0-9]+(?:,[0-9]{{3}}(?![0-9]))*(?:\.[0-9]+)? | (?<![a-z.])\.[0-9]+ )
+    | [:;]-?[)dp](?![a-z])                                  # a smiley
+    | \n | (?!(?<=[a-z])-[a-z0-9])[^\s_・*]                 # any other character
+    """,
     re.VERBOSE,
 )
 _KANJI_DIGITS = "〇零一二三四五六七八九"
 _NUMERALS = frozenset(_KANJI_DIGITS + "十百千万")
-_SYMBOLS: dict[str, Roles] = {
-    **dict.fromkeys(",、;:—–―-", {"pause": True}),
-    **dict.fromkeys(".。!…\n", {"pause": True, "end": True}),
-    **dict.fromkeys("?❓❔🤔", {"question": True, "mark": True, "end": True}),
-    **dict.fromkeys('"`「」『』«»', {"quote": True}),
-    **dict.fromkeys("❌❎✖🚫⛔🙅👎🛑", {"negation": True}),
-    **dict.fromkeys("♪☆★♡", {"emoji": True}),
+_SYMBOLS = {
+    "pause": ",、;:—–―-.。!…\n",
+    "end": ".。!…\n?❓❔🤔",
+    "question": "?❓❔🤔",
+    "mark": "?❓❔🤔",
+    "quote": '"`「」『』«»',
+    "negation": "❌❎✖🚫⛔🙅👎🛑",
 }
+_SPOKEN_FOR = frozenset("".join(_SYMBOLS.values()) + "°")
+# Faces, hands, hearts and stars show a mood. Any other picture may stand for a thing.
+_MOODS = re.compile("[😀-🙏🤐-🤯🥰-🥺👆-👐💓-💟🏻-🏿☺❤✨♪☆★♡♥♀♂🎉\ufe0f\u200d]")
 _UNKNOWN: Roles = {"unknown": True}
 _UNKNOWN_COST = 100
 _ROLES = ""
@@ -85,7 +93,7 @@ class Lexer:
         if language not in self._tries:
             vocabulary = load_vocabulary(language)
             trie: dict[str, Any] = {}
-            symbols = ((s, *role) for s, roles in _SYMBOLS.items() for role in roles.items())
+            symbols = ((sign, role, True) for role, signs in _SYMBOLS.items() for sign in signs)
             names = name_entries(self._config, vocabulary)
             for word, role, value in chain(symbols, vocabulary.entries, names):
                 node = trie
@@ -135,10 +143,12 @@ def _literal(atom: str) -> Roles | None:
         hour, minute = map(int, atom.split(":"))
         return {"clock": hour * 60 + minute} if minute < 60 else None
     if len(atom) > 1 and atom[0] in "#:;":
-        return {"color": atom} if atom[0] == "#" else {"emoji": True}
-    if len(atom) == 1 and atom not in _SYMBOLS and atom != "°":
-        if unicodedata.category(atom) in ("So", "Sk", "Mn", "Cf") and not atom.isascii():
-            return {"emoji": True}
+        return {"color": atom} if atom[0] == "#" else {"emoji": "mood"}
+    if len(atom) == 1 and not atom.isascii() and atom not in _SPOKEN_FOR:
+        if _MOODS.match(atom):
+            return {"emoji": "mood"}
+        if unicodedata.category(atom) == "So":
+            return {"emoji": "picture"}
     number = _spelt_number(atom)
     return None if number is None else {"number": number, "spelt": True}
 

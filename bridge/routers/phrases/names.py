@@ -50,7 +50,7 @@ def name_entries(config: Config, vocabulary: Vocabulary) -> Iterator[Entry]:
 
 def _synonyms(names: Mapping[str, Any], groups: Iterable[list[str]]) -> dict[str, Any]:
     """The other words for each name, unless the set-up uses two of them for different things."""
-    others = {}
+    others: dict[str, Any] = {}
     for group in groups:
         meant = {names[word] for word in group if word in names}
         if len(meant) == 1:

@@ -40,22 +40,30 @@ class Orders:
         if clause.slots:
             raise Unplaced
         for target in clause.targets or [Target()]:
-            if target.named:
+            if self._points_at_recent(target, recent):
+                self._add(order, self._targets.each(recent))
+            elif target.named:
                 self._named(order, target)
             elif target.flags & {"all", "everything"} and "pronoun" not in target.flags:
                 self._everything(order, target)
             else:
                 self._implied(order, target, recent, verb_last=verb_last)
-        # "I need to water the plants" may be a note to self. A light is harmless enough.
-        if "wish" in clause.flags and any(not aim or aim.kind != "led" for _, aim in order.steps):
+        if _may_be_remark(order):
             order.doubts.append(Note("phrase_maybe_remark"))
         return order
 
+    def _points_at_recent(self, target: Target, recent: tuple[str, ...]) -> bool:
+        """As "that light" does, just after a light was switched."""
+        if not recent or target.flags != {"pointing"} or target.room or target.parts:
+            return False
+        kind = target.nouns[0].roles.get("kind") if len(target.nouns) == 1 else None
+        return self._targets.having("kind", kind).issuperset(recent)
+
     def _add(self, order: Order, aims: list[Aim], action: Action | None = None) -> None:
         action = action or order.action
-        if action.name == "set" and not action.values and not action.position:
-            if not (action.attributes - {"power"} and order.clause.verb):
-                raise Unplaced
+        valued = action.values or action.position or action.name != "set"
+        if not valued and not (action.attributes - {"power"} and order.clause.verb):
+            raise Unplaced
         order.steps += [(command_for(action, aim), aim) for aim in aims]
 
     def _named(self, order: Order, target: Target) -> None:
@@ -100,8 +108,8 @@ class Orders:
         clause, action = order.clause, order.action
         if target.parts or target.board or clause.excepted or "one" in target.flags:
             raise Unplaced
-        placed = bool(target.room or target.flags & {"here", "everywhere"})
-        if recent and not placed and self._may_mean_recent(order, verb_last=verb_last):
+        placed = target.placed
+        if recent and not placed and _may_mean_recent(order, verb_last=verb_last):
             aims = self._targets.each(recent)
             if all(aim.kind == "led" for aim in aims) or not _is_about_light(order):
                 self._add(order, aims)
@@ -121,19 +129,6 @@ class Orders:
         else:
             raise Unplaced
 
-    def _may_mean_recent(self, order: Order, *, verb_last: bool) -> bool:
-        clause, action = order.clause, order.action
-        if clause.verb is None:
-            terse = action.name in ("on", "off", "stop", "brighter", "dimmer")
-            return (terse or "polite" in clause.flags) and not clause.targets
-        if clause.verb.idiomatic:
-            return bool(
-                action.values or order.timing.args or (action.name == "off" and clause.states)
-            )
-        return verb_last or bool(clause.targets or clause.states or clause.attributes) or (
-            action.name in ("stop", "brighter", "dimmer", "toggle") or bool(action.values)
-        )  # fmt: skip
-
     def _means_lights(self, order: Order, *, placed: bool, verb_last: bool) -> bool:
         clause, action = order.clause, order.action
         colored = "color" in action.values
@@ -146,8 +141,36 @@ class Orders:
         if verb_last:
             return clause.verb is not None or "degree" in clause.flags or len(clause.states) > 1
         # "Brighten up, please" is said to people.
-        return "polite" in clause.flags and action.name != "light" and "up" not in clause.states
+        polite = bool(clause.flags & {"polite", "thanks"})
+        return polite and action.name != "light" and "up" not in clause.states
+
+
+def _may_be_remark(order: Order) -> bool:
+    """A note to self: "I need to water the plants", 窓を開ける. A light is harmless enough."""
+    clause = order.clause
+    kinds = {aim.kind if aim else "scene" for _, aim in order.steps}
+    chore = "servo" in kinds or any("phrase" in noun.roles for noun in clause.nouns)
+    habit = "plain" in clause.flags and (chore or order.timing.scheduled)
+    return kinds != {"led"} and bool("wish" in clause.flags or habit)
 
 
 def _is_about_light(order: Order) -> bool:
     return order.action.name in _OF_LIGHT or "luminous" in order.clause.flags
+
+
+def _may_mean_recent(order: Order, *, verb_last: bool) -> bool:
+    """After a command people go on chatting: "right on", "cut it out" and "100%" are not orders."""
+    clause, action, verb = order.clause, order.action, order.clause.verb
+    if verb is None:
+        terse = action.name in ("off", "stop", "brighter", "dimmer")
+        return (terse or "polite" in clause.flags) and not clause.targets
+    if verb_last:
+        return not verb.idiomatic and not clause.flags & {"plain", "wish"}
+    if verb.idiomatic or verb.wants:
+        switched = action.name == "off" or (verb.wants and not verb.idiomatic)
+        specific = action.values or order.timing.args or (switched and clause.states)
+        return bool(clause.targets and specific)
+    if clause.targets or clause.attributes or action.values:
+        return True
+    switched = action.name in ("on", "off") and verb.switches
+    return switched or action.name in ("stop", "brighter", "dimmer", "toggle")

@@ -73,20 +73,20 @@ def _share_time(earlier: Order, later: Order, *, verb_last: bool) -> list[Note]:
         raise Unplaced(Note("phrase_sequence"))
     if "now" in flags or "now" in earlier.clause.flags:
         return []
-    if earlier.timing.scheduled and not later.timing.scheduled:
-        if verb_last or "borrowed" in flags or "fronted" in earlier.clause.flags:
-            schedule = {k: v for k, v in earlier.timing.args.items() if k != "for"}
-            later.timing = replace(earlier.timing, args=schedule | later.timing.args)
-            flags.add("fronted")
-            return [Note("phrase_whose_time")]
-    elif later.timing.scheduled and not earlier.timing.scheduled and not verb_last:
-        if not flags & {"borrowed", "then", "end", "fronted"} and not earlier.timing.args:
-            return [Note("phrase_whose_time")]
+    leads = verb_last or "borrowed" in flags or "fronted" in earlier.clause.flags
+    if earlier.timing.scheduled and not later.timing.scheduled and leads:
+        schedule = {k: v for k, v in earlier.timing.args.items() if k != "for"}
+        later.timing = replace(earlier.timing, args=schedule | later.timing.args)
+        flags.add("fronted")
+        return [Note("phrase_whose_time")]
+    apart = verb_last or flags & {"borrowed", "then", "end", "fronted"} or earlier.timing.args
+    if later.timing.scheduled and not earlier.timing.scheduled and not apart:
+        return [Note("phrase_whose_time")]
     return []
 
 
 def _reject_contradictions(orders: list[Order]) -> None:
-    """ "Turn it on and off" and "open it, close it" say nothing for certain."""
+    """Nothing is certain in "turn it on and off" or "open it, close it"."""
     seen: dict[str, Order] = {}
     for order in orders:
         timing = order.timing

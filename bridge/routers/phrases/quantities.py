@@ -13,6 +13,7 @@ from bridge.routers.phrases.lexer import Roles, Token
 
 _PALE = {name for name in webcolors.names() if name.startswith("light")}
 _NOTHING: Roles = {}
+_NOUNS = frozenset({"device", "kind", "head", "pronoun", "attribute"})
 _SCALES = {"tenths": ("level", 10), "kilotone": ("tone", 1000)}
 # The slot that each sort of quantity fills, by its marker. None is no marker.
 _SLOTS: dict[str, dict[str | None, str]] = {
@@ -26,7 +27,7 @@ _SLOTS: dict[str, dict[str | None, str]] = {
     "clock": {"clock": "at", None: "at"},
     "level": {"old": "old", "amount": "by", "value": "level", None: "share"},
     "color": {"old": "old", "value": "color", None: "shade"},
-    "number": {"old": "old", "amount": "by", "clock": "hour_or_level", "value": "level"},
+    "number": {"old": "old", "amount": "by", "clock": "hour_or_level", "number": "level"},
     "angle": {"value": "angle", None: "angle"},
     "tone": {"value": "tone", None: "tone"},
     "times": {"duration": "times", None: "times"},
@@ -81,6 +82,10 @@ class _Reader:
 
     def _join(self, index: int) -> int:
         token = self._tokens[index]
+        if self._is_further_pin(index):
+            self._joined.append(self._joined[-3])
+            self._joined.append(token)
+            return index + 1
         found = None
         if not _STARTERS.isdisjoint(token.roles) and not self._is_name(index):
             found = next((it for reader in self._readers if (it := reader(index))), None)
@@ -114,11 +119,17 @@ class _Reader:
         self._joined.append(token._replace(roles=roles))
         return found.stop
 
+    def _is_further_pin(self, index: int) -> bool:
+        """The 5 of "pins 4 and 5"."""
+        if "number" not in self._roles(index) or len(self._joined) < 3:
+            return False
+        pin, number, joiner = (token.roles for token in self._joined[-3:])
+        counted = not self._roles(index + 1).keys().isdisjoint({"unit", "scale", "meridiem"})
+        listed = "pin" in pin and "number" in number and "and" in joiner
+        return listed and not counted and "pin" not in self._roles(index + 1)
+
     def _follows_noun(self, back: int) -> bool:
-        earlier = self._joined[:-back]
-        return bool(earlier) and not {"device", "kind", "head", "pronoun"}.isdisjoint(
-            earlier[-1].roles
-        )
+        return len(self._joined) > back and not _NOUNS.isdisjoint(self._joined[-back - 1].roles)
 
     def _is_name(self, index: int) -> bool:
         """A name that looks like a quantity: a device "amber", the "red" of "red lamp", a pin."""
@@ -224,11 +235,10 @@ class _Reader:
     def _color(self, index: int) -> _Found | None:
         roles = self._roles(index)
         color, stop = roles.get("color"), index + 1
-        if "pale" in roles and f"light{self._roles(stop).get('color')}" in _PALE:
-            # "make the strip light blue", but "make the light blue".
-            nouns = {"device", "kind", "head", "pronoun"}
-            if any(not nouns.isdisjoint(token.roles) for token in self._joined[-8:]):
-                color, stop = f"light{self._roles(stop)['color']}", stop + 1
+        # "make the strip light blue", but "make the light blue".
+        pale = f"light{self._roles(stop).get('color')}" if "pale" in roles else ""
+        if pale in _PALE and any(not _NOUNS.isdisjoint(t.roles) for t in self._joined[-8:]):
+            color, stop = pale, stop + 1
         if color is None:
             return None
         stop += self._roles(stop).get("attribute") == "color"

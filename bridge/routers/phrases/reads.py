@@ -2,8 +2,7 @@
 
 from bridge.commands import MAX_COMMANDS, Step, Value
 from bridge.commands.durations import whole
-from bridge.routers.phrases.clauses import Clause, Target, Unplaced
-from bridge.routers.phrases.sentence import VALUES
+from bridge.routers.phrases.clauses import VALUES, Clause, Target, Unplaced
 from bridge.routers.phrases.targets import Aim, Targets
 
 _LOOKING = {"show", "chart"}
@@ -48,7 +47,7 @@ def read_steps(clause: Clause, targets: Targets, recent: tuple[str, ...]) -> lis
             aims = targets.aim(target, [], "", reading=True)
         elif target.room and "report" in flags and not charted:
             aims = [Aim("", {"room": target.room})]
-        elif target.flags <= {"pronoun"} and not target.room and recent and _is_about_state(clause):
+        elif not target.placed and not target.parts and recent and _is_about_state(clause):
             aims = targets.each(recent)
         else:
             raise Unplaced
@@ -62,7 +61,7 @@ def read_steps(clause: Clause, targets: Targets, recent: tuple[str, ...]) -> lis
 
 
 def _is_about_state(clause: Clause) -> bool:
-    """ "Is it on?" is; "what is it?" is not."""
+    """The question "is it on?" is; "what is it?" is not."""
     return bool(
         clause.states or clause.attributes or clause.flags & {"stative", "report", "history"}
     )

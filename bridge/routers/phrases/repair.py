@@ -3,9 +3,9 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cached_property, lru_cache
 
-from bridge.commands import closest
 from bridge.config import Config
 from bridge.routers.phrases.lexer import Token
 from bridge.routers.phrases.readings import read_aloud
@@ -83,8 +83,8 @@ class Repairer:
 
     def _find_nearest(self, said: str) -> str | None:
         alike = [word for word in self._words.get(said[0], ()) if abs(len(word) - len(said)) <= 2]
-        meant = closest(said, alike)
-        return meant if meant != said else None
+        near = get_close_matches(said, alike, n=1, cutoff=0.75)
+        return near[0] if near and near[0] != said else None
 
     def _find_sounds_like(self, spans: tuple[str, ...]) -> dict[str, tuple[str, bool]]:
         found = {}

@@ -4,15 +4,16 @@ import webcolors
 
 from bridge.commands import Question, Value, fold
 from bridge.commands.durations import whole
-from bridge.routers.phrases.clauses import NAMES, Clause, ClauseReader, Unplaced
+from bridge.routers.phrases.clauses import NAMES, Clause, Unplaced
 from bridge.routers.phrases.lexer import Token
 from bridge.routers.phrases.plans import ALL_ROOMS
 from bridge.routers.phrases.quantities import Clock, join_quantities
+from bridge.routers.phrases.reader import ClauseReader
 from bridge.routers.phrases.targets import Targets
 from bridge.routers.phrases.timing import clock_times
 from bridge.routers.phrases.vocabulary import position_names
 
-_PADDING = frozenset({"pause", "please", "name", "emoji", "tag", "now"})
+_PADDING = frozenset({"pause", "please", "thanks", "name", "emoji", "tag", "now"})
 _REFUSING = frozenset({"no", "negation"})
 _NUMBERS = ("level", "speed", "by", "angle", "times", "tone", "job", "pin")
 _DURATIONS = ("for", "after", "since", "interval")
@@ -46,7 +47,7 @@ def answer(
             return whole(tokens[0].roles["number"])
         if len(tokens) == 1 and argument == "position":
             return _position(question, tokens[0])
-        clause = ClauseReader(join_quantities(tokens), verb_last=verb_last, excepting=False).read()
+        clause = ClauseReader(join_quantities(tokens), verb_last=verb_last).read()
         if clause.verb or clause.states or clause.excepted or clause.flags & {"mark", "asks"}:
             return None
         if argument in ("device", "room", "board", "scene", "measure"):
@@ -134,8 +135,7 @@ def _quantity(question: Question, clause: Clause) -> Value | None:
 def _time(question: Question, clause: Clause) -> str | None:
     slots = clause.slots
     clock = slots.get("at")
-    if "hour_or_level" in slots or "bare" in slots:
-        hour = slots.get("hour_or_level", slots.get("bare"))
+    if (hour := slots.get("hour_or_level", slots.get("bare"))) is not None:
         clock = Clock(hour * 60, sure=hour > 12)
     if clock is None and question.choices and "daypart" in slots:  # "in the evening"
         hours, minutes = map(int, question.choices[0].split(":"))

@@ -6,16 +6,27 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
 
-from bridge.commands import Catalog, Language, Note, Plan, Question, Value, language_of, normalize
+from bridge.commands import (
+    Catalog,
+    Language,
+    Note,
+    Plan,
+    Question,
+    Step,
+    Value,
+    language_of,
+    normalize,
+)
 from bridge.config import Config
 from bridge.routers.phrases import replies
 from bridge.routers.phrases.clauses import NAMES, Unplaced
+from bridge.routers.phrases.courtesy import trim
 from bridge.routers.phrases.lexer import Lexer, Token
-from bridge.routers.phrases.orders import Orders
+from bridge.routers.phrases.orders import Order, Orders
 from bridge.routers.phrases.plans import ROUTER, make_plan
 from bridge.routers.phrases.reads import is_read, read_steps
 from bridge.routers.phrases.repair import Repair, Repairer
-from bridge.routers.phrases.sentence import read_sentence, trim
+from bridge.routers.phrases.sentence import read_sentence
 from bridge.routers.phrases.shapes import match_shape
 from bridge.routers.phrases.stumbles import explain, looks_like_order
 from bridge.routers.phrases.targets import Targets
@@ -109,14 +120,15 @@ class Phrases:
     ) -> Plan:
         vocabulary = load_vocabulary(language)
         verb_last = vocabulary.verb_last
-        if step := match_shape(text, tokens, vocabulary.shapes):
-            return Plan((step,), ROUTER)
+        if plan := match_shape(text, tokens, vocabulary.shapes):
+            return plan
         if any("unknown" in token.roles for token in tokens):
             raise Unplaced
         clauses = read_sentence(tokens, verb_last=verb_last)
         if not clauses or "link" in clauses[-1].flags:
             raise Unplaced
-        orders, reads = [], []
+        orders: list[Order] = []
+        reads: list[Step] = []
         for clause in clauses:
             if is_read(clause, verb_last=verb_last):
                 # In 窓を開けて電気を消した? the first verb only looks like an order.

@@ -2,81 +2,39 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
-from bridge.routers.phrases.clauses import NAMES, Clause, ClauseReader, Target, Unplaced
-from bridge.routers.phrases.lexer import Roles, Token
+from bridge.routers.phrases.clauses import NAMES, VALUES, Clause, Target, Unplaced
+from bridge.routers.phrases.courtesy import is_only
+from bridge.routers.phrases.lexer import Token
 from bridge.routers.phrases.quantities import join_quantities
+from bridge.routers.phrases.reader import ClauseReader
 
-VALUES = frozenset(
-    {"level", "share", "bare", "by", "color", "shade", "angle", "position", "times", "tone"}
-)
-_OPENERS = frozenset({"greeting", "name", "aside", "pause"})
+_JOINERS = frozenset({"and", "then", "pause", "aside"})
 _AFTER_VERB = frozenset(
     {"please", "request", "helper", "tag", "question", "stative", "negation", "copula", "asks"}
 )
-_SHARED_FLAGS = {"request", "polite", "wish", "wants", "asks"}
-_WEAK = ("", "set")
-
-
-def trim(tokens: list[Token]) -> list[Token]:
-    """Without emoji, quotes around a lone name, and the greetings and names at either end."""
-    tokens = [token for token in tokens if token.roles.keys() != {"emoji"} and not _smiles(token)]
-    quoted = {
-        side
-        for at in range(1, len(tokens) - 1)
-        if "quote" in tokens[at - 1].roles
-        and "quote" in tokens[at + 1].roles
-        and not {"device", "room", "scene"}.isdisjoint(tokens[at].roles)
-        and len(tokens) > 3
-        for side in (at - 1, at + 1)
-    }
-    tokens = [token for at, token in enumerate(tokens) if at not in quoted]
-    start, stop = 0, len(tokens)
-    while start < stop and _is_any(tokens[start].roles, _OPENERS):
-        start += 1
-    while start < stop and "pause" in tokens[stop - 1].roles:
-        stop -= 1
-    tokens = tokens[start:stop]
-    for at in range(len(tokens) - 1, max(len(tokens) - 4, 1), -1):
-        roles = tokens[at].roles
-        if _is_any(roles, {"name"}) and not _awaits_object(tokens[:at]):
-            return tokens[:at] + tokens[at + 1 :]
-        if {"please", "mark", "pause"}.isdisjoint(roles):
-            break
-    return tokens
-
-
-def _smiles(token: Token) -> bool:
-    return "emoji" in token.roles and NAMES.isdisjoint(token.roles)
-
-
-def _is_any(roles: Roles, wanted: set[str] | frozenset[str]) -> bool:
-    return not wanted.isdisjoint(roles) and NAMES.isdisjoint(roles)
-
-
-def _awaits_object(tokens: list[Token]) -> bool:
-    """In "turn off alexa" the name is not being called."""
-    last = tokens[-1].roles
-    if "state" in last:
-        return "verb" in tokens[-2].roles and "head" not in tokens[-2].roles
-    return "pronoun" not in last and not {"determiner", "of"}.isdisjoint(last)
+_SHARED_FLAGS = {"request", "polite", "wish", "asks"}
 
 
 def read_sentence(tokens: list[Token], *, verb_last: bool) -> list[Clause]:
     pieces: list[Clause] = []
     waiting: set[str] = set()
     for joiner, part in _parts(join_quantities(tokens), verb_last=verb_last):
-        excepting = bool(pieces) and "excepting" in pieces[-1].flags and _only_nouns(part)
+        goes_on = "verb" not in part[0].roles or not NAMES.isdisjoint(part[0].roles)
+        excepting = bool(pieces) and "excepting" in pieces[-1].flags and goes_on
         piece = ClauseReader(part, verb_last=verb_last, excepting=excepting).read()
-        piece.flags |= joiner | waiting
-        waiting = set()
+        piece.flags |= joiner
         if _has_content(piece):
+            piece.flags |= waiting - {"end"}
             pieces.append(piece)
+            waiting = set()
         elif pieces:
-            pieces[-1].flags |= piece.flags - {"then"}
+            pieces[-1].flags |= piece.flags - {"then", "end"}
+            waiting |= joiner
         else:
-            waiting = piece.flags
-    return _complete(_merge(pieces, verb_last=verb_last))
+            waiting |= piece.flags
+    return _complete(_merge(pieces, verb_last=verb_last), verb_last=verb_last)
 
 
 def _parts(tokens: list[Token], *, verb_last: bool) -> Iterator[tuple[set[str], list[Token]]]:
@@ -87,27 +45,25 @@ def _parts(tokens: list[Token], *, verb_last: bool) -> Iterator[tuple[set[str], 
     for index, token in enumerate(tokens):
         roles = token.roles
         following = tokens[index + 1].roles if index + 1 < len(tokens) else {}
-        joins = _is_any(roles, {"and", "then", "pause", "aside"}) or (
-            "but" in roles and "verb" in following
-        )
+        joins = is_only(token, _JOINERS) or ("but" in roles and "verb" in following)
         if verb_last:
-            joins = joins and not ("after_old" in roles and not has_verb)
+            joins = joins and (has_verb or "after_old" not in roles)  # から is "then" or "from"
             starts = has_verb and _AFTER_VERB.isdisjoint(roles)
-        else:
-            starts = has_noun and roles.keys() <= {"verb", "remove", "cancel", "no"}
-        if joins or starts:
-            if part:
-                yield joiner, part
-                joiner = set()
-            part, has_verb, has_noun = [], False, False
+        else:  # speech has no commas: "turn off the fan turn on the lamp"
+            starts = has_noun and "determiner" in following and roles.keys() == {"verb"}
+            starts = starts or (has_noun and has_verb and roles.keys() == {"verb"})
+        if (joins or starts) and part:
+            yield joiner, part
+            part, joiner, has_verb, has_noun = [], set(), False, False
         if joins:
             joiner = joiner | (roles.keys() & {"then", "end"})
-            if not following and {"and", "then"} & roles.keys():
+            if not following and roles.keys() & {"and", "then"}:
                 raise Unplaced
             continue
         part.append(token)
-        has_verb = has_verb or ("verb" in roles and not _is_noun_too(roles))
-        has_noun = has_noun or not {"device", "kind", "pronoun"}.isdisjoint(roles)
+        noun_too = "link" in roles and ("state" in roles or not NAMES.isdisjoint(roles))
+        has_verb = has_verb or ("verb" in roles and not noun_too)
+        has_noun = has_noun or not roles.keys().isdisjoint({"device", "kind", "pronoun"})
         if "mark" in roles:
             yield joiner, part
             part, joiner, has_verb, has_noun = [], {"end"}, False, False
@@ -115,29 +71,10 @@ def _parts(tokens: list[Token], *, verb_last: bool) -> Iterator[tuple[set[str], 
         yield joiner, part
 
 
-def _is_noun_too(roles: Roles) -> bool:
-    return "link" in roles and ("state" in roles or not NAMES.isdisjoint(roles))
-
-
-def _only_nouns(part: list[Token]) -> bool:
-    return "verb" not in part[0].roles or not NAMES.isdisjoint(part[0].roles)
-
-
 def _has_content(piece: Clause) -> bool:
     named = piece.targets or piece.excepted or piece.attributes
     said = piece.verb or piece.states or piece.slots or piece.days
-    return bool(named or said or piece.flags & {"report", "history"})
-
-
-def has_outcome(clause: Clause) -> bool:
-    """Whether it says what is to happen."""
-    if clause.states or not VALUES.isdisjoint(clause.slots):
-        return True
-    if any(
-        "phrase" in noun.roles or "scene" in noun.roles for t in clause.targets for noun in t.nouns
-    ):
-        return True
-    return clause.verb is not None and clause.verb.alone not in _WEAK
+    return bool(named or said or piece.flags & {"report", "history", "stative"})
 
 
 def _merge(pieces: list[Clause], *, verb_last: bool) -> list[Clause]:
@@ -152,18 +89,19 @@ def _merge(pieces: list[Clause], *, verb_last: bool) -> list[Clause]:
             piece, held = _joined(held, piece), None
         previous = clauses[-1] if clauses else None
         timed = bool(piece.slots or piece.days)
-        if piece.verb is None and not piece.targets and previous and not _restates(previous, piece):
+        if previous and _only_adds_to(previous, piece):
             if verb_last and following:
                 held = piece
             else:
                 clauses[-1] = _joined(previous, piece)
-        elif has_outcome(piece) or piece.flags & {"asks", "stative"}:
+        elif piece.has_outcome or piece.flags & {"asks", "stative"}:
             clauses.append(piece)
         elif following and (
-            verb_last or not previous or piece.verb or (not following.verb and not timed)
+            verb_last or not previous or piece.verb or not (following.verb or timed)
         ):
             held = piece
         elif previous and not piece.verb and not (previous.slots.keys() & piece.slots.keys()):
+            # In "the pump for 5 minutes and the fan" nobody knows how long the fan is to run.
             timed_alone = previous.days or previous.slots.keys() - VALUES
             if "end" in piece.flags or timed_alone or (verb_last and previous.targets):
                 raise Unplaced
@@ -173,21 +111,20 @@ def _merge(pieces: list[Clause], *, verb_last: bool) -> list[Clause]:
     return clauses
 
 
-def _restates(previous: Clause, piece: Clause) -> bool:
-    """The second half of "on at 6am and off at 9pm" is a clause of its own."""
-    return bool(piece.states and has_outcome(previous)) or "then" in piece.flags
+def _only_adds_to(previous: Clause, piece: Clause) -> bool:
+    """A time or a value by itself does. The "off at 9pm" of "on at 6am and off at 9pm" does not."""
+    restates = (piece.states and previous.has_outcome) or "then" in piece.flags
+    return piece.verb is None and not piece.targets and not restates
 
 
 def _joined(first: Clause, second: Clause) -> Clause:
     if first.verb and second.verb:
         raise Unplaced
-    targets = first.targets + second.targets
-    if first.targets and [target.flags for target in second.targets] == [{"pronoun"}]:
-        targets = first.targets  # "the pump, turn it off"
+    resumed = first.targets and second.targets and _unaimed(second)  # "the pump, turn it off"
     joined = Clause(
         verb=first.verb or second.verb,
         states=first.states + second.states,
-        targets=targets,
+        targets=first.targets if resumed else first.targets + second.targets,
         excepted=first.excepted + second.excepted,
         slots=dict(first.slots),
         days=first.days + second.days,
@@ -200,43 +137,66 @@ def _joined(first: Clause, second: Clause) -> Clause:
     return joined
 
 
-def _complete(clauses: list[Clause]) -> list[Clause]:
+def _complete(clauses: list[Clause], *, verb_last: bool) -> list[Clause]:
     """Fill the gaps of each clause from its neighbours: "turn the fan on and the lamp off"."""
-    for previous, clause in zip(clauses, clauses[1:], strict=False):
+    for previous, clause in pairwise(clauses):
         if "end" not in clause.flags:
-            clause.flags |= previous.flags & _SHARED_FLAGS
-        gapped = clause.verb is None and "end" not in clause.flags
-        if gapped and not has_outcome(clause):
-            clause.verb, clause.states = previous.verb, previous.states
-            clause.slots = {k: v for k, v in previous.slots.items() if k in VALUES} | clause.slots
-        elif gapped and previous.verb and previous.verb.alone in _WEAK:
-            clause.verb = previous.verb
+            _borrow_verb(previous, clause)
         if _unaimed(clause) and previous.targets:
+            them = any("them" in target.flags for target in clause.targets)
+            if len(previous.targets) > 1 and clause.targets and not them:
+                raise Unplaced
             clause.targets, clause.excepted = previous.targets, previous.excepted
             clause.flags.add("borrowed")
-    for following, clause in zip(clauses[::-1], clauses[-2::-1], strict=False):
-        if not clause.targets and "end" not in following.flags:  # "turn on and dim the lamp"
+    for following, clause in pairwise(reversed(clauses)):
+        if "end" in following.flags:
+            continue
+        if clause.verb and not clause.targets and not verb_last:  # "turn on and dim the lamp"
             clause.targets, clause.excepted = following.targets, following.excepted
-        if clause.verb is None and following.verb and "end" not in following.flags:
-            if following.verb.alone in _WEAK:  # ライトは赤に、扇風機は50%にして
-                clause.verb = following.verb
+        if verb_last and not clause.verb and following.verb and following.verb.weak:
+            clause.verb = following.verb  # ライトは赤に、扇風機は50%にして
     for clause in clauses:
-        clause.targets = _share_nouns(clause.targets)
+        clause.targets = _share_room(_share_nouns(clause.targets))
     return clauses
 
 
+def _borrow_verb(previous: Clause, clause: Clause) -> None:
+    clause.flags |= previous.flags & _SHARED_FLAGS
+    if clause.verb is None and not clause.has_outcome:
+        clause.verb, clause.states = previous.verb, previous.states
+        clause.slots = {k: v for k, v in previous.slots.items() if k in VALUES} | clause.slots
+    elif clause.verb is None and previous.verb:
+        relative = previous.verb.alone in ("up", "down", "brighter", "dimmer") and not clause.states
+        if previous.verb.weak or relative:  # "dim the lamp by 10% and the strip by 20%"
+            clause.verb = previous.verb
+
+
 def _unaimed(clause: Clause) -> bool:
-    return all(t.flags == {"pronoun"} and not t.named and not t.room for t in clause.targets)
+    return all("pronoun" in t.flags and not t.named and not t.placed for t in clause.targets)
 
 
 def _share_nouns(targets: list[Target]) -> list[Target]:
-    """ "the kitchen and bedroom lights" are the kitchen's lights and the bedroom's."""
+    """The kitchen and bedroom lights are the kitchen's lights and the bedroom's."""
     named = [target for target in targets if target.named]
     if len(named) == len(targets) or not named:
         return targets
     if len(named) > 1 or not (named[0].room or named[0].parts):
         raise Unplaced
-    return [
-        target if target.named else replace(target, nouns=named[0].nouns, measure=named[0].measure)
+    nouns, measure = named[0].nouns, named[0].measure
+    return [t if t.named else replace(t, nouns=nouns, measure=measure) for t in targets]
+
+
+def _share_room(targets: list[Target]) -> list[Target]:
+    """In "the lights and the fan in the office", the lights are the office's."""
+    roomed = [target for target in targets if target.room]
+    loose = [
+        target
         for target in targets
+        if not target.placed and not target.parts and target.pin is None
+        if not any("device" in noun.roles for noun in target.nouns)
     ]
+    if not roomed or not loose:
+        return targets
+    if len(roomed) > 1 or roomed[0] is not targets[-1 if "room_last" in roomed[0].flags else 0]:
+        raise Unplaced
+    return [replace(t, room=roomed[0].room) if t in loose else t for t in targets]

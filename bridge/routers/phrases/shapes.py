@@ -7,66 +7,74 @@ typed, since a company can be called anything, but only text that could be a nam
 import re
 from collections.abc import Iterator, Mapping
 
-from bridge.commands import Step, Value
+from bridge.commands import Note, Plan, Step, Value
 from bridge.routers.phrases.lexer import TIME_ROLES, Token
+from bridge.routers.phrases.plans import ROUTER
 
 _TOPICS = frozenset(
     {"brand", "stock", "brands", "alias", "aliases", "job", "jobs", "agenda", "resume"}
     | {"emergency", "help", "commands", "devices", "overview"}
 )
-_COURTESY = frozenset({"please", "request", "helper", "tag", "wish", "pause"})
+_COURTESY = frozenset({"please", "thanks", "request", "helper", "wish", "pause", "now"})
 _READS = ("findbrand", "listbrands", "jobs", "help", "status")
 _LONGEST = 40
 """Tokens."""
 _NEVER_IN_NAME = frozenset({"mark", "quote", "brand", "brands", "alias", "aliases", "stock"})
-_NOT_A_NAME = TIME_ROLES | {"negation", "condition", "question", "past", "vague", "pronoun"}
-_SMALL_WORDS = {"of", "and", "the", "&", "de", "for"}
-_HIRAGANA = re.compile("[\u3041-\u309f]")
-# A particle between two words of other scripts: NTTとソニー, 田中さんがNTT.
-_TWO_WORDS = re.compile("[をがはもとやにで、。](?![\u3041-\u309fー]|$)(?<!^.)|を")
+_NOT_A_NAME = TIME_ROLES | {"negation", "condition", "question", "past", "pronoun", "all"}
+_SMALL_WORDS = {"of", "and", "the", "de", "for"}
+_HIRAGANA = "\u3041-\u309f"
+# A particle that parts two words, as in NTTとソニー or 田中さんがNTT, but not はごろもフーズ.
+_TWO_WORDS = re.compile(
+    f"[を、。]|.[がと][^{_HIRAGANA}ー]|[^{_HIRAGANA}]([はもやにでか]|から|または)[^{_HIRAGANA}]"
+)
 
 
 def match_shape(
     text: str, tokens: list[Token], shapes: Mapping[str, list[list[str]]]
-) -> Step | None:
+) -> Plan | None:
     if len(tokens) > _LONGEST or all(_TOPICS.isdisjoint(token.roles) for token in tokens):
         return None
-    asked = any("mark" in token.roles for token in tokens)
-    requested = any(not {"request", "please"}.isdisjoint(token.roles) for token in tokens)
-    while tokens and _is_courtesy(tokens[0]) and "tag" not in tokens[0].roles:
-        tokens = tokens[1:]
-    while tokens and (_is_courtesy(tokens[-1]) or {"mark", "asker"} & tokens[-1].roles.keys()):
-        asked = asked or "asker" in tokens[-1].roles
-        if "tag" in tokens[-1].roles and len(tokens) > 1 and tokens[-2].text.endswith(("る", "す")):
-            return None  # 追加するね says that the speaker will
-        tokens = tokens[:-1]
+    around: set[str] = set()
+    while tokens and not _COURTESY.isdisjoint(tokens[0].roles):
+        around, tokens = around | tokens[0].roles.keys(), tokens[1:]
+    while tokens and not (_COURTESY | {"tag", "mark", "asker"}).isdisjoint(tokens[-1].roles):
+        if tokens[-1].text == "ー" and len(tokens) > 1 and "unknown" in tokens[-2].roles:
+            break  # the end of ソニー
+        around, tokens = around | tokens[-1].roles.keys(), tokens[:-1]
+    asked = bool(around & {"mark", "asker"}) and not around & {"request", "please"}
+    announced = "tag" in around and bool(tokens) and "announces" in tokens[-1].roles  # 追加するね
     present = {role for token in tokens for role in token.roles}
     for command, rows in shapes.items():
-        if asked and not requested and command not in _READS:
-            continue
-        for row in rows:
+        for row in rows if command in _READS or not (asked or announced) else ():
             if all(role in present or role[0] == "{" for role in row):
-                for args in _fill(text, row, tokens):
-                    return Step(command, args)
+                # "Add the stock slowly" is about soup.
+                labelled = "stock" not in row or "called" in row
+                for args in _fill(text, row, tokens, labelled=labelled):
+                    return Plan((Step(command, args),), ROUTER, _doubts(args))
     return None
 
 
-def _is_courtesy(token: Token) -> bool:
-    return not _COURTESY.isdisjoint(token.roles) and _TOPICS.isdisjoint(token.roles)
+def _doubts(args: Mapping[str, Value]) -> tuple[Note, ...]:
+    """Nothing tells "Sony and Toyota" from "Procter and Gamble"."""
+    names = [str(name) for name in args.values() if re.fullmatch(r"\S+ and \S+", str(name))]
+    return tuple(Note("phrase_one_name", name=name) for name in names)
 
 
-def _fill(text: str, row: list[str], tokens: list[Token]) -> Iterator[dict[str, Value]]:
+def _fill(
+    text: str, row: list[str], tokens: list[Token], *, labelled: bool
+) -> Iterator[dict[str, Value]]:
     if not row or not tokens:
         if not row and not tokens:
             yield {}
     elif row[0][0] != "{":
         if row[0] in tokens[0].roles:
-            yield from _fill(text, row[1:], tokens[1:])
+            yield from _fill(text, row[1:], tokens[1:], labelled=labelled)
     else:
         hole = row[0][1:-1]
         for stop in range(1, len(tokens) + 1):
-            for rest in _fill(text, row[1:], tokens[stop:]):
-                value = _job(tokens[:stop]) if hole == "job" else _name(text, tokens[:stop], row)
+            for rest in _fill(text, row[1:], tokens[stop:], labelled=labelled):
+                said = tokens[:stop]
+                value = _job(said) if hole == "job" else _name(text, said, labelled=labelled)
                 if value is not None:
                     yield {hole: value} | rest
 
@@ -76,53 +84,47 @@ def _job(tokens: list[Token]) -> int | None:
     return int(number) if len(tokens) == 1 and number and number == int(number) else None
 
 
-def _name(text: str, tokens: list[Token], row: list[str]) -> str | None:
-    if len(tokens) > 2 and all(("quote" in tokens[at].roles) for at in (0, -1)):
-        inner = tokens[1:-1]
-        plain = not any("quote" in token.roles for token in inner)
+def _name(text: str, tokens: list[Token], *, labelled: bool) -> str | None:
+    if len(tokens) > 2 and "quote" in tokens[0].roles and "quote" in tokens[-1].roles:
+        plain = not any("quote" in token.roles for token in tokens[1:-1])
         return text[tokens[0].end : tokens[-1].start].strip() if plain else None
     name = text[tokens[0].start : tokens[-1].end]
     if any(not _NEVER_IN_NAME.isdisjoint(token.roles) for token in tokens) or "\n" in name:
         return None
     if len(name) > 2 and name[0] == name[-1] == "'":
         return name[1:-1]
-    if _HIRAGANA.search(name) or not name.isascii():
+    if re.search("[\u3041-\u9fff]", name):
         return name if _is_japanese_name(name, tokens) else None
-    return (
-        name
-        if _is_latin_name(name, tokens, labelled="stock" not in row or "called" in row)
-        else None
-    )
+    return name if _is_latin_name(name, tokens, labelled=labelled) else None
 
 
 def _is_japanese_name(name: str, tokens: list[Token]) -> bool:
+    """Not if it begins or ends with a word of grammar: 明日NTT, この会社."""
+    grammar = _NOT_A_NAME | {"determiner", "greeting", "now", "then", "and", "filler"}
+    katakana = re.compile("[\u30a1-\u30ff]+")
     for token in tokens:
-        word = len(token.text) > 1 and not token.text.isascii()
-        grammar = _NOT_A_NAME | {"determiner", "all", "greeting", "now", "then", "and"}
-        if word and not grammar.isdisjoint(token.roles) and token.text != "スマート":
-            if token is tokens[0] or token is tokens[-1] or "condition" in token.roles:
-                return False
-    latin = [token for token in tokens if token.text.isascii() and token.text.islower()]
-    return not _TWO_WORDS.search(name) and all("unknown" in token.roles for token in latin)
+        word = len(token.text) > 1 and not katakana.fullmatch(token.text)
+        edge = token in (tokens[0], tokens[-1]) or token.roles.keys() & {"condition", "negation"}
+        if word and edge and not grammar.isdisjoint(token.roles):
+            return False
+    english = [t for t in tokens if t.text.isascii() and t.text.islower() and " " in name]
+    return not _TWO_WORDS.search(name) and not english
 
 
 def _is_latin_name(name: str, tokens: list[Token], *, labelled: bool) -> bool:
-    """Capitals tell "Bank of America" from "NTT if it rises" and "the stock slowly"."""
+    """Capitals tell "Bank of America" from "NTT if it rises"."""
     words = name.split()
-    if "," in name.replace(", Inc", "").replace(", Ltd", "") or ". " in name.replace("Co. ", ""):
+    if re.search(r",(?! (Inc|Ltd))|(?<!Co)[.!;] ", name):
         return False
     if len(words) == 1:
-        ordinary = len(tokens) == 1 and not (
-            _NOT_A_NAME | {"all", "everything", "new", "determiner", "of"}
-        ).isdisjoint(tokens[0].roles)
+        small = _NOT_A_NAME | {"everything", "new", "determiner", "of", "state", "filler"}
+        ordinary = len(tokens) == 1 and not small.isdisjoint(tokens[0].roles)
         return name.isupper() or (not ordinary and (labelled or not name.islower()))
     lower = [word for word in words if word.islower() and word[0].isalpha()]
     if len(lower) == len(words):
-        return labelled and all(
-            token.roles.keys() <= {"unknown", "part", "head"} for token in tokens
-        )
-    if "and" in words and all(word.isupper() or word == "and" for word in words):
-        return False  # two brands
+        return labelled and all(t.roles.keys() <= {"unknown", "part", "head"} for t in tokens)
+    blocked = {"negation", "condition", "date", "vague"}
     inside = words[0] not in lower and words[-1] not in lower
-    blocked = any(not {"negation", "condition"}.isdisjoint(token.roles) for token in tokens)
-    return inside and not blocked and set(lower) <= _SMALL_WORDS
+    return (
+        inside and set(lower) <= _SMALL_WORDS and all(blocked.isdisjoint(t.roles) for t in tokens)
+    )

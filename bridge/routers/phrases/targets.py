@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Literal
 
@@ -89,7 +89,7 @@ class Targets:
         if not target.named:
             return
         room = [self.having("room", target.room)] if target.room else []
-        widened = bool(target.flags & {"all", "everywhere"})
+        widened = _is_every(target)
         for width in range(3):
             senses = [self._sense(noun.roles, width, widened=widened) for noun in target.nouns]
             if None in senses:
@@ -123,7 +123,7 @@ class Targets:
         self, names: frozenset[str], target: Target, excepted: list[Target], *, reading: bool
     ) -> list[Aim]:
         names -= self._excluded(excepted, names)
-        every = bool(excepted or target.flags & {"all", "everywhere"})
+        every = bool(excepted) or _is_every(target)
         here = names & self.having("room", self._config.default_room or "")
         lights = names <= self.having("kind", "led")
         if here and not every and (lights or reading or "here" in target.flags):
@@ -163,7 +163,7 @@ class Targets:
         left_out = self._excluded(excepted, *(self._members(kind, room, "") for kind in kinds))
         aims = []
         for kind, members in groups.items():
-            args: dict[str, Value] = {"kind": kind} | ({"room": room} if room else {})
+            args: dict[str, Value] = {"kind": kind, "room": room} if room else {"kind": kind}
             if skipped := left_out & self.having("kind", kind):
                 args["except"] = tuple(sorted(skipped, key=self._order.__getitem__))
                 members -= skipped
@@ -194,8 +194,8 @@ class Targets:
         if not single and "room" in aim.args:
             return aim
         rooms = () if single else self._rooms(aim.kind, need)
-        if len(rooms) == 1 and (_plural(target) or target.flags):
-            return aim
+        if len(rooms) == 1 and (_plural(target) or target.flags & {"all", "here"}):
+            return replace(aim, args=aim.args | {"room": rooms[0]}) if rooms[0] else aim
         if len(rooms) > 1 and None not in rooms:
             choices = tuple(room for room in rooms if room)
             return Aim(aim.kind, aim.args, None, "room", choices, aim.members)
@@ -233,7 +233,7 @@ class Targets:
 
     def _pin(self, target: Target) -> Aim:
         pin = target.pin
-        if pin is None or pin != int(pin) or (target.room and not target.board):
+        if pin is None or pin != int(pin) or ((target.room or target.parts) and not target.board):
             raise Unplaced
         args: dict[str, Value] = {"pin": int(pin)} | (
             {"board": target.board} if target.board else {}
@@ -256,6 +256,12 @@ class Targets:
         if not target.room or not target.nouns:
             return None
         return Note("phrase_not_in_room", thing=target.nouns[-1].text, room=target.room)
+
+
+def _is_every(target: Target) -> bool:
+    """The house's lamps are all of them, but "the house pump" is one."""
+    several = _plural(target) or not target.nouns
+    return "all" in target.flags or ("everywhere" in target.flags and several)
 
 
 def _plural(target: Target) -> bool:

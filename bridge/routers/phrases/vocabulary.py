@@ -32,11 +32,23 @@ class Verb:
     """Leaves the action to whatever state is named: "turn", "make", する."""
     idiomatic: bool = False
     """Too common in chat to act without a named target: "put it on", "cut it out"."""
+    switches: bool = False
+    """Plain enough to need no object: "turn off"."""
     wants: bool = False
+    """Asks to have something, which need not be an order: "I want a fan"."""
     takes_statement: bool = False
+    """As in "make sure it is off"."""
     deletes: bool = False
+    """Also means "delete"."""
     needs: str = ""
+    """The slot without which it is no order: "keep it on" only asks not to switch it off."""
     level: int | None = None
+    """The level that it implies: "maximise"."""
+
+    @property
+    def weak(self) -> bool:
+        """Whether it needs a state or a value to mean anything."""
+        return self.alone in ("", "set")
 
     def action(self, state: str | None) -> str:
         """What it does together with that state. Empty if the two mean nothing together."""

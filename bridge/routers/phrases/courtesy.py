@@ -1,0 +1,66 @@
+"""What surrounds an order and changes nothing: greetings, the bot's name, emoji."""
+
+from bridge.routers.phrases.clauses import NAMES, NOUNS
+from bridge.routers.phrases.lexer import Token
+
+_OPENERS = frozenset({"greeting", "name", "aside", "pause"})
+
+
+def trim(tokens: list[Token]) -> list[Token]:
+    tokens = _without_quotes(_without_emoji(tokens))
+    start, stop = 0, len(tokens)
+    while start < stop and is_only(tokens[start], _OPENERS):
+        start += 1
+    while start < stop and "pause" in tokens[stop - 1].roles:
+        stop -= 1
+    tokens = tokens[start:stop]
+    for at in range(len(tokens) - 1, max(len(tokens) - 4, 1), -1):
+        if is_only(tokens[at], frozenset({"name"})) and not _awaits_object(tokens[:at]):
+            return tokens[:at] + tokens[at + 1 :]
+        if tokens[at].roles.keys().isdisjoint({"please", "thanks", "mark", "pause"}):
+            break
+    return tokens
+
+
+def is_only(token: Token, roles: frozenset[str]) -> bool:
+    """Whether it has one of those roles, and is not also a configured name."""
+    return not roles.isdisjoint(token.roles) and NAMES.isdisjoint(token.roles)
+
+
+def _without_emoji(tokens: list[Token]) -> list[Token]:
+    """A picture may stand for a word, as in "turn on 💡" and "the 🐟 light". Then it stays."""
+    if not any("emoji" in token.roles for token in tokens):
+        return tokens
+    words = [token for token in tokens if "emoji" not in token.roles]
+    aimed = any("pronoun" in word.roles or not NOUNS.isdisjoint(word.roles) for word in words)
+    kept = []
+    for before, token, after in zip([None, *tokens], tokens, [*tokens[1:], None], strict=False):
+        if is_only(token, frozenset({"emoji"})):
+            inside = before and after and not (NOUNS | {"of", "object"}).isdisjoint(after.roles)
+            joined = before and not before.roles.keys().isdisjoint({"and", "with", "except"})
+            if token.roles["emoji"] == "mood" or (aimed and not inside and not joined):
+                continue
+        kept.append(token)
+    return kept
+
+
+def _without_quotes(tokens: list[Token]) -> list[Token]:
+    """Quotes around a name alone are no quotation."""
+    quotes = {
+        side
+        for at in range(1, len(tokens) - 1)
+        if "quote" in tokens[at - 1].roles
+        and "quote" in tokens[at + 1].roles
+        and not tokens[at].roles.keys().isdisjoint({"device", "room", "scene"})
+        and len(tokens) > 3
+        for side in (at - 1, at + 1)
+    }
+    return [token for at, token in enumerate(tokens) if at not in quotes]
+
+
+def _awaits_object(tokens: list[Token]) -> bool:
+    """In "turn off alexa" the name is not being called."""
+    last = tokens[-1].roles
+    if "state" in last:
+        return "verb" in tokens[-2].roles and "head" not in tokens[-2].roles
+    return "pronoun" not in last and not last.keys().isdisjoint({"determiner", "of", "and"})
