@@ -93,6 +93,14 @@ async def test_a_resume_runs_what_is_fresh_and_refuses_what_is_old(club, discord
     assert (club.moves(), discord.resumed, len(discord.identified)) == ([1], 1, 1)
 
 
+async def test_an_order_from_before_a_stop_is_void_when_it_is_replayed(club):
+    await club.conversation.say(Person("terminal", "t", "t", owner=True), "stop")
+    assert "Not run" in (await club.ask(MEMBER, ON, age=20)).text
+    assert not club.is_on("pump")
+    await club.ask(MEMBER, ON)
+    assert club.is_on("pump")
+
+
 @pytest.mark.parametrize("part", ["rest_down", "gateway_down"])
 async def test_an_outage_at_the_start_is_sat_out(make_club, discord, caplog, part):
     setattr(discord, part, True)

@@ -141,7 +141,7 @@ class Messages:
         if result.small_talk:
             return False
         if result.outcome == "none" and result.router in ("dify", "openai"):
-            return self._seldom.first((channel, tuple(note.code for note in result.notes)))
+            return self._seldom.first((channel, result.notes))
         return True
 
     async def _refuse(self, message: discord.Message, note: Note) -> None:
