@@ -18,7 +18,8 @@ class Cable:
         """Returns the port's pyserial URL."""
         loop = asyncio.get_running_loop()
         self._server = await loop.create_server(lambda: _Host(self), "127.0.0.1", port)
-        return f"socket://127.0.0.1:{self._server.sockets[0].getsockname()[1]}"
+        self.url = f"socket://127.0.0.1:{self._server.sockets[0].getsockname()[1]}"
+        return self.url
 
     async def unplug(self) -> None:
         if self._server:

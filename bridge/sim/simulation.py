@@ -11,10 +11,11 @@ from bridge.boards.provision import identity
 from bridge.boards.settings import board_settings
 from bridge.boards.transport import open_links
 from bridge.commands import fold
-from bridge.config import Config, Secrets
+from bridge.config import Config, Device, Secrets
 from bridge.config.model import Mqtt
 from bridge.sim import network
 from bridge.sim.board import SimulatedBoard
+from bridge.sim.hardware import _SPANS
 from firmware.settings import SETTINGS_FILE
 
 
@@ -53,6 +54,7 @@ class Simulation:
         self._config = config
         self._links = {name: _CuttableLink(link) for name, link in links.items()}
         self.links: Mapping[str, Link] = self._links
+        self._board_names = {fold(name): name for name in boards}
         self._power = asyncio.Lock()
 
     def pins(self) -> dict[str, dict[str, float]]:
@@ -68,16 +70,22 @@ class Simulation:
 
     def set(self, device: str, measure: str | None, value: float | None) -> None:
         """Make a sensor read this value. None breaks it."""
-        name = self._config.device_names.get(fold(device))
-        if name is None:
-            sensors = [d.name for d in self._config.devices.values() if d.kind == "sensor"]
-            raise ValueError(f"There is no sensor {device}. {_choices(sensors)}")
+        sensor = self._sensor(device)
         if value is not None and not math.isfinite(value):
             raise ValueError("A reading must be a number.")
-        sensor = self._config.devices[name]
         measures = {fold(known): known for known in sensor.measures}
         measure = measure and measures.get(fold(measure), measure)
         self.boards[sensor.board].set_reading(sensor, measure, value)
+
+    def span(self, device: str, measure: str) -> tuple[float, float]:
+        """The lowest and highest value that `set` takes."""
+        sensor = self._sensor(device)
+        ends = _SPANS[sensor.driver][list(sensor.measures).index(measure)][1:]
+        low, high = sorted(sensor.scale if sensor.driver == "adc" else ends)
+        return low, high
+
+    def is_cut(self, board: str) -> bool:
+        return self._links[self._board_name(board)].cut
 
     async def cut(self, board: str) -> None:
         self._links[self._board_name(board)].cut = True
@@ -91,11 +99,18 @@ class Simulation:
             await simulated.power_off()
             simulated.power_on(simulated.identity)
 
+    def _sensor(self, said: str) -> Device:
+        devices = self._config.devices
+        device = devices.get(self._config.device_names.get(fold(said), ""))
+        if device is None or device.kind != "sensor":
+            sensors = [name for name in devices if devices[name].kind == "sensor"]
+            raise ValueError(f"There is no sensor {said}. {_choices(sensors)}")
+        return device
+
     def _board_name(self, said: str) -> str:
-        for name in self.boards:
-            if fold(name) == fold(said):
-                return name
-        raise ValueError(f"There is no board {said}. {_choices(list(self.boards))}")
+        if fold(said) not in self._board_names:
+            raise ValueError(f"There is no board {said}. {_choices(list(self.boards))}")
+        return self._board_names[fold(said)]
 
 
 @asynccontextmanager

@@ -1,6 +1,7 @@
 """The embedded broker: who gets in, what they may do, and each fault of amqtt's that it mends."""
 
 import asyncio
+import contextlib
 import logging
 import random
 import socket
@@ -129,6 +130,21 @@ async def test_a_huge_packet_is_refused_on_its_header_alone(broker, join, dial, 
         assert await peer.packet() is None
 
 
+async def test_what_follows_a_bad_topic_is_not_read_as_a_packet(join):
+    desk = await join("desk")
+    desk.send(publish("pintalk/+/up", b"\x82\xff\xff\xff\x7f") + packet(0xC0))
+    assert await desk.packet() is None
+
+
+async def test_a_client_that_leaves_as_it_arrives_is_forgotten(broker, dial):
+    peer = await dial(broker.address.port)
+    peer.send(connect("desk", broker_password(SECRET, "desk")) + packet(0xE0))
+    peer.writer.write_eof()
+    while await peer.packet():
+        pass
+    await until(lambda: not broker._clients)
+
+
 async def test_a_socket_that_never_logs_in_is_dropped(broker, dial, monkeypatch):
     monkeypatch.setattr(embedded, "LOGIN_TIMEOUT", 0.05)
     assert await (await dial(broker.address.port)).packet() is None
@@ -171,7 +187,8 @@ async def test_damaged_packets_end_only_their_own_connection(broker, join, dial)
             data[rng.randrange(start, len(data))] = rng.randrange(256)
         peer = await dial(broker.address.port)
         peer.send(data)
-        peer.writer.write_eof()
+        with contextlib.suppress(OSError):  # it may have been dropped already
+            peer.writer.write_eof()
         while await peer.packet():
             pass
     bridge.send(publish("pintalk/shed/down", b"hello"))
