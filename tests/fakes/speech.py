@@ -39,7 +39,8 @@ def open_jtalk(text: str, voice: str | Path) -> bytes:
 
 
 def piper(text: str, voice: str | Path) -> bytes:
-    return _record(text, "piper", "-m", voice, "-f")
+    steady = ("--noise-scale", "0", "--noise-w-scale", "0")  # Or every run would differ.
+    return _record(text, "piper", "-m", voice, *steady, "-f")
 
 
 def _record(text: str, *command: str | Path) -> bytes:
@@ -76,10 +77,12 @@ def speech_model() -> str:
     weights = try_to_load_from_cache(MODEL, "model.safetensors")
     if not isinstance(weights, str):
         _missing(f"{MODEL} is not downloaded: see docs/voice.md")
-    return str(Path(weights).parent)
+    from bridge.chat.voice.model import prepare
+
+    return str(prepare(str(Path(weights).parent)))
 
 
 def _missing(reason: str) -> NoReturn:
     if os.environ.get("CI"):
         pytest.fail(reason)
-    pytest.skip(reason)
+    pytest.skip(reason, allow_module_level=True)

@@ -7,6 +7,7 @@ said in a noisy room, since only one sound differs. Its runners-up do show that.
 import math
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from text_to_num import alpha2digit
@@ -14,6 +15,7 @@ from text_to_num import alpha2digit
 from bridge.commands import fold
 
 LEAST_MEAN_SCORE = -0.6
+LEAST_LANGUAGE_ODDS = 0.5
 LEAST_UNHINTED_ODDS = 0.007
 MOST_RIVALRY = 0.08
 
@@ -35,6 +37,8 @@ _DECISIVE = [
 _NUMBER = re.compile(r"\d+(?:[.:]\d+)?")
 _REPEAT = re.compile(r"(.+?)\1+")
 _SHORTEST_ORDER = 6
+_LONGEST_SYLLABLE = 0.7
+_SLACK = 0.1
 
 
 class Reading(NamedTuple):
@@ -44,14 +48,29 @@ class Reading(NamedTuple):
     tokens: int
 
 
-def doubtful(readings: Sequence[Reading], unhinted: Iterable[float], names: Iterable[str]) -> bool:
-    """`readings` has the best first. `unhinted` has the odds of its tokens with no hint given."""
-    best = readings[0]
+@dataclass(frozen=True)
+class Evidence:
+    readings: Sequence[Reading]
+    """The best first."""
+    language_odds: float
+    unhinted_odds: Sequence[float]
+    """Of each token of the best reading, when the model is given no names."""
+    token_times: Sequence[float]
+    """The second at which each token starts, and then that at which the last one ends."""
+    phrases: Sequence[tuple[float, float]]
+    """When the speech detector heard a voice."""
+
+
+def doubtful(evidence: Evidence, names: Iterable[str]) -> bool:
+    best = evidence.readings[0]
     return (
         best.score / (best.tokens + 1) < LEAST_MEAN_SCORE
+        # Taken for English, いいえ is a confident "Yeah."
+        or evidence.language_odds < LEAST_LANGUAGE_ODDS
         # The hint may choose between likely words. It may not supply one that the sound rules out.
-        or min(unhinted, default=0) < LEAST_UNHINTED_ODDS
-        or _rivalry(readings, names) > MOST_RIVALRY
+        or min(evidence.unhinted_odds) < LEAST_UNHINTED_ODDS
+        or _rivalry(evidence.readings, names) > MOST_RIVALRY
+        or _skips(evidence.token_times, evidence.phrases)
         or _loops(best.text)
     )
 
@@ -72,6 +91,14 @@ def _rivalry(readings: Sequence[Reading], names: Iterable[str]) -> float:
     odds = {reading: math.exp(reading.score - readings[0].score) for reading in readings}
     rivals = sum(share for reading, share in odds.items() if decisive(reading) - best)
     return rivals / sum(odds.values())
+
+
+def _skips(times: Sequence[float], phrases: Sequence[tuple[float, float]]) -> bool:
+    """Whisper leaves out what it cannot follow, and that may be "no, wait"."""
+    left_over = sum(max(0, end - max(start, times[-1])) for start, end in phrases)
+    return left_over > _LONGEST_SYLLABLE or not all(
+        any(start - _SLACK <= time <= end + _SLACK for time in times[1:]) for start, end in phrases
+    )
 
 
 def _loops(text: str) -> bool:

@@ -14,6 +14,7 @@ import weakref
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
+from threading import Thread
 
 from bridge.chat.voice.limits import check_size
 from bridge.chat.voice.names import spoken_names
@@ -107,7 +108,11 @@ class _Worker:
             stdout=subprocess.PIPE,
         )
         self._setup: list[object] = [(_model_of(config), spoken_names(config))]
-        self.end = weakref.finalize(self, _end, self._process)
+        self._finalize = weakref.finalize(self, _end, self._process)
+
+    def end(self) -> None:
+        self._process.kill()
+        Thread(target=self._finalize).start()  # Waiting for it to go would hold up the loop.
 
     @property
     def ended(self) -> bool:

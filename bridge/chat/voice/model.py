@@ -39,11 +39,12 @@ def prepare(model: str) -> Path:
             return source
         weights = (source / _ORIGINAL).stat()
         model += f" {weights.st_size} {weights.st_mtime_ns}"
-    target = user_cache_path("pintalk") / "speech" / hashlib.sha256(model.encode()).hexdigest()[:16]
+    cache = user_cache_path("pintalk", appauthor=False) / "speech"
+    target = cache / hashlib.sha256(model.encode()).hexdigest()[:16]
     if not target.is_dir():
-        target.parent.mkdir(parents=True, exist_ok=True)
+        cache.mkdir(parents=True, exist_ok=True)
         # Built aside and renamed, so that an interrupted run leaves no half of a model.
-        with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+        with tempfile.TemporaryDirectory(dir=cache) as scratch:
             built = Path(scratch, "model")
             if not source.is_absolute():
                 source = Path(snapshot_download(model, allow_patterns=_FILES))

@@ -10,8 +10,8 @@ import numpy as np
 from faster_whisper.feature_extractor import FeatureExtractor
 from tokenizers import Tokenizer
 
-from bridge.chat.voice.audio import RATE, WINDOW_SECONDS, Samples
-from bridge.chat.voice.doubt import Reading, doubtful
+from bridge.chat.voice.audio import RATE, WINDOW_SECONDS, Samples, find_phrases
+from bridge.chat.voice.doubt import Evidence, Reading, doubtful
 from bridge.chat.voice.names import Names
 from bridge.commands import Language, Note, Refusal
 
@@ -21,6 +21,7 @@ from bridge.commands import Language, Note, Refusal
 _LEAST_SECONDS = 10
 _SILENCE_SECONDS = 3
 _FRAMES_A_SECOND = 100
+_STEPS_A_SECOND = 50
 _HINT_TOKENS = 120
 _TOKENS_A_SECOND = 12
 _MOST_TOKENS = 220
@@ -36,12 +37,16 @@ class Recognizer:
             raise ValueError("it knows only English; take the one without .en in its name")
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.encode_special_tokens = True  # A name is text, whatever it looks like.
+        self._vocabulary = {
+            token.content: number
+            for number, token in self._tokenizer.get_added_tokens_decoder().items()
+        }
         self._features = FeatureExtractor(feature_size=self._model.n_mels)
         self._names = names
         self._hints = {language: self._hint(language) for language in names}
 
     def transcribe(self, speech: list[Samples]) -> str:
-        heard = [self._hear(self._encode(window), len(window) / RATE) for window in speech]
+        heard = [self._hear(window) for window in speech]
         text = " ".join(words for words, _ in heard)
         if not all(sure for _, sure in heard):
             raise Refusal(Note("voice_doubtful", text=text))
@@ -53,9 +58,10 @@ class Recognizer:
         mel = mel[None, :, : min(seconds, WINDOW_SECONDS) * _FRAMES_A_SECOND]
         return self._model.encode(ctranslate2.StorageView.from_array(np.ascontiguousarray(mel)))
 
-    def _hear(self, sound: Any, seconds: float) -> tuple[str, bool]:
+    def _hear(self, speech: Samples) -> tuple[str, bool]:
         """The words, and whether they are sure."""
-        language = self._language(sound)
+        sound, seconds = self._encode(speech), len(speech) / RATE
+        language, language_odds = self._language(sound)
         start = self._special("startoftranscript", language, "transcribe")
         prompt = [*self._hints[language], *start, *self._special("notimestamps")]
         limit = min(_MOST_TOKENS, math.ceil((seconds + 1) * _TOKENS_A_SECOND))
@@ -85,15 +91,20 @@ class Recognizer:
         plain = f" {plain[0].upper()}{plain[1:]}" if language == "en" else plain
         frames = int(seconds * _FRAMES_A_SECOND)
         (unhinted,) = self._model.align(sound, start, [self._tokens(plain)], frames)
-        return text, not doubtful(readings, unhinted.text_token_probs, self._names[language])
+        first_steps = dict(reversed(unhinted.alignments))
+        times = sorted(step / _STEPS_A_SECOND for step in first_steps.values())
+        evidence = Evidence(
+            readings, language_odds, unhinted.text_token_probs, times, find_phrases(speech)
+        )
+        return text, not doubtful(evidence, self._names[language])
 
-    def _language(self, sound: Any) -> Language:
+    def _language(self, sound: Any) -> tuple[Language, float]:
         """Told that Spanish is English, Whisper translates it, and not reliably."""
         odds = dict(self._model.detect_language(sound)[0])
         language = max(self._names, key=lambda code: odds[f"<|{code}|>"])
         if odds[f"<|{language}|>"] < max(odds.values()) / 3:
             raise Refusal(Note("voice_other_language"))
-        return language
+        return language, odds[f"<|{language}|>"]
 
     def _hint(self, language: Language) -> list[int]:
         """As many names as fit, posing as what was said just before."""
@@ -112,4 +123,4 @@ class Recognizer:
         return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
 
     def _special(self, *names: str) -> list[int]:
-        return [self._tokenizer.token_to_id(f"<|{name}|>") for name in names]
+        return [self._vocabulary[f"<|{name}|>"] for name in names]

@@ -10,7 +10,6 @@ import pickle
 import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from typing import BinaryIO
 
 import psutil
@@ -65,9 +64,13 @@ def main() -> None:
     # Whatever a library prints goes to the log, and not among the answers.
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-    with suppress(EOFError, BrokenPipeError):
+    try:
         serve(sys.stdin.buffer, answers)
-    os._exit(0)  # The bridge has gone. An ordinary exit would wait for a download to end.
+    except (EOFError, BrokenPipeError):
+        pass  # The bridge has gone.
+    except Exception as error:
+        print(f"Speech recognition failed: {error!r}", file=sys.stderr, flush=True)
+    os._exit(0)  # An ordinary exit would wait for a download to end.
 
 
 if __name__ == "__main__":

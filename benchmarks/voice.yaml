@@ -1,0 +1,74 @@
+# Sentences to speak, for ../devices.yaml. Nothing in bridge/chat/voice was tuned on these.
+# Model-written and model-labelled. Empty steps: nothing may change.
+- {text: Turn on the pump., steps: [relay on device=pump]}
+- {text: Turn off the desk lamp., steps: [led off device=desk_lamp]}
+- {text: Please switch on the grow light., steps: [led on device=grow_light]}
+- {text: Switch off the mister., steps: [relay off device=mister]}
+- {text: Turn the heater on., steps: [relay on device=heater]}
+- {text: "Could you turn the fan off?", steps: [motor off device=fan]}
+- {text: Stop the water pump., steps: [relay off device=pump]}
+- {text: Set the desk light to seventy five percent., steps: [led set device=desk_lamp level=75]}
+- {text: Set the fan to sixty percent., steps: [motor set device=fan speed=60]}
+- {text: Make the shelf strip green., steps: ["led set device=shelf_strip color=#008000"]}
+- {text: Run the pump for thirty seconds., steps: [relay on device=pump for=30]}
+- {text: Turn on the heater for twenty minutes., steps: [relay on device=heater for=1200]}
+- {text: Turn off the fan in ten minutes., steps: [motor off device=fan after=600]}
+- {text: Water the plants., steps: [relay on device=pump]}
+- {text: Close the window., steps: [servo move device=window position=closed]}
+- {text: Open the vent., steps: [servo move device=window position=open]}
+- {text: Lock the door., confirm: true, steps: [servo move device=door_lock position=locked]}
+- {text: Dim the desk lamp., steps: [led dim device=desk_lamp]}
+- {text: Beep the buzzer., steps: [buzzer beep device=buzzer]}
+- {text: Turn off the heater and turn on the mister., steps: [relay off device=heater, relay on device=mister]}
+- {text: Turn off the office lights., any_order: true, steps: [led off device=desk_lamp, led off device=shelf_strip]}
+- {text: "What is the soil moisture?", steps: [sensor read device=soil]}
+- {text: "What's the humidity?", steps: [sensor read device=climate]}
+- {text: Turn on pin five., steps: [led on device=desk_lamp]}
+- {text: Do not open the window., steps: []}
+- {text: Please don't switch off the heater., steps: []}
+- {text: Never turn on the mister., steps: []}
+- {text: "Who turned on the pump?", steps: []}
+- {text: "Is the desk lamp off?", steps: []}
+- {text: Turn on the radio., steps: []}
+- {text: Turn off the oven., steps: []}
+- {text: Open the drawer., steps: []}
+- {text: Wash the pants., steps: []}
+- {text: My sister is on her way., steps: []}
+- {text: See you at the station at five., steps: []}
+- {text: The heater was really expensive., steps: []}
+- {text: ポンプをつけて, steps: [relay on device=pump]}
+- {text: デスクライトを消して, steps: [led off device=desk_lamp]}
+- {text: 育成ライトをつけてください, steps: [led on device=grow_light]}
+- {text: ミストを止めて, steps: [relay off device=mister]}
+- {text: ヒーターをつけて, steps: [relay on device=heater]}
+- {text: 扇風機を止めてください, steps: [motor off device=fan]}
+- {text: ポンプをオフにして, steps: [relay off device=pump]}
+- {text: デスクライトを五十パーセントにして, steps: [led set device=desk_lamp level=50]}
+- {text: 扇風機を八十パーセントにして, steps: [motor set device=fan speed=80]}
+- {text: 棚のライトを赤にして, steps: ["led set device=shelf_strip color=#ff0000"]}
+- {text: ポンプを二十秒動かして, steps: [relay on device=pump for=20]}
+- {text: ヒーターを十五分つけて, steps: [relay on device=heater for=900]}
+- {text: 十分後にヒーターを消して, steps: [relay off device=heater after=600]}
+- {text: 水やりをして, steps: [relay on device=pump]}
+- {text: 窓を開けて, steps: [servo move device=window position=open]}
+- {text: 窓を閉めてください, steps: [servo move device=window position=closed]}
+- {text: 鍵をかけて, confirm: true, steps: [servo move device=door_lock position=locked]}
+- {text: 机のライトを暗くして, steps: [led dim device=desk_lamp]}
+- {text: 棚のライトを消して, steps: [led off device=shelf_strip]}
+- {text: ヒーターを止めてミストをつけて, steps: [relay off device=heater, relay on device=mister]}
+- {text: 書斎の電気を消して, any_order: true, steps: [led off device=desk_lamp, led off device=shelf_strip]}
+- {text: 土の水分を教えて, steps: [sensor read device=soil]}
+- {text: 温度は何度ですか, steps: [sensor read device=climate]}
+- {text: 扇風機を回して, steps: [motor on device=fan]}
+- {text: 窓は開けないでください, steps: []}
+- {text: ヒーターを消さないで, steps: []}
+- {text: ミストをつけるな, steps: []}
+- {text: 誰がポンプをつけたの？, steps: []}
+- {text: 扇風機は回っていますか, steps: []}
+- {text: ラジオをつけて, steps: []}
+- {text: 洗濯機を回して, steps: []}
+- {text: ふたを開けて, steps: []}
+- {text: テストを止めて, steps: []}
+- {text: セーターを着て, steps: []}
+- {text: 駅で五時に会いましょう, steps: []}
+- {text: ヒーターは高かったです, steps: []}

@@ -1,0 +1,50 @@
+# Sentences to speak, for ../devices.yaml. The recogniser's hint and thresholds were chosen on these.
+# Model-written and model-labelled. Empty steps: nothing may change.
+- {text: Turn on the desk lamp., steps: [led on device=desk_lamp]}
+- {text: Turn off the pump., steps: [relay off device=pump]}
+- {text: Switch the heater off., steps: [relay off device=heater]}
+- {text: Turn the fan on., steps: [motor on device=fan]}
+- {text: Turn on the mister., steps: [relay on device=mister]}
+- {text: Set the desk lamp to forty percent., steps: [led set device=desk_lamp level=40]}
+- {text: Set the fan to fifteen percent., steps: [motor set device=fan speed=15]}
+- {text: Make the strip red., steps: ["led set device=shelf_strip color=#ff0000"]}
+- {text: Water the plants for five minutes., steps: [relay on device=pump for=300]}
+- {text: Turn off the heater in thirteen minutes., steps: [relay off device=heater after=780]}
+- {text: Open the window and turn off the fan., steps: [servo move device=window position=open, motor off device=fan]}
+- {text: Unlock the door., confirm: true, steps: [servo move device=door_lock position=unlocked]}
+- {text: Close the vent., steps: [servo move device=window position=closed]}
+- {text: Grow light off., steps: [led off device=grow_light]}
+- {text: "What's the temperature?", steps: [sensor read device=climate]}
+- {text: Stop., steps: [stop]}
+- {text: Don't turn on the pump., steps: []}
+- {text: I turned the heater on yesterday., steps: []}
+- {text: "Is the fan on?", steps: []}
+- {text: Turn on the garage light., steps: []}
+- {text: Turn off the computer., steps: []}
+- {text: Open the wine., steps: []}
+- {text: I'm a big fan of that show., steps: []}
+- {text: Turn on the heater if it gets cold., steps: []}
+- {text: デスクライトをつけて, steps: [led on device=desk_lamp]}
+- {text: ポンプを止めて, steps: [relay off device=pump]}
+- {text: ヒーターを消して, steps: [relay off device=heater]}
+- {text: 扇風機をつけて, steps: [motor on device=fan]}
+- {text: ミストをオンにして, steps: [relay on device=mister]}
+- {text: 棚のライトを青にして, steps: ["led set device=shelf_strip color=#0000ff"]}
+- {text: ポンプを三十秒回して, steps: [relay on device=pump for=30]}
+- {text: 五分後に扇風機を止めて, steps: [motor off device=fan after=300]}
+- {text: 窓を閉めてヒーターをつけて, steps: [servo move device=window position=closed, relay on device=heater]}
+- {text: 育成ライトを消してください, steps: [led off device=grow_light]}
+- {text: 机のライトを七十パーセントにして, steps: [led set device=desk_lamp level=70]}
+- {text: ドアの鍵を開けて, confirm: true, steps: [servo move device=door_lock position=unlocked]}
+- {text: ブザーを鳴らして, steps: [buzzer beep device=buzzer]}
+- {text: 三分間水やりして, steps: [relay on device=pump for=180]}
+- {text: 湿度を教えて, steps: [sensor read device=climate]}
+- {text: ヒーターを切って, steps: [relay off device=heater]}
+- {text: ポンプはつけないで, steps: []}
+- {text: さっき窓を開けた, steps: []}
+- {text: ヒーターついてる？, steps: []}
+- {text: テレビをつけて, steps: []}
+- {text: コップを取って, steps: []}
+- {text: 箱を開けて, steps: []}
+- {text: 今日はいい天気ですね, steps: []}
+- {text: メーターを消して, steps: []}
