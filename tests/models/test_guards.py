@@ -6,6 +6,7 @@ from typing import Annotated
 import pytest
 
 from bridge.commands import BUILTIN, Catalog, Range, Step, Time, command, parse_typed
+from bridge.config import parse_config
 from bridge.routers.guards import Guard
 
 TRUSTED = """
@@ -23,6 +24,9 @@ the fan is on and I'm freezing | motor off fan
 the soil is bone dry | relay on pump for=30s
 stop the greenhouse from freezing | relay on heater
 I left the heater on, kill it | relay off heater
+what a scorcher | motor on fan
+darkness everywhere except the strip | led off kind=led except=shelf_strip
+scrap job 3 | cancel 3
 it got dark | led on desk_lamp
 I'd like the desk lamp switched off | led off desk_lamp
 good morning! wake the seedlings up | led on grow_light
@@ -88,6 +92,10 @@ how do I open the window | servo move window open | question
 can you tell me whether the fan is running? | motor on fan | question
 could you check the heater? | relay on heater | question
 is the pump on, please? | relay on pump | question
+I wonder whether the pump is on | relay on pump | question
+can you confirm the pump is on? | relay on pump | question
+pump still running | relay on pump | question
+ポンプは動いているの | relay on pump | question
 ヒーターついてる？ | relay on heater | question
 ヒーターついてる | relay on heater | question
 窓は開いていますか | servo move window open | question
@@ -95,6 +103,8 @@ is the pump on, please? | relay on pump | question
 どうやって窓を開けるの | servo move window open | question
 turn on the heater if it gets cold | relay on heater | condition
 run the pump until the soil is wet | relay on pump | condition
+once the soil is dry, run the pump | relay on pump | condition
+run the pump after the heater stops | relay on pump | condition
 寒くなったらヒーターをつけて | relay on heater | condition
 I turned the heater on yesterday | relay on heater | report
 my brother opened the vent | servo move window open | report
@@ -116,6 +126,9 @@ lamp on tomorrow at 6am | led on desk_lamp at=06:00 | time
 lamp on Monday at 6am | led on desk_lamp at=06:00 every=mon | time
 pump on every 2 hours | relay on pump for=2h | time
 turn on the pump later | relay on pump | time
+turn on the pump in 5 | relay on pump | time
+give the plants a 30-second drink | relay on pump | time
+半日ヒーターをつけて | relay on heater | time
 heater on tonight | relay on heater | time
 5分後に扇風機を止めて | motor off fan | time
 ポンプを三十秒回して | relay on pump for=5m | time
@@ -127,6 +140,7 @@ light something | led on pin=4 | pin
 light pin 23 | led on pin=4 | pin
 some light for 4 minutes | led on pin=4 for=4m | pin
 add the phone company | addbrand NTT | name
+cancel the watering | cancel 1 | name
 add NTT | addbrand NT | name
 add NTT | addbrand NTT Docomo | name
 start the pump | relay on heater | device
@@ -147,12 +161,16 @@ turn off the heater | relay toggle heater | direction
 heater off, fan on | relay on heater; motor off fan | direction
 kill the fan and the pump | motor off fan; relay on pump | direction
 stop watering the plants | relay on pump | direction
+keep the pump off | relay on pump | direction
+the pump must stay off | relay on pump | direction
+skip the watering | relay on pump | direction
 switch it off | led on desk_lamp | direction
 dim the desk lamp | led brighten desk_lamp | direction
 lock the door | servo move door unlocked | direction
 窓を閉めて | servo move window open | direction
 ミストを止めて | relay on mister | direction
 set the desk lamp to 400% | led set desk_lamp 100 | amount
+turn on the pump around 7 | relay on pump | amount
 spin the fan at thirty percent | motor on fan | amount
 """
 
@@ -191,6 +209,21 @@ def test_a_plugin_s_own_arguments_can_hold_the_time(example):
     assert codes(guard, "steep it for 4 minutes", "brew 4", catalog) == []
     assert codes(guard, "tea at 7:30", "brew ready=07:30", catalog) == []
     assert codes(guard, "tea at 7:30", "brew", catalog) == ["time"]
+
+
+def test_a_board_or_scene_that_the_message_does_not_pick_is_doubted():
+    config = parse_config("""
+boards:
+  north: {model: pico, link: serial, free_pins: [4]}
+  south: {model: pico, link: serial, free_pins: [4, 5]}
+scenes: {party: {run: [led on pin=5]}, closing: {run: [led off pin=5]}}
+""")
+    guard = Guard(BUILTIN, config)
+    assert codes(guard, "raise pin 4", "led on pin=4 board=north") == ["name"]
+    assert codes(guard, "raise pin 4 on north", "led on pin=4 board=north") == []
+    assert codes(guard, "raise pin 5", "led on pin=5 board=south") == []
+    assert codes(guard, "party time", "scene run closing") == ["name"]
+    assert codes(guard, "we are done here", "scene run closing") == []
 
 
 def test_an_invalid_step_is_left_to_the_gate(guard):

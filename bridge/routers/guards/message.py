@@ -1,5 +1,6 @@
 """A message as rough clauses. Unlike the grammar's reading, it leaves unknown words be."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -36,6 +37,10 @@ class Clause:
         return [token.roles[role] for token in self.tokens for role in roles if role in token.roles]
 
     @cached_property
+    def words(self) -> list[Token]:
+        return [token for token in self.tokens if not has(token, "pause", "mark", "tag", "emoji")]
+
+    @cached_property
     def verb(self) -> Token | None:
         """The word that acts: not the "light" of "that light hurts"."""
         if self.verb_last:
@@ -59,8 +64,10 @@ class Clause:
             return not any(
                 has(t, "copula", "stative") for t in (rest if self.verb_last else before)
             )
-        terse = self.has("state", "phrase", "slot") and not self.says("unknown", *_STATEMENT)
-        return terse or (self.verb is not None and self.has("request"))
+        if self.says(*_STATEMENT):
+            return self.verb is not None and self.has("request")
+        ends_off = any(token.roles.get("state") == "off" for token in self.words[-1:])
+        return ends_off or (self.has("state", "phrase", "slot", "no") and not self.has("unknown"))
 
     @cached_property
     def action(self) -> str:
@@ -71,11 +78,11 @@ class Clause:
         # In "the light on the shelf off", that "on" is a place.
         state = next((state for state in states if state != "on"), states[0] if states else None)
         if self.verb is None:
-            return state or ("on" if self.has("phrase") else "")
+            return "stop" if self.has("no") else state or ("on" if self.has("phrase") else "")
         verb: Verb = self.verb.roles["verb"]
         if state == "on" and verb.alone not in ("", "set"):
             state = None
-        return verb.action(state) or verb.alone
+        return verb.action(state) or verb.alone or state or ""
 
 
 @dataclass
@@ -103,6 +110,7 @@ class Message:
 def read_message(lexer: Lexer, text: str) -> Message:
     # "don't touch 机のライト" is English: it is read in the language that explains more of it.
     first = language_of(text) or "en"
+    text = re.sub(r"(?<=[0-9])-(?=[A-Za-z])", " ", text)  # "a 30-second drink"
     languages: list[Language] = [first] if text.isascii() else [first, "en", "ja"]
     readings = {language: lexer.tokens(text, language) for language in dict.fromkeys(languages)}
     language = min(readings, key=lambda language: _unexplained(readings[language]))

@@ -1,13 +1,12 @@
 """Messages that are no order at all: prohibitions, questions, conditions and reports."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 from bridge.commands import Note
 from bridge.routers.guards.message import DEVICE_ROLES, NAME_ROLES, Clause, Message, has
 
-_OPENERS = ("greeting", "name", "filler", "emoji")
-_CLOSERS = ("pause", "mark", "tag", "emoji")
+_OPENERS = ("greeting", "name", "filler")
+_SWITCHED = ("on", "off", "open", "close", "lock", "unlock")
 
 
 def mood_doubts(message: Message) -> Iterator[Note]:
@@ -15,7 +14,7 @@ def mood_doubts(message: Message) -> Iterator[Note]:
     polite = any(clause.has("request", "please") for clause in clauses)
     if any(map(_forbids, clauses)):
         yield Note("doubt_prohibition")
-    elif any(_asks(clause, polite) for clause in clauses):
+    elif any(_asks(clause, polite) for clause in clauses) or _only_states(clauses):
         yield Note("doubt_question")
     elif any(map(_supposes, clauses)):
         yield Note("doubt_condition")
@@ -31,40 +30,61 @@ def _forbids(clause: Clause) -> bool:
     complaint = (
         all(has(token, "lack") for token in negations)
         and clause.tokens[0] not in negations
-        and not clause.has(*DEVICE_ROLES, "scene", "pin", "brand", "stock", "job")
+        and not clause.has(
+            *DEVICE_ROLES, "scene", "pin", "brand", "stock", "job", "ongoing", "wish"
+        )
         and (clause.verb is None or clause.verb.roles["verb"].alone == "show")
     )
     return not complaint
 
 
 def _asks(clause: Clause, polite: bool) -> bool:
-    words = [token for token in clause.tokens if not has(token, *_CLOSERS)]
+    words = [token for token in clause.words if not has(token, *_OPENERS)] or clause.words
     if not words:
         return clause.has("mark") and not polite
+    marked = clause.has("mark") and not clause.has("request")
+    if marked and (not polite or clause.says("copula", "stative")):
+        return True
+    if has(words[0], "asks") and words[1:] and has(words[1], "indefinite"):
+        return False  # "what a scorcher"
     if clause.says("asks") or (clause.action == "show" and clause.has("state", *DEVICE_ROLES)):
         return True
-    if clause.has("mark") and (not polite or clause.says("copula", "stative")):
-        return not clause.has("request")
     if clause.verb_last:
         # か and なん also turn up inside words, so only their place makes them a question.
-        last = words[-1]
-        asker = has(last, "question") or any(len(t.text) > 2 for t in words if has(t, "question"))
-        # ヒーターついてる asks without any mark.
-        bare_state = has(last, "stative") and not clause.has("unknown")
-        return asker or (bare_state and clause.has(*DEVICE_ROLES, "kind"))
-    first = next((token for token in words if not has(token, *_OPENERS)), words[0])
-    return has(first, "question", "copula") and not has(first, "request", *NAME_ROLES)
+        long = any(len(token.text) > 2 for token in words if has(token, "question"))
+        return long or has(words[-1], "question")
+    return has(words[0], "question", "copula") and not has(words[0], "request", *NAME_ROLES)
+
+
+def _only_states(clauses: list[Clause]) -> bool:
+    """Questions that lack their form: "pump still running", "confirm the pump is on"."""
+
+    def states(clause: Clause) -> bool:
+        if clause.orders or not clause.has(*DEVICE_ROLES, "kind"):
+            return False
+        words = [token for token in clause.words if has(token, "state") or not has(token, "of")]
+        if not words or (clause.verb_last and clause.has("unknown")):
+            return False
+        switched = words[-1].roles.get("state") in _SWITCHED and clause.has("copula")
+        return switched or has(words[-1], "stative", "report")
+
+    # Another clause may give a reason to act: "the fan is on and I'm freezing".
+    telling = [c for c in clauses if c.has("unknown", "aside", "verb", "kind", *DEVICE_ROLES)]
+    return bool(telling) and all(map(states, telling))
 
 
 def _supposes(clause: Clause) -> bool:
-    # まで is "until", but 50%まで is a level.
-    first = has(clause.tokens[0], "condition")
-    return first or any(
-        has(token, "condition")
-        and not has(token, *NAME_ROLES)
-        and not (has(token, "after_value") and has(before, "slot", "number"))
-        for before, token in pairwise(clause.tokens)
-    )
+    tokens = clause.tokens
+    for before, token, after in zip([None, *tokens], tokens, [*tokens[1:], None], strict=False):
+        # まで is "until", but 50%まで is a level.
+        level = before and has(token, "after_value") and has(before, "slot", "number")
+        if has(token, "condition") and not has(token, *NAME_ROLES) and not level:
+            return True
+        # "After the heater stops" and "once it's dry", where no time or count follows.
+        waits = token.roles.keys() == {"before_delay"} or token.roles.get("slot") == ("times", 1)
+        if waits and after and has(after, "determiner", "pronoun"):
+            return True
+    return False
 
 
 def _reports(clauses: list[Clause]) -> bool:
@@ -78,7 +98,7 @@ def _reports(clauses: list[Clause]) -> bool:
         return any(not (participles and has(token, "verb")) for token in marks)
 
     def about_a_device(clause: Clause) -> bool:
-        switched = not {"on", "off"}.isdisjoint(clause.values("state"))
+        switched = any(state in _SWITCHED for state in clause.values("state"))
         return bool(clause.verb) or switched or clause.has(*DEVICE_ROLES)
 
     told = [clause for clause in clauses if past(clause)]

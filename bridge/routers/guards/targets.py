@@ -10,6 +10,7 @@ from bridge.commands import GROUP, Catalog, Language, Note, Step, fold
 from bridge.config import Config, Device
 from bridge.routers.guards.message import DEVICE_ROLES, NAME_ROLES, Clause, Message, has
 from bridge.routers.phrases.lexer import Token
+from bridge.routers.phrases.quantities import Named
 from bridge.routers.phrases.vocabulary import load_vocabulary, position_names
 
 Key = tuple[str, object]
@@ -42,10 +43,9 @@ class Targets:
     ) -> Iterator[Note]:
         """`steps` is the whole plan, and `changes` the part that does more than read."""
         moves = [step for step in changes if self._catalog[step.command].target]
-        for step in moves:
-            if "pin" in step.args and not _says_pin(message, step.args["pin"]):
-                yield Note("doubt_pin", pin=step.args["pin"])
-                return
+        if unsaid := [note for step in changes for note in self._unsaid(message, step)]:
+            yield unsaid[0]
+            return
         # The first step for each device: a later one may rightly undo it.
         moved = {d.name: (d, step) for step in reversed(moves) for d in self._devices(step)}
         if not moved:
@@ -59,6 +59,22 @@ class Targets:
         elif amount := _lost_amount(message, changes):
             yield Note("doubt_amount", said=amount)
 
+    def _unsaid(self, message: Message, step: Step) -> Iterator[Note]:
+        """What the model cannot know, and so can only have guessed."""
+        args = step.args
+        if self._catalog[step.command].target and "pin" in args:
+            if not _says_pin(message, args["pin"]):
+                yield Note("doubt_pin", pin=args["pin"])
+            chosen = "board" in args and len(self._devices(step.without("board"))) > 1
+            if chosen and fold(str(args["board"])) not in map(fold, message.values("board")):
+                yield Note("doubt_name", name=args["board"])
+        if step.command == "cancel" and args.get("job") not in (None, *message.values("number")):
+            yield Note("doubt_name", name=args["job"])
+        if step.command == "scene run" and (said := message.values("scene")):
+            scene = self._config.scene_names.get(fold(str(args.get("scene"))))
+            if scene not in (None, *said):
+                yield Note("doubt_name", name=scene)
+
     def _devices(self, step: Step) -> list[Device]:
         """What the gate would select. A name that it would refuse selects nothing."""
         config, args = self._config, step.args
@@ -68,7 +84,8 @@ class Targets:
             name = config.device_names.get(fold(str(args["device"])))
             return [config.devices[name]] if name else []
         if "pin" in args:
-            return [device for device in config.targets.values() if device.pin == args["pin"]][:1]
+            on_pin = (device for device in config.targets.values() if device.pin == args["pin"])
+            return [d for d in on_pin if fold(str(args.get("board", d.board))) == fold(d.board)]
         if not any(args.get(name) for name in GROUP):
             return []
         kind = self._catalog[step.command].kind or args.get("kind")
@@ -134,7 +151,7 @@ def _covered(clause: Clause) -> Iterator[Key]:
     yield from (("kind", kind) for kind in kinds)
     yield from (("pin", pin) for pin in _pins(clause.tokens))
     yield from (("name", name) for name in clause.values(*DEVICE_ROLES))
-    if clause.has("everything", "all") and not kinds:
+    if clause.has("everything", "everywhere", "all") and not kinds:
         yield "all", None
     for token in clause.tokens:
         # A kind's word has been counted, and may be the last word of a thousand names.
@@ -202,7 +219,7 @@ def _opposed(message: Message, moved: Iterable[tuple[Device, Step]]) -> bool:
     action = ""
     for clause in message.clauses:
         # "Turn off the fan and the lamp": a clause of names alone shares the one before it.
-        if clause.verb or clause.says("state", "unknown", "slot", "copula") or clause.has("phrase"):
+        if clause.action or clause.verb or clause.says("state", "unknown", "slot", "copula"):
             action = clause.action
         keys = list(_covered(clause))
         if clause.orders and not keys and not clause.has("unknown"):
@@ -234,7 +251,10 @@ def _lost_amount(message: Message, steps: Sequence[Step]) -> str | None:
     for clause in message.clauses:
         for token in clause.tokens:
             slot, value = token.roles.get("slot", (None, None))
-            figure = slot in _AMOUNTS and type(value) is float and clause.orders
-            if figure and value not in given and value not in (0, 100):
+            if token.text.isdigit() and not has(token, "slot") and not clause.has("pin"):
+                slot, value = "level", token.roles.get("number")
+            # Words such as "low" and "half" leave the figure to the model.
+            exact = isinstance(value, float) and not isinstance(value, Named)
+            if exact and slot in _AMOUNTS and clause.orders and value not in (*given, 0, 100):
                 return message.quote(token)
     return None

@@ -49,8 +49,11 @@ def _is_time(clause: Clause, index: int) -> bool:
         return False
     if has(token, "slot"):
         return token.roles["slot"][0] in (*_DURATIONS, *_CLOCKS)
+    before = clause.tokens[:index][-1:]
     if has(token, "number"):  # "for 5", with no unit
-        return index > 0 and has(clause.tokens[index - 1], "before_duration")
+        return any(has(word, "before_duration", "before_delay") for word in before)
+    if has(token, "unit") and any(has(word, "half", "slot") for word in before):
+        return True  # 半日
     # "It's hot today" means now.
     return has(token, "vague", "every", "weekday", "daypart") or bool(token.roles.get("date"))
 
