@@ -79,6 +79,9 @@ class Firing:
             # A person confirmed their job when they made it. A rule never can.
             confirmed = person.source != "rule"
             result = await self._engine.run(_plan(job), person, stops=stops, confirmed=confirmed)
+        except asyncio.CancelledError:
+            log.warning("Job %d was cut short by the shutdown, and will not be run again.", job.id)
+            raise
         except Refusal as refusal:
             self.skip(job, *refusal.notes)
         except Question as question:

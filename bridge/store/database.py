@@ -13,6 +13,7 @@ from bridge.store.schema import APPLICATION_ID, MIGRATIONS
 T = TypeVar("T")
 
 FILE_NAME = "pintalk.db"
+_SMALLEST = 512
 
 
 class StoreError(Exception):
@@ -104,6 +105,13 @@ def put_setting(db: sqlite3.Connection, name: str, value: int) -> None:
         db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", (name, value))
 
 
+def damaged(path: Path) -> StoreError:
+    return StoreError(
+        f"{path} is damaged, and was left as it is. "
+        "Restore a backup, or move its folder away to start afresh."
+    )
+
+
 def _reason(error: Exception) -> str:
     name = getattr(error, "sqlite_errorname", "")
     return f"{error}; is the disk full?" if name.startswith("SQLITE_IOERR") else str(error)
@@ -111,10 +119,15 @@ def _reason(error: Exception) -> str:
 
 def _inspect(path: Path, newest: int) -> int:
     """The file's version. Nothing is written to a file that is not whole and ours."""
-    if not path.exists():
+    size = path.stat().st_size if path.exists() else 0
+    logged = path.with_name(f"{path.name}-wal").exists()
+    if size < _SMALLEST:
+        # SQLite would start afresh, and throw away a log that may hold all that is left.
+        if size or logged:
+            raise damaged(path)
         return 0
     # Closing a writable connection would fold a crash's log into the file, damaged or not.
-    mode = "ro" if path.with_name(f"{path.name}-wal").exists() else "rw"
+    mode = "ro" if logged else "rw"
     with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode={mode}", uri=True)) as db:
         try:
             verdict, changes, application, version = (
@@ -129,10 +142,7 @@ def _inspect(path: Path, newest: int) -> int:
                 raise
             verdict = "damaged"
     if verdict != "ok":
-        raise StoreError(
-            f"{path} is damaged, and was left as it is. "
-            "Restore a backup, or move its folder away to start afresh."
-        )
+        raise damaged(path)
     if changes and application != APPLICATION_ID:
         raise StoreError(f"{path} is another program's database. Choose another --data.")
     if version > newest:

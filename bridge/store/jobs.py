@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from bridge.commands import Person, Step
-from bridge.store.database import Database, get_setting, put_setting
+from bridge.store.database import Database, damaged, get_setting, put_setting
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,10 @@ class JobStore:
 
         def work(db: sqlite3.Connection) -> tuple[list[Job], bool, int]:
             query = "SELECT id, due, at, every, steps, person, fired FROM jobs WHERE simulated = ?"
-            jobs = [_job(*row) for row in db.execute(query, (self._simulated,))]
+            try:
+                jobs = [_job(*row) for row in db.execute(query, (self._simulated,))]
+            except (ValueError, TypeError, KeyError):  # SQLite's check does not read the text
+                raise damaged(self._database.path) from None
             last = db.execute("SELECT seq FROM sqlite_sequence WHERE name = 'jobs'").fetchone()
             return jobs, bool(get_setting(db, self._paused)), last[0] if last else 0
 

@@ -19,7 +19,8 @@ Row = Sequence[str | float]
 _FORMULA = re.compile(r"'*(\s*[-=+@－＝＋＠]|[\t\r\n])")
 _BRAND = re.compile(r"brands?( ?names?)?|銘柄名?")
 _ALIAS = re.compile(r"(alias(es)?|別名|エイリアス) ?[0-9]*")
-_CELL_ERROR = re.compile(r"#(NAME\?|N/A|REF!|VALUE!|DIV/0!|NUM!|NULL!|SPILL!|ERROR!)")
+# A spreadsheet's error, or a rule or a dash that stands for nothing.
+_NO_NAME = re.compile(r"#(NAME\?|N/A|REF!|VALUE!|DIV/0!|NUM!|NULL!|SPILL!|ERROR!)|[-–—―=_*#`~]+")
 _HEADER_WITHIN = 50
 
 
@@ -89,8 +90,8 @@ def read_brands(text: str) -> tuple[list[tuple[int, Brand]], list[str]]:
             problems.append((line, "A name runs over several lines. Is a quote left open?"))
         elif not name:
             problems.append((line, "The brand's cell is empty."))
-        elif error := next(filter(_CELL_ERROR.fullmatch, (name, *others)), None):
-            problems.append((line, f"{error} is a spreadsheet's error, not a name."))
+        elif filler := next(filter(_NO_NAME.fullmatch, (name, *others)), None):
+            problems.append((line, f"{filler[:20]} is not a name. Correct the cell, or empty it."))
         else:
             found.append((line, Brand(name, others)))
     if problems:

@@ -82,11 +82,12 @@ def test_shift_jis_is_named_not_guessed_and_includes_excels_extras(imported):
         ("brand,alias\nToyota, Inc.,トヨタ\n", r"in.csv:2: .* no heading"),
         ('brand,alias\n"Toyota,\nKDDI,au\n', r"in.csv:2: .*quote"),
         ('brand,alias,note\nToyota,,"cars\nKDDI,au,\n', r"in.csv:2: .*quote"),
-        ("brand\nToyota\n#NAME?\n", r"in.csv:3: #NAME\? is a spreadsheet's error"),
+        ("brand\nToyota\n#NAME?\n", r"in.csv:3: #NAME\? is not a name"),
+        ("brand,alias\nToyota,-\n", r"in.csv:2: - is not a name"),
         (f"brand\nToyota\n{'x' * 101}\na\0b\n", r"(?s)in.csv:3: .*100.*in.csv:4: "),
         ("brand\n" + "x\n" * 1_100_000, "limit of 2 MB"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_bad_file_names_its_line_and_imports_nothing(imported, tmp_path, content, said):
     imported(CLEAN)

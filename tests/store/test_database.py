@@ -108,6 +108,25 @@ async def test_damage_is_refused_and_no_byte_changes(tmp_path):
     assert refused >= 30
 
 
+@pytest.mark.parametrize(("database", "log"), [(b"x", None), (b"", b"what a crash left")])
+def test_a_file_cut_down_to_nothing_is_not_taken_for_a_new_one(tmp_path, database, log):
+    (tmp_path / "pintalk.db").write_bytes(database)
+    if log:
+        (tmp_path / "pintalk.db-wal").write_bytes(log)
+    before = contents(tmp_path)
+    with pytest.raises(StoreError, match="is damaged"):
+        Database(tmp_path)
+    assert contents(tmp_path) == before
+
+
+async def test_a_garbled_job_is_damage_too(tmp_path):
+    with Database(tmp_path) as database:
+        garbled = "INSERT INTO jobs VALUES (1, 0, 0, NULL, NULL, '[{', '{}', '[]')"
+        await database.transact(lambda db: db.execute(garbled).rowcount)
+        with pytest.raises(StoreError, match="is damaged"):
+            await JobStore(database, simulated=False).load()
+
+
 def test_another_programs_database_is_left_alone(tmp_path):
     with closing(sqlite3.connect(tmp_path / "pintalk.db")) as db:
         db.execute("CREATE TABLE recipes (name)")
