@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from bridge.boards.link import LinkError
-from bridge.cli import check, data, dify, evaluate, init, mosquitto, run
+from bridge.cli import check, data, dify, evaluate, init, mosquitto, run, send
 from bridge.cli.common import Failure
 from bridge.config import ConfigError
 from bridge.store import StoreError
@@ -23,6 +23,7 @@ app = typer.Typer(
 app.command()(run.sim)
 app.command()(run.run)
 app.command()(run.resolve)
+app.command()(send.send)
 app.command()(init.init)
 app.command()(check.check)
 app.command("eval")(evaluate.evaluate)

@@ -42,6 +42,10 @@ async def serve(config: Config, secrets: Secrets, catalog: Catalog, options: Opt
             listener = Listener(config)
             terminal = _terminal(bridge, listener, options)
             bridge.conversation.notices.connect(terminal.notice)
+            if options.http is not None:
+                from bridge.cli.http import serve_http
+
+                await stack.enter_async_context(serve_http(bridge, secrets, options))
             checking = asyncio.create_task(_check_models(bridge))
             stack.callback(checking.cancel)
             chats = [terminal.chat() if options.terminal else asyncio.Event().wait()]

@@ -1,0 +1,67 @@
+// A tile for each measure of a sensor. In the simulator it has a control for what the sensor feels.
+
+import { bridge } from "./bridge.js";
+import { plot } from "./chart.js";
+import { el } from "./dom.js";
+import { pinName } from "./outputs.js";
+import { language, number, t, term } from "./words.js";
+
+export function sensorTiles(device, simulated) {
+  const tiles = Object.keys(device.measures).map((measure) => tile(device, measure, simulated));
+  return { nodes: tiles.map(({ node }) => node), update: () => tiles.forEach(({ update }) => update()) };
+}
+
+function tile(device, measure, simulated) {
+  const { unit, recent } = device.measures[measure];
+  const [value, chart] = [el("p.reading"), el("div.spark")];
+  const control = simulated ? simulate(device, measure) : null;
+  const node = el(
+    "article.tile.sensor",
+    { "data-device": device.name, "data-measure": measure },
+    el("h3", { title: device.name }, device.label[language()], el("span", {}, term(measure))),
+    el("span.pin", {}, pinName(device)),
+    value,
+    chart,
+    control?.node,
+  );
+  const update = () => {
+    const reading = device.state?.readings[measure];
+    node.dataset.state = reading == null ? "unknown" : "on";
+    if (reading == null) value.replaceChildren(el("small", {}, t(device.state ? "failed" : "noState")));
+    else if (device.driver === "digital") value.replaceChildren(t(reading ? "on" : "off"));
+    else value.replaceChildren(number(reading), el("small", {}, unit));
+    chart.replaceChildren(plot(recent).node);
+    if (reading != null) control?.follow(reading);
+  };
+  return { node, update };
+}
+
+function simulate(device, measure) {
+  const [min, max] = device.measures[measure].span;
+  const digital = device.driver === "digital";
+  let sending = false;
+  let touched = -Infinity;
+  const read = () => (digital ? Number(node.checked) : node.valueAsNumber);
+  // One request at a time, and then only the slider's latest place.
+  const send = async () => {
+    touched = performance.now();
+    if (sending) return;
+    sending = true;
+    for (let value; value !== read(); ) {
+      value = read();
+      await bridge.post("sim/set", { device: device.name, measure, value }).catch(() => {});
+    }
+    sending = false;
+  };
+  const step = 10 ** Math.floor(Math.log10((max - min) / 50));
+  const node = el("input", {
+    ...(digital ? { type: "checkbox", role: "switch" } : { type: "range", min, max, step }),
+    "aria-label": t("simulate", `${device.label[language()]} ${term(measure)}`),
+    input: send,
+  });
+  const follow = (reading) => {
+    if (performance.now() - touched < 3000) return; // a late reading must not fight the hand
+    node[digital ? "checked" : "value"] = reading;
+  };
+  return { node, follow };
+}
