@@ -47,6 +47,11 @@ async def test_small_talk_is_a_plan_without_steps(connect):
     assert await connect().route("hello", Context()) == Plan((), "dify", tokens=TOKENS)
 
 
+async def test_half_an_emoji_is_still_sent(connect, server):
+    server.answers["dark ?"] = LAMP
+    assert (await connect().route("dark \ud83d", Context())).steps == LAMP_ON
+
+
 async def test_a_plan_carries_the_guards_doubts(connect, server):
     server.answers["don't run the pump"] = answer("relay on", device="pump")
     plan = await connect().route("don't run the pump", Context())

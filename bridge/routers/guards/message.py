@@ -14,7 +14,7 @@ from bridge.routers.phrases.vocabulary import Verb, load_vocabulary
 DEVICE_ROLES = ("device", "phrase", "activity")
 NAME_ROLES = (*DEVICE_ROLES, "room", "scene")
 _BREAKS = ("and", "then", "pause", "but", "aside")
-_STATEMENT = ("copula", "stative", "past", "ongoing")
+_STATEMENT = ("copula", "stative", "past", "ongoing", "complaint")
 
 
 def has(token: Token, *roles: str) -> bool:

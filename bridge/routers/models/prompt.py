@@ -200,4 +200,5 @@ def _estimate(line: str) -> int:
 
 def _inert(text: str) -> str:
     """Dify reads `{{x}}` as a variable, and a model's server reads `<|x|>` as a turn's end."""
-    return re.sub(r"<(?=\|)|\{(?=\{)", r"\g<0> ", text)
+    whole = text.encode(errors="replace").decode()  # half an emoji cannot be sent
+    return re.sub(r"<(?=\|)|\{(?=\{)", r"\g<0> ", whole)
