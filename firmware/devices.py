@@ -86,11 +86,15 @@ class Devices:
         return min([device.due for device in self.all] + [NEVER])
 
     def release(self) -> None:
-        for device in self.all:
+        remaining = list(self.all)
+        while remaining:
             try:
-                device.driver.release()
+                remaining[0].driver.release()
+            except KeyboardInterrupt:
+                continue  # Editors send Ctrl-C more than once.
             except Exception:
                 pass  # The others must still go idle.
+            remaining.pop(0)
 
     def _replace(self, specs: "list[Spec]") -> None:
         now = self._hardware.now()

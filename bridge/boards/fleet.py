@@ -50,8 +50,9 @@ class Fleet:
         self._running = False
         for timer in self._timers.values():
             timer.cancel()
-        for session in self._sessions.values():
+        for name, session in self._sessions.items():
             session.close(_now())
+            self._online[name].clear()
         await asyncio.gather(*(self._links[name].close() for name in self._sessions))
 
     def subscribe(self, callback: Callable[[Event], None]) -> None:

@@ -52,7 +52,7 @@ class Session:
         self._outbox = Outbox(link)
         self._connection: Connection | None = None
         self._trouble: Note | None = None
-        self._hello_at = self._hello_sent = self._ping_at = -math.inf
+        self._hello_at = self._hello_sent = self._ping_at = self._turned_away = -math.inf
         self._hello_wait = FIRST_HELLO
         self._boot: str | None = None
         self._told: dict[int, int] = {}
@@ -148,7 +148,7 @@ class Session:
             connection = self._handshake.accept(welcome, self._connection, now)
         except Refusal as refusal:
             if self._connection is None:
-                self._trouble = refusal.notes[0]
+                self._trouble, self._turned_away = refusal.notes[0], now
             return
         if connection and connection is not self._connection:
             self._disconnect(now)
@@ -231,6 +231,8 @@ class Session:
             for index in connection.reports:
                 self._tell(connection, index, now)
             return
+        if connection is None and now >= self._turned_away + SILENCE:
+            self._trouble = None  # The board with the wrong key or name has gone.
         trouble = self._trouble
         if connection is None and (reason := self._link.trouble):
             trouble = Note("board_link_down", board=self.name, reason=reason)

@@ -50,6 +50,8 @@ class FakeHardware(Hardware):
         """Told of each change of level. None is a pin that is no longer driven."""
         self.inputs: dict[PinId, list[float] | None] = {}
         """What each sensor feels, in its driver's terms. None is a broken sensor."""
+        self.shorted: set[PinId] = set()
+        """1-Wire lines that are held low."""
         self.interrupts: dict[PinId, Callable[[Any], None] | None] = {}
         self.watchdog_ms: int | None = None
         self.fed_at = 0
@@ -188,6 +190,7 @@ class _Pin:
     ) -> None:
         self.board = board
         self.id = id
+        self.one_wire = False
         self._pull = pull
         if mode == _OUT:
             board.drive(id, value)  # As on a real chip: low, unless a value comes with the mode.
@@ -198,6 +201,8 @@ class _Pin:
         if level is not None:
             self.board.drive(self.id, level)
             return None
+        if self.one_wire:
+            return int(self.id not in self.board.shorted)
         if self.id not in self.board.inputs:
             return int(self._pull == _PULL_UP)
         return int(self.board.felt(self.id, "digital")[0])
@@ -294,6 +299,7 @@ class _Thermometers:
     def __init__(self, board: FakeHardware, wire: _Pin) -> None:
         self._board = board
         self._id = wire.id
+        wire.one_wire = True
         self._celsius = 85.0
         self._ready = 0
 
@@ -304,6 +310,8 @@ class _Thermometers:
         self._ready = self._board.now() + 750
 
     def read_temp(self, rom: bytes) -> float:
+        if self._id in self._board.shorted:
+            return 0.0  # All zeros have a valid checksum.
         if self._board.now() >= self._ready:
             self._celsius = self._board.felt(self._id, "ds18b20")[0]
         return self._celsius

@@ -88,6 +88,14 @@ async def test_what_a_broken_sensor_typically_returns_is_a_failure(driver, value
 
 
 @virtual
+async def test_a_shorted_thermometer_does_not_read_as_zero():
+    async with online(with_sensor("driver: ds18b20, pin: 4")) as rig:
+        await asyncio.sleep(0.1)
+        rig.hardware.shorted.add(4)
+        assert (await rig.fleet.read("it")).state.failed
+
+
+@virtual
 async def test_a_dht_that_was_asked_too_soon_gets_its_rest_and_another_try():
     async with online(with_sensor("driver: dht22, pin: 4")) as rig:
         await asyncio.sleep(5.5)

@@ -94,6 +94,9 @@ async def test_a_wrong_key_is_named_and_moves_nothing():
         assert rig.trouble() == Note("board_wrong_key", board="bench")
         assert await rig.refusal("led", ON) == rig.trouble()
         assert rig.presences() == [(True, False), (False, False)], "said once"
+        rig.wire.power_off()
+        await asyncio.sleep(12)
+        assert rig.trouble() is None
 
 
 @virtual
