@@ -14,6 +14,7 @@ def brisk(monkeypatch):
     monkeypatch.setattr(client, "GUILDS_WITHIN", 0.05)
     monkeypatch.setattr(run, "FIRST_PAUSE", 0.01)
     monkeypatch.setattr(run, "LONGEST_PAUSE", 0.1)
+    monkeypatch.setattr(run, "READY_WITHIN", 30)
     monkeypatch.setattr(bot, "TICK", 0.01)
     monkeypatch.setattr(panels, "PAUSE", 0.01)
     monkeypatch.setattr(notices, "RETRY_AFTER", 0.01)

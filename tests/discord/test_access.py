@@ -152,9 +152,11 @@ def stored(user, *roles, owner=False):
     return Person("discord", str(user), "u", frozenset(map(str, roles)), owner, str(CHANNEL))
 
 
-async def test_a_jobs_owner_is_looked_up_afresh(club, discord):
+async def test_a_jobs_owner_is_looked_up_afresh_even_as_the_bot_starts(make_club, discord):
+    club = await make_club(start=False)
+    club.launch()
+    await asyncio.sleep(0)
     look_up = club.directory["discord"]
-    await until(look_up.__self__.is_ready)
     discord.members[KEYHOLDER] = [MEMBERS]
     demoted = await look_up(stored(KEYHOLDER, MEMBERS, KEYHOLDERS, owner=True))
     assert demoted == stored(KEYHOLDER, MEMBERS, GUILD)
@@ -166,7 +168,6 @@ async def test_a_jobs_owner_is_looked_up_afresh(club, discord):
 
 async def test_in_an_outage_only_the_applications_owner_can_be_vouched_for(club, discord):
     look_up = club.directory["discord"]
-    await until(look_up.__self__.is_ready)
     discord.rest_down = True
     assert await look_up(stored(OWNER)) == stored(OWNER, owner=True)
     with pytest.raises(ConnectionError, match="503"):

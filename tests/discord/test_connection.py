@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from benchmarks.rig import now, run_virtually
-from bridge.chat.discord import DiscordError, bot, check_discord, clock, run
+from bridge.chat.discord import DiscordError, bot, check_discord, client, clock, run
 from bridge.commands import Person
 from bridge.config import parse_config
 from tests.discord.club import SETUP
@@ -102,7 +102,8 @@ async def test_an_order_from_before_a_stop_is_void_when_it_is_replayed(club):
 
 
 @pytest.mark.parametrize("part", ["rest_down", "gateway_down"])
-async def test_an_outage_at_the_start_is_sat_out(make_club, discord, caplog, part):
+async def test_an_outage_at_the_start_is_sat_out(make_club, discord, caplog, monkeypatch, part):
+    monkeypatch.setattr(run, "READY_WITHIN", 0)
     setattr(discord, part, True)
     club = await make_club(start=False)
     club.launch()
@@ -128,6 +129,30 @@ async def test_a_long_outage_does_not_disturb_the_boards(club, discord, caplog, 
     await until(lambda: discord.connected)
     await club.ask(MEMBER, "relay off pump")
     assert club.moves("pump") == [0, 1]
+
+
+async def test_it_ends_without_waiting_for_a_gateway_that_has_gone_silent(
+    club, discord, monkeypatch
+):
+    monkeypatch.setattr(client, "CLOSE_WITHIN", 0.05)
+    discord.freeze()
+    club.bot.cancel()
+    await asyncio.wait([club.bot], timeout=20)  # discord.py would take 30 s
+    assert club.bot.cancelled()
+
+
+async def test_it_ends_at_whatever_point_of_a_reconnection_it_is_told_to(make_club, discord):
+    club = await make_club(start=False)
+    for ticks in range(20):
+        discord.gateway_down = False
+        await club.start()
+        discord.gateway_down = True
+        await discord.drop()
+        for _ in range(ticks):
+            await asyncio.sleep(0)
+        club.bot.cancel()
+        await asyncio.wait([club.bot], timeout=20)
+        assert club.bot.cancelled()
 
 
 async def test_what_was_done_in_an_outage_is_told_after_it(club, discord):

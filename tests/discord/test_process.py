@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.discord.club import SETUP
-from tests.fakes.discord import KEYHOLDER, MEMBER, STRANGER, TOKEN, until
+from tests.fakes.discord import KEYHOLDER, MEMBER, STRANGER, THREAD, TOKEN, until
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
 
@@ -86,9 +86,12 @@ async def test_each_way_in_reaches_a_pin_and_ctrl_c_ends_it(run_sim, discord):
     assert "not running" in panel.text
 
 
-async def test_sigterm_ends_it_with_status_0_even_in_an_outage(run_sim, discord):
+async def test_a_job_reports_where_it_was_set_and_sigterm_ends_it_in_an_outage(run_sim, discord):
     process = await run_sim()
     await discord.answer(await discord.slash(MEMBER, "panel"))
+    await discord.answer(await discord.say(MEMBER, "led on desk_lamp after=1s", THREAD))
+    (_, report) = await until(lambda: len(discord.posts) == 3 and discord.posts[1:])
+    assert report.channel == THREAD and "desk_lamp is on" in report.text
     discord.rest_down = discord.gateway_down = True
     await discord.drop()
     process.send_signal(signal.SIGTERM)

@@ -163,7 +163,7 @@ class FakeDiscord:
             app.router.add_route(method, f"/api{path}", handler)
         app.router.add_get("/gateway", self._gateway)
         app.router.add_get("/attachments/{id}", self._download)
-        app.on_response_prepare.append(self._date)
+        app.on_response_prepare.append(self._stamp)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.05)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", 0).start()
@@ -273,11 +273,17 @@ class FakeDiscord:
         self._session = self._session if resumable else None
         await socket.close(code=code)
 
+    def freeze(self):
+        """As when a cable is pulled: the connection stays open, and nothing is answered."""
+        self._socket = None
+        self._transport.pause_reading()
+
     async def _gateway(self, request):
         if self.gateway_down:
             return web.Response(status=503)
         socket = web.WebSocketResponse()
         await socket.prepare(request)
+        self._transport = request.transport
         await socket.send_json({"op": 10, "d": {"heartbeat_interval": 41250}})
         async for frame in socket:
             if frame.type is not WSMsgType.TEXT:
@@ -378,8 +384,10 @@ class FakeDiscord:
 
     # REST
 
-    async def _date(self, request, response):
+    async def _stamp(self, request, response):
         response.headers["Date"] = formatdate(time.time() + self.clock_ahead, usegmt=True)
+        for name, value in {"Limit": "50", "Remaining": "49", "Reset-After": "1"}.items():
+            response.headers[f"X-RateLimit-{name}"] = value
 
     @web.middleware
     async def _front(self, request, handler):

@@ -16,6 +16,7 @@ from bridge.chat.discord.client import (
     CLOSE_WITHIN,
     FAILURES,
     Client,
+    end,
     is_final,
     reason,
 )
@@ -66,20 +67,25 @@ class Bot(Client):
 
     async def listen(self) -> None:
         """Until the session is lost for good, which raises."""
+        connected = asyncio.create_task(self.connect())
         try:
-            async with asyncio.timeout(RESUME_WITHIN) as self._patience:
-                await self.connect()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(RESUME_WITHIN) as self._patience:
+                    await asyncio.wait([connected])
         finally:
             self._patience = None
+            await end(connected)
+        if connected.cancelled():
+            raise TimeoutError
+        connected.result()
 
     async def close(self) -> None:
         self.leaving = True
-        for task in self._work:
-            task.cancel()
-        await asyncio.gather(*self._work, return_exceptions=True)
+        await end(*self._work)
         if self._introduced and not self.is_closed():
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._panels.sign_off(), CLOSE_WITHIN)
+                async with asyncio.timeout(CLOSE_WITHIN):
+                    await self._panels.sign_off()
         await super().close()
 
     async def look_up(self, person: Person) -> Person | None:
@@ -174,8 +180,8 @@ class Bot(Client):
             if self.clock.jumped or now() - asked_at > REFRESH_EVERY:
                 asked_at = now()
                 with suppress(*FAILURES):
-                    application = await asyncio.wait_for(self.application_info(), CALL_WITHIN)
-                    self._door.owners = portal.owners_of(application)
+                    async with asyncio.timeout(CALL_WITHIN):
+                        self._door.owners = portal.owners_of(await self.application_info())
             if self.clock.error and not warned:
                 warned = True
                 self._warn_of_clock(self.clock.error)

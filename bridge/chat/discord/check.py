@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import discord
 
 from bridge.chat.discord import portal
-from bridge.chat.discord.client import CALL_WITHIN, FAILURES, Client, reason
+from bridge.chat.discord.client import CALL_WITHIN, FAILURES, Client, end, reason
 from bridge.chat.discord.clock import Clock
 from bridge.commands import format_duration
 from bridge.config import Config
@@ -57,5 +57,4 @@ async def _reach_gateway(client: Client) -> None:
         if not ready.done():
             raise TimeoutError
     finally:
-        connected.cancel()
-        ready.cancel()
+        await end(connected, ready)

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from contextlib import suppress
 from datetime import date
+from typing import Any
 
 import aiohttp
 import discord
@@ -46,11 +47,18 @@ class Client(discord.Client):
     async def close(self) -> None:
         """With the network gone, discord.py would wait half a minute for a goodbye."""
         self.leaving = True
-        if self.is_closed():
-            return
-        with suppress(TimeoutError):
-            await asyncio.wait_for(super().close(), CLOSE_WITHIN)
+        if not self.is_closed():
+            with suppress(TimeoutError):
+                async with asyncio.timeout(CLOSE_WITHIN):
+                    await super().close()
         await self.http.close()
+
+
+async def end(*tasks: asyncio.Task[Any]) -> None:
+    """Cancel until it takes: on Python 3.11, discord.py's `wait_for` can swallow a cancellation."""
+    while running := [task for task in tasks if task.cancel()]:
+        await asyncio.wait(running, timeout=0.1)
+    await asyncio.gather(*tasks, return_exceptions=True)  # or asyncio would log how they failed
 
 
 def is_final(error: Exception) -> bool:

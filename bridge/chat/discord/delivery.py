@@ -91,7 +91,8 @@ async def send(post: Post, ways: Sequence[Way]) -> discord.Message | None:
     """By the first way that Discord allows, or None. An outage is raised."""
     for way in ways:
         try:
-            return await asyncio.wait_for(way(post), CALL_WITHIN)
+            async with asyncio.timeout(CALL_WITHIN):
+                return await way(post)
         except discord.HTTPException as error:
             if not is_final(error):
                 raise

@@ -130,7 +130,8 @@ class Messages:
     async def _transcribe(self, audio: discord.Attachment) -> str:
         check_size(audio.size, audio.duration or 0)
         try:
-            recording = await asyncio.wait_for(audio.read(), DOWNLOAD_WITHIN)
+            async with asyncio.timeout(DOWNLOAD_WITHIN):
+                recording = await audio.read()
         except FAILURES:
             raise Refusal(Note("discord_no_download")) from None
         return await self._listener.transcribe(recording)

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, MutableMapping
+from contextlib import suppress
 from pathlib import Path
 
 import discord
@@ -19,6 +20,7 @@ FIRST_PAUSE = 1.0
 LONGEST_PAUSE = 120.0
 STEADY_AFTER = 900.0
 """With these, no pattern of failures reaches the 1000 connections a day that cost the token."""
+READY_WITHIN = 4.0
 
 Directory = MutableMapping[str, Callable[[Person], Awaitable[Person | None]]]
 
@@ -56,10 +58,19 @@ async def run_bot(
     disconnect = conversation.notices.connect(notices.offer)
     warming = asyncio.create_task(listener.warm())
     content, invited = True, False
+
+    async def look_up(person: Person) -> Person | None:
+        """A job can be due as the bridge starts, before the bot has seen its servers."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(READY_WITHIN):
+                while not bot.is_ready():
+                    await asyncio.sleep(0.05)
+        return await bot.look_up(person)
+
+    directory["discord"] = look_up
     try:
         while True:
             bot = Bot(conversation, listener, notices, data, content=content)
-            directory["discord"] = bot.look_up
             try:
                 await bot.login(token)
                 if bot.application and not invited:
