@@ -234,7 +234,7 @@ def test_any_text_can_be_checked(guard):
     chance = random.Random(7)
     table = rows(TRUSTED) + rows(DOUBTED)
     pieces = [piece for text, *_ in table for piece in (*text.split(), text[:3], text[-3:])]
-    pieces += ["", "?", "「", "25:99", "1e9", "\x00", "🙅", "İ"]
+    pieces += ["", "?", "「", "25:99", "1e9", "\x00", "🙅", "İ", "\ud83d"]
     doubted = 0
     for _ in range(600):
         text = chance.choice(["", " "]).join(chance.choices(pieces, k=chance.randrange(7)))

@@ -120,7 +120,7 @@ def read_message(lexer: Lexer, text: str) -> Message:
 
 
 def _unexplained(tokens: list[Token]) -> int:
-    return sum(len(token.text.encode()) for token in tokens if has(token, "unknown"))
+    return sum(len(token.text.encode(errors="replace")) for token in tokens if has(token, "unknown"))
 
 
 def _split(tokens: list[Token], verb_last: bool) -> Iterator[list[Token]]:
