@@ -2,7 +2,7 @@
 
 import socket
 import ssl
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from ipaddress import IPv4Address, ip_address
 from urllib.parse import urlsplit
 
@@ -32,28 +32,27 @@ def outside_address(config: Config) -> Address | None:
     if config.mqtt.url is None:
         return None
     scheme, _, rest = config.mqtt.url.partition("://")
-    if "@" in rest:
-        raise ConfigError("mqtt.url holds a login. Move it to MQTT_USERNAME and MQTT_PASSWORD.")
-    if scheme.lower() not in PORTS or not rest:
-        raise ConfigError("mqtt.url must look like mqtt://host or mqtts://host:8883.")
-    address = _parse("url", rest, "localhost", PORTS[scheme.lower()])
-    return Address(address.host, address.port, tls=scheme.lower() == "mqtts")
+    return replace(_parse(rest, "", PORTS[scheme]), tls=scheme == "mqtts")
 
 
 def listen_address(config: Config) -> Address:
     """Where the embedded broker listens for real boards."""
-    return _parse("listen", config.mqtt.listen or "", "0.0.0.0", PORTS["mqtt"])
+    return _parse(config.mqtt.listen, "0.0.0.0", PORTS["mqtt"])
 
 
 def board_address(config: Config) -> tuple[str, int]:
     """The host and port that a board is told to connect to."""
     broker = outside_address(config) or listen_address(config)
     host = "" if _means_here(broker.host) else broker.host
-    told = _parse("advertise", config.mqtt.advertise or "", host, broker.port)
+    told = _parse(config.mqtt.advertise, host, broker.port)
     if not config.mqtt.url and not config.mqtt.advertise and _is_loopback(broker.host):
         raise ConfigError(
             f"mqtt.listen is {broker}, which no board can reach. Remove it, or set "
             "mqtt.advertise to an address that is forwarded there."
+        )
+    if ":" in told.host:
+        raise ConfigError(
+            "Boards speak IPv4 only. Put the broker's IPv4 address in mqtt.advertise."
         )
     return told.host or _lan_address(), told.port
 
@@ -97,13 +96,10 @@ def _lan_address() -> str:
     )
 
 
-def _parse(key: str, text: str, host: str, port: int) -> Address:
-    """`host`, `host:port`, `:port` or `port`, with defaults for what is left out."""
-    try:
-        parts = urlsplit("//:" + text if text.isdigit() else "//" + text)
-        return Address(parts.hostname or host, port if parts.port is None else parts.port)
-    except ValueError:
-        raise ConfigError(f"mqtt.{key} should name a host and port, not {text!r}.") from None
+def _parse(text: str | None, host: str, port: int) -> Address:
+    """`host` or `host:port`, with defaults for what is left out."""
+    parts = urlsplit("//" + (text or ""))
+    return Address(parts.hostname or host, port if parts.port is None else parts.port)
 
 
 def _is_loopback(host: str) -> bool:

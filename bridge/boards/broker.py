@@ -10,6 +10,7 @@ import errno
 import hmac
 import itertools
 import logging
+import socket
 from collections.abc import Iterable
 from typing import Any
 
@@ -138,6 +139,10 @@ class EmbeddedBroker(Broker):  # type: ignore[misc]
 
     async def listen(self, address: Address) -> None:
         try:
+            if address.host == "0.0.0.0":
+                # macOS and Windows would share the port with a broker on loopback, such as
+                # Mosquitto by default. The boards would then reach us, and we would reach that.
+                socket.create_server(("127.0.0.1", address.port)).close()
             self._listener = await asyncio.start_server(
                 self._serve, address.host, address.port, backlog=1024, start_serving=False
             )

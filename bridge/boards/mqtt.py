@@ -131,7 +131,8 @@ class Connection:
     async def _keep_connected(self) -> None:
         self._pause = FIRST_PAUSE
         while True:
-            self._cause = f"The broker at {self.address} closed the connection."
+            hint = "" if self._tls else " If that port wants TLS, use mqtts://."
+            self._cause = f"The broker at {self.address} closed the connection.{hint}"
             try:
                 await self._converse()
             except (OSError, UnicodeError) as error:
@@ -205,6 +206,7 @@ class Connection:
             return
         if self.trouble:
             log.info("Connected to the broker at %s.", self.address)
+        self._cause = f"The connection to the broker at {self.address} was lost."
         self.up, self.trouble, self._pause = True, None, FIRST_PAUSE
         self._tell(True)
 

@@ -105,7 +105,7 @@ class Port:
 
     def _read(self) -> None:
         rest = b""
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(OSError, ValueError):
             while not self._ending:
                 data = self._device.read(1)
                 data += self._device.read(self._device.in_waiting)  # type: ignore[attr-defined]
@@ -137,10 +137,10 @@ def _open(name: str, dtr: bool, rts: bool) -> serial.SerialBase:
         device.baudrate, device.timeout = BAUD, 0.5
         if not name.startswith("rfc2217://"):  # which refuses one, and has its own
             device.write_timeout = WRITE_TIMEOUT
-        # Set before opening, so that the lines never part: RTS without DTR resets an ESP32.
+        # Set before opening: RTS without DTR, however briefly, resets an ESP32.
         device.dtr, device.rts = dtr, rts
         device.open()
-    except (OSError, ValueError) as error:
+    except Exception as error:  # pyserial lets termios' errors through, among others
         raise LinkError(_explain(name, error)) from error
     return device
 

@@ -26,7 +26,7 @@ def identity(config: Config, board: str, secrets: Secrets) -> dict[str, Any]:
     if declared.link == "mqtt":
         told["wifi"] = _wifi(board, secrets)
         told["mqtt"] = _mqtt(config, board, secrets)
-    told["key"] = board_key(bridge_secret(secrets), board).hex()
+        told["key"] = board_key(bridge_secret(secrets), board).hex()
     return told
 
 

@@ -3,10 +3,10 @@
 import asyncio
 import contextlib
 import math
+import os
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from serial.tools import list_ports
@@ -35,7 +35,7 @@ _STOCK_NAME = re.compile(r"serial|uart|rs232|usb2\.0-ser|cp210|ft23", re.IGNOREC
 
 def candidates(model: str) -> list[ListPortInfo]:
     """The ports that a running board of this model might be on."""
-    return [port for port in sorted(list_ports.comports()) if _fits(model, port)]
+    return [port for port in _ports() if _fits(model, port)]
 
 
 async def ask(
@@ -124,12 +124,9 @@ class Finder:
     def _free_ports(self) -> dict[tuple[str, str], ListPortInfo]:
         taken = [*self._reserved]
         taken += [port.name for port in list(self._given.values()) if not port.closed.is_set()]
-        paths = {Path(name).resolve() for name in taken}  # /dev/serial/by-id/ holds links
-        return {
-            (info.device, info.hwid): info
-            for info in list_ports.comports()
-            if Path(info.device).resolve() not in paths
-        }
+        paths = {_real_name(name) for name in taken}
+        ports = [info for info in _ports() if _real_name(info.device) not in paths]
+        return {(info.device, info.hwid): info for info in ports}
 
     def _waiting(self) -> list[_Wish]:
         return [wish for wish in self._wishes.values() if not wish.port.done()]
@@ -166,6 +163,18 @@ class Finder:
         finally:
             if port not in self._given.values():
                 await port.close()
+
+
+def _ports() -> list[ListPortInfo]:
+    try:
+        return sorted(list_ports.comports())
+    except (OSError, TypeError, ValueError):  # one was unplugged while pyserial read its ids
+        return sorted(list_ports.comports())
+
+
+def _real_name(port: str) -> str:
+    """/dev/serial/by-id/ holds links. On Windows, resolving a port's name would open it."""
+    return os.path.realpath(port) if port.startswith("/") else port.upper()
 
 
 def _fits(model: str, port: ListPortInfo) -> bool:

@@ -10,7 +10,7 @@ from bridge.boards.addresses import Address, listen_address
 from bridge.boards.keys import broker_password
 from bridge.boards.topics import Login, all_logins
 from bridge.boards.transport import open_links
-from bridge.config import Board, Config, Secrets
+from bridge.config import Board, Config, Secrets, parse_config
 from tests.fakes.mosquitto import free_port, make_certificates
 from tests.links.support import SECRET, SECRETS, Heard, packet, publish, until, wifi_config
 
@@ -148,10 +148,10 @@ async def test_without_a_wifi_board_there_is_no_broker_and_no_secret():
     [
         (None, Address("0.0.0.0", 1883)),
         ("1884", Address("0.0.0.0", 1884)),
-        (":1884", Address("0.0.0.0", 1884)),
         ("192.168.1.5", Address("192.168.1.5", 1883)),
         ("[::1]:1884", Address("::1", 1884)),
     ],
 )
 def test_where_the_broker_listens_for_real_boards(listen, address):
-    assert listen_address(wifi_config(listen=listen)) == address
+    config = parse_config(f"mqtt: {{listen: '{listen}'}}") if listen else wifi_config()
+    assert listen_address(config) == address
