@@ -88,7 +88,7 @@ async def test_forged_replayed_and_retained_commands_move_nothing(mosquitto, dia
     await stranger.subscribe("pintalk/desk/down")
     async with online(WIFI_ONLY, broker.url) as (sim, fleet):
         assert (await fleet.move("lamp", ON)).status == "done"
-        await fleet.stop()
+        assert (await fleet.move("lamp", OFF)).status == "done"
         stranger.send(publish("pintalk/desk/down", b"end"))
         overheard = []
         while (frame := (await stranger.message())[1]) != b"end":
