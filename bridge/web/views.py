@@ -32,8 +32,10 @@ class Views:
 
     def record(self, device: str, state: DeviceState) -> None:
         for measure in self._config.targets[device].measures:
-            reading = round(time.time() - state.age, 1), state.readings.get(measure)
-            self._recent[device, measure].append(reading)
+            recent, when = self._recent[device, measure], round(time.time() - state.age, 1)
+            if len(recent) > 1 and when - recent[-2][0] < 1:  # as when a slider is dragged
+                recent.pop()
+            recent.append((when, state.readings.get(measure)))
 
     def devices(self) -> Json:
         shape: Json = {

@@ -50,7 +50,7 @@ function boardCard(board) {
   const trouble = el("p.trouble");
   const operate = (control) => bridge.post(`sim/${control}`, { board: board.name }).catch(() => {});
   const link = el("button.switch", { role: "switch", click: () => operate(board.cut ? "mend" : "cut") }, t("link"));
-  const reboot = el("button", { click: () => operate("reboot") }, icon("reboot"), t("reboot"));
+  const reboot = el("button", { click: () => operate("reboot") }, icon("reboot"), el("span", {}, t("reboot")));
   const pins = row("div.pins", setup.free_pins, freePin);
   if (pins) pins.prepend(el("span", {}, t("freePins")));
   const card = el(
@@ -60,8 +60,7 @@ function boardCard(board) {
       "header",
       {},
       el("span.chip", {}, icon("chip")),
-      el("div", {}, el("h2", {}, board.name), el("p", {}, board.title, icon(board.link), t(board.link))),
-      presence,
+      el("div.about", {}, el("h2", {}, board.name), presence, el("p", {}, board.title, icon(board.link), t(board.link))),
       setup.simulated && el("div.controls", {}, link, reboot),
     ),
     trouble,
@@ -108,7 +107,9 @@ bridge.on("device", ({ name, state }) => {
   const { about, update } = devices.get(name);
   setState(about, state);
   for (const [measure, { recent }] of Object.entries(about.measures ?? {})) {
-    if (recent.push([bridge.now() - state.age, state.readings[measure] ?? null]) > RECENT) recent.shift();
+    const time = bridge.now() - state.age;
+    if (time - recent.at(-2)?.[0] < 1) recent.pop(); // a dragged slider must not wipe out the chart
+    if (recent.push([time, state.readings[measure] ?? null]) > RECENT) recent.shift();
   }
   update();
 });

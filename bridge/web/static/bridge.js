@@ -3,7 +3,8 @@
 import { language } from "./words.js";
 
 const SILENCE_MS = 8000; // the bridge pings every 3 s
-const PATIENCE_MS = 180_000;
+const PATIENCE_MS = 180_000; // a message may wait for others, and then for a model
+const STOP_PATIENCE_MS = 10_000;
 
 /** Sends each event of the stream by its name, and also "lost" and "locked". */
 class Bridge extends EventTarget {
@@ -29,7 +30,7 @@ class Bridge extends EventTarget {
       method: "POST",
       headers: { ...this.#headers(), "Content-Type": "application/json", "Idempotency-Key": once },
       body: JSON.stringify(body),
-      signal: AbortSignal.timeout(PATIENCE_MS),
+      signal: AbortSignal.timeout(body.command === "stop" ? STOP_PATIENCE_MS : PATIENCE_MS),
     });
     const answer = await response.json();
     if (!response.ok) throw Object.assign(new Error(answer.error), { status: response.status });

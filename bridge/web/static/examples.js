@@ -2,13 +2,13 @@
 
 import { language } from "./words.js";
 
-const plain = (device) => device.driver !== "neopixel";
+const any = () => true;
 const SENTENCES = [
-  ["led", plain, "turn on the {}", "{}をつけて"],
-  ["led", (device) => !plain(device), "make the {} purple", "{}を紫にして"],
-  ["motor", plain, "set the {} to 60%", "{}を60%にして"],
+  ["led", (device) => device.driver !== "neopixel", "turn on the {}", "{}をつけて"],
+  ["led", (device) => device.driver === "neopixel", "make the {} purple", "{}を紫にして"],
+  ["motor", any, "set the {} to 60%", "{}を60%にして"],
   ["relay", (device) => !(device.max_on < 30), "run the {} for 30 seconds", "{}を30秒つけて"],
-  ["servo", plain, "move the {} to 90 degrees", "{}を90度にして"],
+  ["servo", (device) => !device.confirm, "move the {} to 90 degrees", "{}を90度にして"],
 ];
 
 export function examples(devices) {

@@ -12,12 +12,12 @@ export function replyCard(answer, respond) {
   const { way, outcome } = answer;
   const steps = way.steps.map((step, index) => stepRow(step, answer.steps[index].status, outcome));
   const notes = way.notes.length > 0 && line(OUTCOME_MARKS[outcome] ?? "skipped", way.notes);
-  const router = answer.router === "api" ? word("button") : answer.router;
+  const router = answer.router === "api" ? [word("button")] : [word("router"), el("b.router", {}, answer.router)];
   const ms = answer.ms.toFixed(answer.ms < 10 ? 1 : 0);
   return el(
     "div.reply",
     { "data-outcome": outcome, lang: way.language },
-    router && el("p.route", {}, word("router"), el("b.router", {}, router), el("span.ms", {}, `${ms} ms`)),
+    answer.router && el("p.route", {}, router, el("span.ms", {}, `${ms} ms`)),
     outcome === "confirm" ? [notes, ...steps] : [...steps, notes],
     (answer.charts ?? []).map(historyChart),
     answer.question && choices(answer, respond),
@@ -37,8 +37,12 @@ function stepRow({ typed, said, link, board }, status, outcome) {
     "ol.way",
     {},
     el("li", {}, el("code", {}, typed)),
-    link && el("li.link", {}, icon(link), `${t(link)} · ${board}`),
-    el("li.status", { "data-mark": status ?? "unknown" }, word(status ?? outcome)),
+    el(
+      "li",
+      {},
+      link && el("span.link", {}, icon(link), `${t(link)} · ${board}`),
+      el("span.status", { "data-mark": status ?? "unknown" }, word(status ?? outcome)),
+    ),
   );
   return said.length ? line(status, said, way) : el("div.line.bare", {}, way);
 }
