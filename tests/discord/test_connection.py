@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from benchmarks.rig import now, run_virtually
-from bridge.chat.discord import DiscordError, bot, check_discord, client, clock, run
+from bridge.chat.discord import DiscordError, bot, check_discord, clock, run
 from bridge.commands import Person
 from bridge.config import parse_config
 from tests.discord.club import SETUP
@@ -131,13 +131,10 @@ async def test_a_long_outage_does_not_disturb_the_boards(club, discord, caplog, 
     assert club.moves("pump") == [0, 1]
 
 
-async def test_it_ends_without_waiting_for_a_gateway_that_has_gone_silent(
-    club, discord, monkeypatch
-):
-    monkeypatch.setattr(client, "CLOSE_WITHIN", 0.05)
+async def test_it_ends_without_waiting_for_a_gateway_that_has_gone_silent(club, discord):
     discord.freeze()
     club.bot.cancel()
-    await asyncio.wait([club.bot], timeout=20)  # discord.py would take 30 s
+    await asyncio.wait([club.bot], timeout=20)
     assert club.bot.cancelled()
 
 

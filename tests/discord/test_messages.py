@@ -182,8 +182,10 @@ async def test_a_reply_finds_another_way_when_a_permission_is_missing(club, disc
     assert (await discord.post_with("pump is off")).channel == dm(MEMBER)
 
 
-async def test_a_reply_survives_a_429_and_a_lost_answer_without_doubling(club, discord):
+async def test_replies_survive_a_429_and_a_lost_answer_in_order_and_once(club, discord):
+    # Until it has seen a channel's limits, discord.py sends one message at a time anyway.
+    discord.posts.remove(await club.ask(MEMBER, "status"))
     discord.rate_limited = discord.answers_lost = 1
-    await club.ask(MEMBER, ON)
+    await discord.say(MEMBER, ON)
     await club.ask(MEMBER, "status pump")
     assert [post.text[:10] for post in discord.posts] == ["✓ relay on", "✓ status p"]

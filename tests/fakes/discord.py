@@ -461,7 +461,7 @@ class FakeDiscord:
         channel, body = int(request.match_info["channel"]), await self._body(request)
         if self.rate_limited:
             self.rate_limited -= 1
-            return _json({"retry_after": 0.01, "global": False}, 429, Via="1.1 google")
+            return _json({"retry_after": 0.1, "global": False}, 429, Via="1.1 google")
         if channel not in (CHANNEL, LOUNGE, *PARENTS, *map(dm, self.members)):
             raise Rejected(404, 10003, "Unknown Channel")
         if channel in map(dm, self.closed_dms):

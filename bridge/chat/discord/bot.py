@@ -13,7 +13,6 @@ import discord
 from bridge.chat.discord import portal
 from bridge.chat.discord.client import (
     CALL_WITHIN,
-    CLOSE_WITHIN,
     FAILURES,
     Client,
     end,
@@ -35,6 +34,7 @@ RESUME_WITHIN = 60.0
 """After that we start afresh: discord.py's own pauses between attempts grow to 17 minutes."""
 REFRESH_EVERY = 600.0
 TICK = 2.0
+SIGN_OFF_WITHIN = 3.0
 
 log = logging.getLogger(__name__)
 
@@ -84,7 +84,7 @@ class Bot(Client):
         await end(*self._work)
         if self._introduced and not self.is_closed():
             with suppress(TimeoutError):
-                async with asyncio.timeout(CLOSE_WITHIN):
+                async with asyncio.timeout(SIGN_OFF_WITHIN):
                     await self._panels.sign_off()
         await super().close()
 

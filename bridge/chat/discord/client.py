@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from contextlib import suppress
 from datetime import date
 from typing import Any
 
@@ -15,7 +14,6 @@ FAILURES = (discord.DiscordException, aiohttp.ClientError, OSError)
 """All that a call to Discord can raise. A `TimeoutError` is an `OSError`."""
 GUILDS_WITHIN = 2.0
 CALL_WITHIN = 30
-CLOSE_WITHIN = 2
 
 # The first two would mislead, since voice messages need neither library. The last comes with a
 # traceback for each attempt, and an outage is reported in our own words.
@@ -45,13 +43,10 @@ class Client(discord.Client):
             await super().login(token)
 
     async def close(self) -> None:
-        """With the network gone, discord.py would wait half a minute for a goodbye."""
         self.leaving = True
         if not self.is_closed():
-            with suppress(TimeoutError):
-                async with asyncio.timeout(CLOSE_WITHIN):
-                    await super().close()
-        await self.http.close()
+            await super().close()
+        await self.http.close()  # also if discord.py's own closing was cut short
 
 
 async def end(*tasks: asyncio.Task[Any]) -> None:
