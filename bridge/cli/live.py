@@ -21,6 +21,9 @@ from bridge.store import StoreError
 BOARD_PATIENCE = 20.0
 """Seconds. A Wi-Fi board that has long been without its broker retries only now and then."""
 
+JOIN_PATIENCE = 40.0
+SENTENCE = "Show me the list of brands."
+
 Finding = tuple[bool, str]
 
 
@@ -53,20 +56,19 @@ async def _discord(config: Config, secrets: Secrets) -> AsyncIterator[Finding]:
 async def _models(config: Config, secrets: Secrets, catalog: Catalog) -> AsyncIterator[Finding]:
     """Each model resolves one harmless sentence, which is not run."""
     interpreter, wording = Interpreter(catalog, config, secrets), Wording(catalog, config)
-    sentence = "Show me the list of brands."
     for name, router in interpreter.models.items():
         try:
             await router.check()
-            plan = await router.route(sentence, Context())
+            plan = await router.route(SENTENCE, Context())
         except (Passed, Refusal) as trouble:
             yield False, f"{name}: {wording.notes(trouble.notes, 'en')}"
             continue
         read = "; ".join(format_typed(catalog, step) for step in plan.steps)
         if read == "listbrands":
-            yield True, f'{name}: resolved "{sentence}" to {read}.'
+            yield True, f'{name}: resolved "{SENTENCE}" to {read}.'
         else:
             fix = "Check that its prompt uses the variables, or choose a stronger model."
-            yield False, f'{name}: took "{sentence}" for {read or "no command"}. {fix}'
+            yield False, f'{name}: took "{SENTENCE}" for {read or "no command"}. {fix}'
     await interpreter.close()
 
 
@@ -114,7 +116,7 @@ async def _ask_over_usb(config: Config, board: Board) -> str | None:
             # Opening the port may restart the board, so it stays open while the board tries again.
             port = await Port.open(name, board.dtr, board.rts)
             try:
-                async with asyncio.timeout(2 * BOARD_PATIENCE):
+                async with asyncio.timeout(JOIN_PATIENCE):
                     while (said := await usb.introduction(port)) and said.get("name") == board.name:
                         if settled(said):
                             return (

@@ -54,7 +54,8 @@ async def open_bridge(
             from bridge.boards.transport import open_links
 
             links = await stack.enter_async_context(open_links(config, secrets))
-            secret = bridge_secret(secrets) if config.boards else ""
+            keyed = any(board.link == "mqtt" for board in config.boards.values())
+            secret = bridge_secret(secrets) if keyed else ""
         fleet = Fleet(config, links, secret, await database.setting(STOP_GENERATION))
         engine = Engine(catalog, config, fleet, database)
         conversation = Conversation(engine, interpreter)

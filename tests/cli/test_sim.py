@@ -95,7 +95,8 @@ def test_a_stop_from_a_script_overtakes_a_thinking_model():
 def test_the_simulators_own_commands():
     answers = sim(
         "/set soil 20", "sensor read soil", "led on pin=5", "/reboot desk", "led on pin=4",
-        "/cut greenhouse", "/mend greenhouse", "led on grow_light", "/set soil wet", "/cut attic", "/pins",
+        "/cut greenhouse", "/mend greenhouse", "led on grow_light",
+        "/set soil wet", "/cut attic", "/pins",
     )  # fmt: skip
     assert answers[1]["steps"][0]["readings"]["moisture"] == pytest.approx(20, abs=0.1)
     assert [each["pins"]["desk"]["5"] for each in answers[2:4]] == [1, 0]
@@ -138,3 +139,9 @@ def test_failures_have_a_status_and_no_traceback(tmp_path, args, status, says):
     done = pintalk(*args)
     assert (done.returncode, done.stdout) == (status, b"")
     assert says in done.stderr and b"Traceback" not in done.stderr
+
+
+def test_a_board_that_missed_a_stop_is_off_when_it_is_back():
+    _, _, stop, back = sim("relay on heater", "/cut greenhouse", "stop", "/mend greenhouse")
+    assert (stop["steps"][0]["status"], stop["pins"]["greenhouse"]["14"]) == ("unknown", 1)
+    assert back["pins"]["greenhouse"]["14"] == 0

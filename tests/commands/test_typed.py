@@ -106,7 +106,19 @@ def test_a_written_step_reads_back_the_same():
 
 def test_any_text_is_a_step_a_refusal_or_no_command():
     rng = random.Random(2)
-    pieces = [*(c.name for c in BUILTIN), *"\"'「」=;,#:.- \t\n\x00\ud800５²٣", "pin=", "for=", "at=", "level=", "except=", "5", "5m", "1e9", "9" * 400]  # fmt: skip
+    pieces = [
+        *(c.name for c in BUILTIN),
+        *"\"'「」=;,#:.- \t\n\x00\ud800５²٣",
+        "pin=",
+        "for=",
+        "at=",
+        "level=",
+        "except=",
+        "5",
+        "5m",
+        "1e9",
+        "9" * 400,
+    ]
     seen = set()
     for _ in range(5000):
         text = rng.choice(pieces) + " " + "".join(rng.choices(pieces, k=rng.randint(0, 6)))
