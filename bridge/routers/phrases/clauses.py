@@ -9,7 +9,17 @@ from bridge.routers.phrases.vocabulary import Verb
 
 NAMES = frozenset({"device", "phrase", "activity", "scene", "room"})
 THINGS = NAMES | {"kind", "head", "pin", "measure", "everything"}
-NOUNS = THINGS | {"part", "here", "everywhere", "attribute", "board", "report", "history", "all"}
+NOUNS = THINGS | {
+    "part",
+    "here",
+    "everywhere",
+    "all",
+    "attribute",
+    "report",
+    "history",
+    "board",
+    "scene_noun",
+}
 VALUES = frozenset(
     {"level", "share", "bare", "by", "color", "shade", "angle", "position", "times", "tone"}
 )
@@ -37,7 +47,7 @@ class Target:
     measure: tuple[str, ...] = ()
     flags: set[str] = field(default_factory=set)
     """The roles of its small words (all, everything, everywhere, here, one, indefinite, pronoun,
-    them, pointing), and `room_last` if the room followed the noun."""
+    them, pointing, scene_noun), and `room_last` if the room followed the noun."""
 
     @property
     def named(self) -> bool:

@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache, lru_cache
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from text_to_num import text2num
 
 from bridge.commands import Language, language_of, normalize
 from bridge.config import Config
-from bridge.routers.phrases.names import name_entries
+from bridge.routers.phrases.names import Entry, name_entries
 from bridge.routers.phrases.vocabulary import load_vocabulary
 
 Roles = Mapping[str, Any]
@@ -50,8 +50,11 @@ _SPOKEN_FOR = frozenset("".join(_SYMBOLS.values()) + "°")
 _MOODS = re.compile("[😀-🙏🤐-🤯🥰-🥺👆-👐💓-💟🏻-🏿☺❤✨♪☆★♡♥♀♂🎉\ufe0f\u200d]")
 _UNKNOWN: Roles = {"unknown": True}
 _UNKNOWN_COST = 100
-_ROLES = ""
-"""The key of a trie's node under which the roles of the word that ends there are kept."""
+_PREFIX: Roles = {}
+_FIRST_WINS = ("verb", "measure")
+
+_Lexicon = dict[str, Roles]
+"""The roles of each word, by its atoms joined with spaces. A mere beginning of one has none."""
 
 
 class Token(NamedTuple):
@@ -66,22 +69,23 @@ class Token(NamedTuple):
 class Lexer:
     def __init__(self, config: Config) -> None:
         self._config = config
-        self._tries: dict[Language, dict[str, Any]] = {}
+        self._lexicons: dict[Language, _Lexicon] = {}
 
     def tokens(self, text: str, language: Language | None = None) -> list[Token]:
         """The whole text. What is no known word has the role `unknown`."""
         text = normalize(text).replace("İ", "I")  # the one letter that `lower` lengthens
-        trie = self._trie(language or language_of(text) or self._config.language)
+        lexicon = self._lexicon(language or language_of(text) or self._config.language)
         found = list(_ATOM.finditer(text.lower()))
         atoms = [match[0] for match in found]
-        cuts = _cheapest_cuts(atoms, trie)
+        cuts = _cheapest_cuts(atoms, lexicon)
         tokens: list[Token] = []
         index = 0
         while index < len(atoms):
             stop, roles = cuts[index]
             start = found[index].start()
-            while roles is _UNKNOWN and stop < len(atoms) and cuts[stop][1] is _UNKNOWN:
-                if found[stop].start() != found[stop - 1].end():
+            while roles is _UNKNOWN and stop < len(atoms):
+                continues = cuts[stop][1] is _UNKNOWN or atoms[stop] == "ー"
+                if not continues or found[stop].start() != found[stop - 1].end():
                     break
                 stop += 1
             end = found[stop - 1].end()
@@ -89,26 +93,32 @@ class Lexer:
             index = stop
         return tokens
 
-    def _trie(self, language: Language) -> dict[str, Any]:
-        if language not in self._tries:
-            vocabulary = load_vocabulary(language)
-            trie: dict[str, Any] = {}
-            symbols = ((sign, role, True) for role, signs in _SYMBOLS.items() for sign in signs)
-            names = name_entries(self._config, vocabulary)
-            for word, role, value in chain(symbols, vocabulary.entries, names):
-                node = trie
-                for atom in _ATOM.findall(word):
-                    node = node.setdefault(atom, {})
-                roles = node.setdefault(_ROLES, {})
-                if role == "own_measure":
-                    roles.setdefault("measure", value)
-                elif role != "verb" or role not in roles:
-                    roles[role] = value
-            self._tries[language] = trie
-        return self._tries[language]
+    def _lexicon(self, language: Language) -> _Lexicon:
+        if language not in self._lexicons:
+            names = name_entries(self._config, load_vocabulary(language))
+            self._lexicons[language] = _extended(_common_lexicon(language), names)
+        return self._lexicons[language]
 
 
-def _cheapest_cuts(atoms: list[str], trie: dict[str, Any]) -> list[tuple[int, Roles]]:
+@cache
+def _common_lexicon(language: Language) -> _Lexicon:
+    symbols = ((sign, role, True) for role, signs in _SYMBOLS.items() for sign in signs)
+    return _extended({}, chain(symbols, load_vocabulary(language).entries))
+
+
+def _extended(base: _Lexicon, entries: Iterable[Entry]) -> _Lexicon:
+    lexicon = dict(base)
+    for word, role, value in entries:
+        key = " ".join(_ATOM.findall(word))
+        roles = lexicon.get(key) or {}
+        if role not in roles or role not in _FIRST_WINS:
+            lexicon[key] = {**roles, role: value}
+        while (key := key.rpartition(" ")[0]) and key not in lexicon:
+            lexicon[key] = _PREFIX
+    return lexicon
+
+
+def _cheapest_cuts(atoms: list[str], lexicon: _Lexicon) -> list[tuple[int, Roles]]:
     """For each atom, where the token that starts there ends, and its roles.
 
     Taking the longest word first would not do: in ライトはいらない that is はい, "yes".
@@ -118,12 +128,13 @@ def _cheapest_cuts(atoms: list[str], trie: dict[str, Any]) -> list[tuple[int, Ro
     cuts: list[tuple[int, Roles]] = [(0, _UNKNOWN)] * count
     for index in range(count - 1, -1, -1):
         best, cut = costs[index + 1] + _UNKNOWN_COST, (index + 1, _UNKNOWN)
-        node, stop = trie.get(atoms[index]), index + 1
-        while node is not None:
-            if _ROLES in node and costs[stop] + 1 <= best:
-                best, cut = costs[stop] + 1, (stop, node[_ROLES])
-            node = node.get(atoms[stop]) if stop < count else None
-            stop += 1
+        key, stop = atoms[index], index + 1
+        while (roles := lexicon.get(key)) is not None:
+            if roles and costs[stop] + 1 <= best:
+                best, cut = costs[stop] + 1, (stop, roles)
+            if stop == count:
+                break
+            key, stop = f"{key} {atoms[stop]}", stop + 1
         if (roles := _literal(atoms[index])) is not None:
             stop, roles = _whole_number(atoms, index, roles)
             if costs[stop] + 1 <= best and not (stop < cut[0] and "device" in cut[1]):

@@ -39,7 +39,8 @@ def _describes_light(clause: Clause, action: Action) -> bool:
     weak = clause.verb is None or clause.verb.weak
     if "adjective" in clause.flags:
         idiom = "determined" in clause.flags and not all("plurals" in roles for roles in nouns)
-        return weak and action.name in ("set", *_COMPARATIVES) and of_light and not idiom
+        lit = action.name == "on" and "color" in action.values and "determined" not in clause.flags
+        return (lit or (weak and action.name in ("set", *_COMPARATIVES))) and of_light and not idiom
     if action.name in ("more", "less"):
         return of_light and bool(nouns or "luminous" in clause.flags)
     return of_light or not (weak and action.name in _COMPARATIVES and "state_first" in clause.flags)

@@ -100,4 +100,4 @@ def _properties(config: Config) -> Iterator[Entry]:
     positions = {position for device in config.devices.values() for position in device.positions}
     yield from ((fold(position), "position", fold(position)) for position in positions)
     measures = {measure for device in config.devices.values() for measure in device.measures}
-    yield from ((fold(measure), "own_measure", (measure,)) for measure in measures)
+    yield from ((fold(measure), "measure", (measure,)) for measure in measures)

@@ -40,6 +40,8 @@ class Orders:
         if clause.slots:
             raise Unplaced
         for target in clause.targets or [Target()]:
+            if "scene_noun" in target.flags and not _names_scene(target):
+                raise Unplaced
             if self._points_at_recent(target, recent):
                 self._add(order, self._targets.each(recent))
             elif target.named:
@@ -69,7 +71,7 @@ class Orders:
     def _named(self, order: Order, target: Target) -> None:
         action, nouns = order.action, [noun.roles for noun in target.nouns]
         plain = not action.values and not action.attributes
-        if any("scene" in roles for roles in nouns):
+        if _names_scene(target):
             runs = action.name in ("set", "run", "on", "engage") and plain
             if not runs or len(nouns) > 1 or target.room or order.clause.excepted:
                 raise Unplaced
@@ -133,9 +135,11 @@ class Orders:
         clause, action = order.clause, order.action
         colored = "color" in action.values
         if "luminous" in clause.flags or (colored and "color" in action.attributes):
-            return clause.verb is not None or "polite" in clause.flags or bool(action.values)
+            terse = bool(clause.states or action.values)
+            return clause.verb is not None or "polite" in clause.flags or terse
         if placed:
-            return (action.name in _OF_LIGHT or colored) and (clause.verb is not None or verb_last)
+            addressed = clause.verb is not None or verb_last or "polite" in clause.flags
+            return (action.name in _OF_LIGHT or colored) and addressed
         if action.name not in _OF_LIGHT:
             return False
         if verb_last:
@@ -151,7 +155,15 @@ def _may_be_remark(order: Order) -> bool:
     kinds = {aim.kind if aim else "scene" for _, aim in order.steps}
     chore = "servo" in kinds or any("phrase" in noun.roles for noun in clause.nouns)
     habit = "plain" in clause.flags and (chore or order.timing.scheduled)
-    return kinds != {"led"} and bool("wish" in clause.flags or habit)
+    # A scene may be called anything, and "movie at 8pm" or "start the movie" is also just talk.
+    unlabelled = any(_names_scene(t) and "scene_noun" not in t.flags for t in clause.targets)
+    loose = clause.verb.wants if clause.verb else order.timing.scheduled
+    talk = unlabelled and (loose or clause.flags & {"determined", "plain"})
+    return kinds != {"led"} and bool("wish" in clause.flags or habit or talk)
+
+
+def _names_scene(target: Target) -> bool:
+    return any("scene" in noun.roles for noun in target.nouns)
 
 
 def _is_about_light(order: Order) -> bool:

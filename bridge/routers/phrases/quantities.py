@@ -138,7 +138,9 @@ class _Reader:
             return "color" not in roles or "kind" not in roles or "color" not in after
         if "number" in roles:
             return "pin" in after or (index > 0 and "pin" in self._roles(index - 1))
-        return "part" in roles and "pale" not in roles and ("kind" in after or "head" in after)
+        listed = "and" in after and "part" in self._roles(index + 2)  # "the red and green LEDs"
+        modifies = listed or "kind" in after or "head" in after
+        return "part" in roles and "pale" not in roles and modifies
 
     def _number(self, index: int) -> tuple[float, int] | None:
         roles = self._roles(index)
@@ -213,24 +215,23 @@ class _Reader:
         if "count" in roles:
             return _Found("times", roles["count"], index + 1)
         if "level" in roles or "half" in roles:
-            stop = index + 1
-            # "at full power" and 最大光度に are one phrase with their marker.
-            if self._roles(stop).get("attribute") == "power" or (
-                "attribute" in self._roles(stop) and "after_value" in self._roles(stop + 1)
-            ):
-                stop += 1
-            if "half" in roles:
-                return _Found("level", 50, stop)
-            return _Found("level", Named(roles["level"]), stop)
+            level = 50 if "half" in roles else Named(roles["level"])
+            return _Found("level", level, self._past_attribute(index + 1))
         if counted := self._number(index):
             number, stop = counted
             if scale := self._roles(stop).get("scale"):
                 sort, factor = _SCALES.get(scale, (scale, 1))
-                return _Found(sort, number * factor, stop + 1)
+                return _Found(sort, number * factor, self._past_attribute(stop + 1))
             return _Found("number", Unitless(number), stop)
         if "position" in roles and "state" not in roles and "verb" not in roles:
             return _Found("position", roles["position"], index + 1)
         return None
+
+    def _past_attribute(self, index: int) -> int:
+        """In 最大の明るさに the marker comes after the attribute, so they are one phrase."""
+        at = index + ("of" in self._roles(index))
+        marked = "attribute" in self._roles(at) and "after_value" in self._roles(at + 1)
+        return at + 1 if marked else index
 
     def _color(self, index: int) -> _Found | None:
         roles = self._roles(index)

@@ -12,7 +12,7 @@ _FLAGS = {"please": "polite", "slightly": "degree", "filler": "chatty"} | {
     role: role
     for role in (
         *("request", "mind", "thanks", "wish", "now", "utterly", "passive"),
-        *("asks", "report", "history", "overall", "mark"),
+        *("asks", "report", "history", "overall", "mark", "complaint"),
     )
 }
 
@@ -92,6 +92,8 @@ class ClauseReader:
             raise Unplaced  # "every 5 minutes", "the 6pm watering"
         if slot in ("shade", "share") and self._modifies_thing():
             clause.flags.add("adjective")
+        elif slot == "shade" and "determiner" in self._at(-1) and not self._named:
+            raise Unplaced  # "the red and green lights"
         if not self._named:
             clause.flags.add("fronted" if slot in _TIMES else "value_first")
         if slot != "old":
@@ -103,6 +105,8 @@ class ClauseReader:
         if "verb" not in roles or not self._is_verb(roles):
             return False
         clause, verb = self._clause, roles["verb"]
+        if "stative" in clause.flags and verb.alone != "show":
+            raise Unplaced  # ついてる電気を消して picks devices by their state
         forms = roles.keys() & _FORMS
         if clause.verb:  # "I want it switched off"
             forms.discard("past")
@@ -158,7 +162,8 @@ class ClauseReader:
         if roles.keys() <= {"part", "board", "color", "position", "level"}:
             return True
         leads = self._verb_last or "determiner" in self._at(-1)
-        return leads and self._modifies_thing() and not _has(roles, *THINGS, "of", "determiner")
+        modifies = self._modifies_thing() or not (self._verb_last or self._at(1))
+        return leads and modifies and not _has(roles, *THINGS, "of", "determiner", "attribute")
 
     def _state(self, roles: Roles) -> bool:
         if "state" not in roles:
@@ -199,6 +204,7 @@ class ClauseReader:
         if "date" in roles:
             clause.fill("date", roles["date"])
         if daypart := roles.get("meridiem") or roles.get("daypart"):
+            clause.flags |= {daypart} & {"night"}
             known = clause.slots.get("daypart")
             if known == "night":  # "tonight at 1am"
                 clause.slots["daypart"] = daypart
@@ -215,7 +221,13 @@ class ClauseReader:
                 raise Unplaced
             target.pin = number["number"]
             self._index += 1
-        elif "measure" in roles and "report" not in roles:
+        elif "scene_noun" in roles:
+            target.flags.add("scene_noun")
+        elif (
+            "measure" in roles
+            and "report" not in roles
+            and not ("attribute" in roles and self._named)
+        ):
             target.measure = roles["measure"]
             clause.flags |= roles.keys() & {"asks"}
         elif "kind" in roles or ("head" in roles and "attribute" not in roles):
@@ -261,11 +273,10 @@ class ClauseReader:
             target.board = roles["board"]
         elif "position" in roles and not self._clause.position:
             self._clause.fill("position", roles["position"])
-        else:  # "the desk board", "the movie scene", "lamp number 2"
+        else:  # "the desk board", "lamp number 2"
             beside = {*before, *self._at(1)}
             return (
                 ("board_noun" in roles and "board" in beside)
-                or ("scene_noun" in roles and "scene" in beside)
                 or ("device_noun" in roles and "device" in before)
                 or ("number_mark" in roles and self._named and bool(beside & {"number", "device"}))
             )
@@ -286,7 +297,7 @@ class ClauseReader:
             flags.add("chatty")
         elif "stative" in roles:
             flags.add("stative")
-        elif "copula" in roles and not ("of" in roles and self._target and not self._named):
+        elif "copula" in roles and not self._is_possessive(roles):
             inverted = not (self._named or clause.verb or self._verb_last)
             flags.add("asks" if inverted else "copula")
         elif "asker" in roles and self._index:
@@ -297,6 +308,10 @@ class ClauseReader:
             return False
         clause.flags |= flags
         return True
+
+    def _is_possessive(self, roles: Roles) -> bool:
+        owner = self._target.named or self._target.placed
+        return "of" in roles and owner and _has(self._at(1), *NOUNS)
 
     def _exception(self, roles: Roles) -> bool:
         clause = self._clause
@@ -315,7 +330,8 @@ class ClauseReader:
         clause, ahead = self._clause, self._ahead()
         if "before_value" in roles and self._named and "state" in ahead:  # "set it to off"
             return True
-        anchored = self._named or clause.valued or clause.flags & {"report", "history", "asks"}
+        asking = bool(clause.flags & {"report", "history", "asks"})
+        anchored = self._named or clause.valued or asking or "copula" in roles
         shade = "color" in clause.attributes and ahead.get("slot", ("",))[0] == "shade"
         tied = _has(ahead, *_PLACES) or (anchored and _has(ahead, *NOUNS)) or shade
         return "of" in roles and bool(tied)
@@ -326,9 +342,9 @@ class ClauseReader:
         if "slot" in before:  # but 7時の水やり is a job, not a time to act at
             return "object" in roles or ("of" in roles and before["slot"][0] not in _TIMES)
         nominal = ("pronoun", "one", "number", "number_mark", "excepted", "filler", "stative")
-        if not _has(before, *NOUNS, *nominal, "scene_noun", "board_noun"):
+        if not _has(before, *NOUNS, *nominal, "board_noun"):
             return False
-        if "with" in roles:
+        if "with" in roles or ("also" in roles and _has(self._at(1), *THINGS)):
             self._end_target()
             return bool(self._at(1))
         if _has(roles, "topic", "subject"):

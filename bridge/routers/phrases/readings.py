@@ -1,46 +1,74 @@
-"""How Japanese text can be read aloud, for names that speech recognition spelt otherwise."""
+"""How Japanese text can be read aloud, for names that speech recognition spelt otherwise.
 
+The dictionary would add 50 MB to the bridge for the sake of a rare sentence. So this file also
+runs as a short-lived process of its own, and for that it imports nothing from the package.
+"""
+
+import json
+import logging
 import re
+import subprocess
+import sys
 from collections.abc import Iterable
-from dataclasses import dataclass
 from itertools import islice, product
+from typing import NamedTuple
 
-import jaconv
-
-_KANJI = re.compile("[\u3005\u3400-\u9fff]")
+KANJI = re.compile("[\u3005\u3400-\u9fff]")
 _MOST_READINGS = 500
+_PATIENCE = 10
+
+_log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
+    """In katakana."""
+
     usual: str
-    possible: frozenset[str]
+    possible: list[str]
     """With each kanji read in each of its ways: the dictionary takes 新室 for a surname."""
     is_word: bool
     """Whether it is a word of its own, which the person may have meant."""
 
 
 def read_aloud(texts: Iterable[str]) -> dict[str, Reading]:
-    """Readings in katakana. The dictionary is mapped into memory only while this runs."""
+    """Blocks for about a tenth of a second. Empty if the dictionary cannot be used."""
+    command = [sys.executable, "-P", __file__]
+    try:
+        done = subprocess.run(
+            command,
+            input=json.dumps(list(texts)).encode(),
+            capture_output=True,
+            check=True,
+            timeout=_PATIENCE,
+        )
+    except (OSError, subprocess.SubprocessError) as error:
+        _log.warning("Names cannot be matched by their reading: %s", error)
+        return {}
+    return {text: Reading(*reading) for text, reading in json.loads(done.stdout).items()}
+
+
+def _look_up(texts: list[str]) -> dict[str, Reading]:
+    from jaconv import hira2kata
     from sudachipy import Dictionary
 
     dictionary = Dictionary(dict="small")
-    try:
-        tokenizer = dictionary.tokenizer()
-        readings = {}
-        for text in texts:
-            words = list(tokenizer.tokenize(text))
-            usual = jaconv.hira2kata("".join(w.reading_form() or w.surface() for w in words))
-            ways = [
-                sorted({entry.reading_form() for entry in dictionary.lookup(letter)})
-                if _KANJI.match(letter)
-                else [jaconv.hira2kata(letter)]
-                for letter in text
-            ]
-            possible = {"".join(way) for way in islice(product(*ways), _MOST_READINGS)}
-            common = len(words) == 1 and words[0].part_of_speech()[1] != "固有名詞"
-            is_word = common and not words[0].is_oov() and _KANJI.search(text) is not None
-            readings[text] = Reading(usual, frozenset({usual, *possible}), is_word)
-        return readings
-    finally:
-        dictionary.close()
+    tokenizer = dictionary.tokenizer()
+    readings = {}
+    for text in texts:
+        words = list(tokenizer.tokenize(text))
+        usual = hira2kata("".join(word.reading_form() or word.surface() for word in words))
+        ways = [
+            sorted({entry.reading_form() for entry in dictionary.lookup(letter)})
+            if KANJI.match(letter)
+            else [hira2kata(letter)]
+            for letter in text
+        ]
+        possible = ["".join(way) for way in islice(product(*ways), _MOST_READINGS)]
+        readings[text] = Reading(
+            usual, [usual, *possible], len(words) == 1 and not words[0].is_oov()
+        )
+    return readings
+
+
+if __name__ == "__main__":
+    json.dump(_look_up(json.load(sys.stdin)), sys.stdout)

@@ -5,10 +5,11 @@ from collections import defaultdict
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from bridge.config import Config
 from bridge.routers.phrases.lexer import Token
-from bridge.routers.phrases.readings import read_aloud
+from bridge.routers.phrases.readings import KANJI, read_aloud
 from bridge.routers.phrases.vocabulary import load_vocabulary
 
 _REACH = 3
@@ -25,6 +26,12 @@ class Repair:
     said: str
     meant: str
     sure: bool
+
+
+class _Homophone(NamedTuple):
+    name: str
+    long: bool
+    is_word: bool
 
 
 class Repairer:
@@ -49,16 +56,20 @@ class Repairer:
         return buckets
 
     @cached_property
-    def _by_sound(self) -> dict[str, set[str]]:
+    def _japanese(self) -> set[str]:
+        """The Japanese words for this set-up's things, configured or common."""
         entries = load_vocabulary("ja").entries
         nouns = [word for word, role, _ in entries if role in ("kind", "measure")]
-        words = {
-            word
-            for name in (*self._names, *nouns)
-            for word in re.findall(r"[^ -~]{2,}|[^ -~]", name)
-        }
+        return {word for name in (*self._names, *nouns) for word in re.findall("[^ -~]+", name)}
+
+    @cached_property
+    def _kanji(self) -> set[str]:
+        return set(KANJI.findall("".join(self._japanese)))
+
+    @cached_property
+    def _by_sound(self) -> dict[str, set[str]]:
         sounds = defaultdict(set)
-        for word, reading in read_aloud(words).items():
+        for word, reading in read_aloud(self._japanese).items():
             sounds[reading.usual].add(word)
         known = set(self._names)
         # Where a name and a common noun, or two spellings of a noun, sound alike, one will do.
@@ -70,31 +81,51 @@ class Repairer:
                 return Repair(text[:start] + meant + text[end:], text[start:end], meant, sure=False)
         return None
 
+    def may_be_homophone(self, tokens: list[Token]) -> bool:
+        """Spares the dictionary for small talk: one unknown word, in an order or much like ours."""
+        unknown = [token for token in tokens if "unknown" in token.roles]
+        if not unknown or unknown[-1].end - unknown[0].start > _LONGEST:
+            return False
+        between = [t for t in tokens if unknown[0].start < t.start < unknown[-1].start]
+        if any(t.text in ("を", "は") or (len(t.text) > 2 and t not in unknown) for t in between):
+            return False
+        verbs = [token.roles["verb"] for token in tokens if "verb" in token.roles]
+        acts = any(verb.alone not in ("", "set", "show") for verb in verbs)
+        aimed = any(token.roles.keys() & {"state", "kind", "color", "scale"} for token in tokens)
+        alike = len(unknown) == 1 and not self._kanji.isdisjoint(unknown[0].text)
+        return (
+            acts or aimed or alike or any(len(t.text) > 2 and "stative" in t.roles for t in tokens)
+        )
+
     def by_sound(self, text: str, tokens: list[Token]) -> list[Repair]:
-        """Opens a dictionary, so it may wait for the disk."""
+        """Blocks while it consults the dictionary."""
         spans = [span for span in _spans(text, tokens) if not text[slice(*span)].isascii()]
         found = self._sounds_like(tuple(text[start:end] for start, end in spans)) if spans else {}
-        return [
-            Repair(text[:start] + meant + text[end:], said, meant, sure)
-            for start, end in spans
-            if (said := text[start:end]) in found
-            for meant, sure in [found[said]]
-        ]
+        repairs = []
+        for start, end in spans:
+            if match := found.get(said := text[start:end]):
+                # A real word is taken for a name only beside another: 音質の電気, but not 証明.
+                others = (token for token in tokens if not start <= token.start < end)
+                beside = any(token.roles.keys() & {"kind", "device", "room"} for token in others)
+                sure = not KANJI.search(said) or (match.long and (beside or not match.is_word))
+                repairs.append(
+                    Repair(text[:start] + match.name + text[end:], said, match.name, sure)
+                )
+        return repairs
 
     def _find_nearest(self, said: str) -> str | None:
         alike = [word for word in self._words.get(said[0], ()) if abs(len(word) - len(said)) <= 2]
         near = get_close_matches(said, alike, n=1, cutoff=0.75)
         return near[0] if near and near[0] != said else None
 
-    def _find_sounds_like(self, spans: tuple[str, ...]) -> dict[str, tuple[str, bool]]:
+    def _find_sounds_like(self, spans: tuple[str, ...]) -> dict[str, _Homophone]:
         found = {}
         for said, reading in read_aloud(spans).items():
-            sounds = reading.possible & self._by_sound.keys()
+            sounds = self._by_sound.keys() & reading.possible
             meant = {word for sound in sounds for word in self._by_sound[sound]}
             if len(meant) == 1 and said not in meant:
-                spelt_out = not re.search("[\u3400-\u9fff]", said)
                 long = min(map(len, sounds)) >= _SURE_READING
-                found[said] = (meant.pop(), spelt_out or (long and not reading.is_word))
+                found[said] = _Homophone(meant.pop(), long, reading.is_word)
         return found
 
 

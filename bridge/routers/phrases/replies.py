@@ -13,7 +13,7 @@ from bridge.routers.phrases.targets import Targets
 from bridge.routers.phrases.timing import clock_times
 from bridge.routers.phrases.vocabulary import position_names
 
-_PADDING = frozenset({"pause", "please", "thanks", "name", "emoji", "tag", "now"})
+_PADDING = frozenset({"pause", "please", "thanks", "name", "emoji", "tag", "now", "does"})
 _REFUSING = frozenset({"no", "negation"})
 _NUMBERS = ("level", "speed", "by", "angle", "times", "tone", "job", "pin")
 _DURATIONS = ("for", "after", "since", "interval")
@@ -69,7 +69,7 @@ def _bare(tokens: list[Token]) -> list[Token]:
 
 def _free_name(text: str, tokens: list[Token]) -> str | None:
     """Anything could be a company, so only what is no sentence is taken for one."""
-    grammar = {"verb", "yes", "no", "negation", "question", "greeting", "please", "device"}
+    grammar = {"verb", "yes", "no", "negation", "question", "greeting", "please", "thanks"}
     spoken = [t for t in tokens if len(t.text) > 1 or t.text.isascii()]
     if not tokens or len(text.split()) > 4 or any(grammar & t.roles.keys() for t in spoken):
         return None

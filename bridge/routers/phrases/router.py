@@ -3,10 +3,12 @@
 import asyncio
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
 from bridge.commands import (
+    BUILTIN,
     Catalog,
     Language,
     Note,
@@ -16,10 +18,11 @@ from bridge.commands import (
     Value,
     language_of,
     normalize,
+    split_typed,
 )
 from bridge.config import Config
 from bridge.routers.phrases import replies
-from bridge.routers.phrases.clauses import NAMES, Unplaced
+from bridge.routers.phrases.clauses import Unplaced
 from bridge.routers.phrases.courtesy import trim
 from bridge.routers.phrases.lexer import Lexer, Token
 from bridge.routers.phrases.orders import Order, Orders
@@ -35,6 +38,8 @@ from bridge.routers.router import Context, Passed
 
 _SHORT = 80
 """Characters. No reply, emergency stop or order worth repairing is longer."""
+LONGEST_ORDER = 1000
+"""Characters: a hundred for each of the ten commands that a message may hold."""
 _BOTH_SCRIPTS = re.compile(r"(?=.*[a-zA-Z]{2})(?=.*[\u3041-\u9fff])", re.DOTALL)
 
 
@@ -54,23 +59,25 @@ class Phrases:
         self._repairer = Repairer(config)
 
     async def route(self, text: str, context: Context) -> Plan | None:
-        text = normalize(text)
+        text = normalize(text).strip()
+        if len(text) > LONGEST_ORDER:
+            return None
         first, *others = self._languages(text)
         tokens = self._tokens(text, first)
-        note = None
-        for language in (first, *others):
-            try:
-                said = tokens if language == first else self._tokens(text, language)
-                return self._plan(text, said, language, context.recent)
-            except Unplaced as unplaced:
-                note = note or unplaced.note
-        verb_last = load_vocabulary(first).verb_last
+        try:
+            return self._plan(text, tokens, first, context.recent)
+        except Unplaced as unplaced:
+            note = unplaced.note
+        attempts = [(text, language) for language in others]
+        if sentence := self._as_sentence(text):
+            attempts.append((sentence, "en"))
+        for said, language in attempts:
+            with suppress(Unplaced):
+                return self._plan(said, self._tokens(said, language), language, context.recent)
         if len(text) <= _SHORT and (plan := await self._repaired(text, tokens, first)):
             return plan
-        if looks_like_order(tokens, verb_last=verb_last) and (
-            note := note or explain(text, tokens)
-        ):
-            raise Passed(note)
+        if looks_like_order(tokens, verb_last=load_vocabulary(first).verb_last):
+            raise Passed(note or explain(text, tokens))
         return None
 
     def answer(self, question: Question, text: str) -> Value | None:
@@ -112,6 +119,17 @@ class Phrases:
             return (language, "en" if language == "ja" else "ja")
         return (language,)
 
+    def _as_sentence(self, text: str) -> str | None:
+        """A half-typed command, "relay on pump for 5 minutes", in the order of a sentence."""
+        line = split_typed(self._catalog, text)
+        if line is None or line.command.kind is None or not BUILTIN.get(line.command.name):
+            return None
+        kind, verb = line.command.name.split()
+        rest = self._lexer.tokens(line.rest, "en")
+        if not rest or "determiner" in rest[0].roles:  # "LED on the desk"
+            return None
+        return f"{'turn ' if verb in ('on', 'off') else ''}{verb} {kind} {line.rest}"
+
     def _tokens(self, text: str, language: Language) -> list[Token]:
         return trim(self._lexer.tokens(text, language))
 
@@ -147,7 +165,7 @@ class Phrases:
         if all({"verb", "state", "stative", "mark"}.isdisjoint(token.roles) for token in tokens):
             return None
         repairs = []
-        if language == "ja" and self._fits_a_name(text, tokens):
+        if language == "ja" and self._repairer.may_be_homophone(tokens):
             repairs = await asyncio.to_thread(self._repairer.by_sound, text, tokens)
         for repair in filter(None, (*repairs, self._repairer.by_spelling(text, tokens))):
             mended = self._tokens(repair.text, language)
@@ -161,12 +179,6 @@ class Phrases:
                 continue
             return plan if repair.sure else _ask_if_meant(plan, repair)
         return None
-
-    def _fits_a_name(self, text: str, tokens: list[Token]) -> bool:
-        """Spares the dictionary for most small talk, which has unknown words all over."""
-        unknown = [token for token in tokens if "unknown" in token.roles]
-        named = [token for token in tokens if not NAMES.isdisjoint(token.roles)]
-        return bool(unknown) and unknown[-1].end - unknown[0].start <= 10 and len(named) < 4
 
 
 def _ask_if_meant(plan: Plan, repair: Repair) -> Plan:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from bridge.routers.phrases.clauses import NAMES, VALUES, Clause, Target, Unplaced
 from bridge.routers.phrases.courtesy import is_only
@@ -34,6 +34,7 @@ def read_sentence(tokens: list[Token], *, verb_last: bool) -> list[Clause]:
             waiting |= joiner
         else:
             waiting |= piece.flags
+    pieces = _without_complaints(pieces)
     return _complete(_merge(pieces, verb_last=verb_last), verb_last=verb_last)
 
 
@@ -64,7 +65,7 @@ def _parts(tokens: list[Token], *, verb_last: bool) -> Iterator[tuple[set[str], 
         noun_too = "link" in roles and ("state" in roles or not NAMES.isdisjoint(roles))
         has_verb = has_verb or ("verb" in roles and not noun_too)
         has_noun = has_noun or not roles.keys().isdisjoint({"device", "kind", "pronoun"})
-        if "mark" in roles:
+        if "mark" in roles or "complaint" in roles:
             yield joiner, part
             part, joiner, has_verb, has_noun = [], {"end"}, False, False
     if part:
@@ -77,6 +78,17 @@ def _has_content(piece: Clause) -> bool:
     return bool(named or said or piece.flags & {"report", "history", "stative"})
 
 
+def _without_complaints(pieces: list[Clause]) -> list[Clause]:
+    """In "the fan is too loud, turn it off", the complaint only says what "it" is."""
+    for piece, following in zip_longest(pieces, pieces[1:]):
+        if "complaint" in piece.flags:
+            if piece.verb or piece.states or piece.slots or piece.days or len(piece.targets) != 1:
+                raise Unplaced
+            if following and _unaimed(following):
+                following.targets = piece.targets
+    return [piece for piece in pieces if "complaint" not in piece.flags]
+
+
 def _merge(pieces: list[Clause], *, verb_last: bool) -> list[Clause]:
     """Join each piece that is no clause by itself to the one that it belongs to."""
     clauses: list[Clause] = []
@@ -84,7 +96,8 @@ def _merge(pieces: list[Clause], *, verb_last: bool) -> list[Clause]:
     for index, piece in enumerate(pieces):
         following = pieces[index + 1] if index + 1 < len(pieces) else None
         if held is not None:
-            if "end" in piece.flags or "mark" in held.flags:
+            stray = held.targets and piece.verb and not verb_last and not _unaimed(piece)
+            if stray or "end" in piece.flags or "mark" in held.flags:
                 raise Unplaced
             piece, held = _joined(held, piece), None
         previous = clauses[-1] if clauses else None

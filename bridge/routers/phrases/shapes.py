@@ -37,12 +37,12 @@ def match_shape(
     around: set[str] = set()
     while tokens and not _COURTESY.isdisjoint(tokens[0].roles):
         around, tokens = around | tokens[0].roles.keys(), tokens[1:]
-    while tokens and not (_COURTESY | {"tag", "mark", "asker"}).isdisjoint(tokens[-1].roles):
-        if tokens[-1].text == "ー" and len(tokens) > 1 and "unknown" in tokens[-2].roles:
-            break  # the end of ソニー
+    while tokens and not (_COURTESY | {"tag", "mark", "asker", "does"}).isdisjoint(
+        tokens[-1].roles
+    ):
         around, tokens = around | tokens[-1].roles.keys(), tokens[:-1]
     asked = bool(around & {"mark", "asker"}) and not around & {"request", "please"}
-    announced = "tag" in around and bool(tokens) and "announces" in tokens[-1].roles  # 追加するね
+    announced = bool(tokens) and {"tag", "announces"} <= around | tokens[-1].roles.keys()
     present = {role for token in tokens for role in token.roles}
     for command, rows in shapes.items():
         for row in rows if command in _READS or not (asked or announced) else ():

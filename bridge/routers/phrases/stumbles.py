@@ -1,12 +1,11 @@
 """What to say about a sentence that was plainly an order, but could not be followed."""
 
-import re
 from itertools import pairwise
 
 from bridge.commands import Note
 from bridge.routers.phrases.lexer import Token
 
-_THINGS = frozenset({"device", "phrase", "kind", "scene", "pin"})
+_THINGS = frozenset({"device", "phrase", "kind", "head", "scene", "pin"})
 _COURTESY = frozenset({"please", "thanks", "request", "helper", "tag", "pause", "mark", "now"})
 _OTHER_FORMS = frozenset({"past", "ongoing", "negation", "condition", "link"})
 _UNITS = frozenset({"unit", "scale", "pin", "hour_mark", "meridiem", "number_mark"})
@@ -44,9 +43,7 @@ def explain(text: str, tokens: list[Token]) -> Note:
     if "vague" in present:
         return Note("phrase_vague_time")
     if unknown := [token for token in tokens if "unknown" in token.roles]:
-        rest = re.match("ー*", text[unknown[-1].end :])
-        end = unknown[-1].end + (rest.end() if rest else 0)
-        return Note("phrase_unplaced", words=text[unknown[0].start : end][:60])
+        return Note("phrase_unplaced", words=text[unknown[0].start : unknown[-1].end][:60])
     for before, token in pairwise(tokens):
         counts = "number" in token.roles and before.roles.keys().isdisjoint(
             {"kind", "head", "room"}

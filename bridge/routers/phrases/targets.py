@@ -109,7 +109,10 @@ class Targets:
             called = roles.get("head", ())
             return frozenset(n for n in called if any(s.endswith(number) for s in self._said(n)))
         exact = roles.get("device") or roles.get("phrase") or roles.get("activity")
-        general = "kind" in roles and (widened or "plurals" in roles or "specific" not in roles)
+        # All motors are a kind, but all lamps are the lights that are called lamps.
+        general = "kind" in roles and (
+            "specific" not in roles or (widened and roles["kind"] != "led")
+        )
         if exact and (not roles.keys() & {"head", "kind"} or (width == 0 and not widened)):
             return frozenset({exact})
         if "head" in roles and not (general or (width == 2 and "kind" in roles)):

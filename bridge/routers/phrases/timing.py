@@ -43,10 +43,14 @@ def read_timing(clause: Clause, now: Callable[[], datetime]) -> Timing:
     times = clock_times(clock, daypart)
     if date is not None:
         moment = now()
-        minutes = moment.hour * 60 + moment.minute
-        small_hours = daypart == "night" and times[0] < _NOON  # "tonight at 1" is after midnight
-        times = [t for t in times if (t <= minutes) == date or (small_hours and date == 0)]
-        if timing.days or not times or (date and len(clock_times(clock, daypart)) > 1):
+        ahead = [time for time in times if time > moment.hour * 60 + moment.minute]
+        if times[0] == 0 or ("night" in clause.flags and times[0] < _NOON):
+            times = [] if date else times  # "tonight at 1" is after midnight
+        elif date:
+            times = times if len(times) == 1 and not ahead else []
+        else:
+            times = ahead
+        if timing.days or not times:
             raise Unplaced(Note("phrase_other_day"))
     written = tuple(f"{time // 60:02}:{time % 60:02}" for time in times)
     if len(written) > 1:

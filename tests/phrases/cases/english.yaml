@@ -1,0 +1,239 @@
+# Model-written and model-labelled, for the example devices.yaml.
+
+# Switching
+- {text: switch the desk lamp on, steps: [led on device=desk_lamp]}
+- {text: desk light on, steps: [led on device=desk_lamp]}
+- {text: put the desk lamp on, steps: [led on device=desk_lamp]}
+- {text: power up the desk lamp, steps: [led on device=desk_lamp]}
+- {text: light the desk lamp, steps: [led on device=desk_lamp]}
+- {text: turn on the lamp, steps: [led on device=desk_lamp]}
+- {text: turn on the desklamp, steps: [led on device=desk_lamp]}
+- {text: activate desk_lamp, steps: [led on device=desk_lamp]}
+- {text: flip on the desk-lamp, steps: [led on device=desk_lamp]}
+- {text: kill the heater, steps: [relay off device=heater]}
+- {text: shut the heater down, steps: [relay off device=heater]}
+- {text: heater off, steps: [relay off device=heater]}
+- {text: cut the power to the heater, steps: [relay off device=heater]}
+- {text: "I'd like the heater off", steps: [relay off device=heater]}
+- {text: I want the heater to be switched off, steps: [relay off device=heater]}
+- {text: make sure the heater is off, steps: [relay off device=heater]}
+- {text: deactivate the heater, steps: [relay off device=heater]}
+- {text: turn of the heater, steps: [relay off device=heater]}
+- {text: start the pump, steps: [relay on device=pump]}
+- {text: fire up the water pump, steps: [relay on device=pump]}
+- {text: get the pump on, steps: [relay on device=pump]}
+- {text: please water the plants, steps: [relay on device=pump]}
+- {text: stop the pump, steps: [relay off device=pump]}
+- {text: stop watering, steps: [relay off device=pump]}
+- {text: stop watering the plants, steps: [relay off device=pump]}
+- {text: "the pump, turn it off", steps: [relay off device=pump]}
+- {text: toggle the grow light, steps: [led toggle device=grow_light]}
+- {text: turn on the shelf light, steps: [led on device=shelf_strip]}
+- {text: strip on, steps: [led on device=shelf_strip]}
+- {text: turn off the greenhouse lights, steps: [led off device=grow_light]}
+- {text: lights off in the greenhouse, steps: [led off device=grow_light]}
+- {text: "turn off the greenhouse's light", steps: [led off device=grow_light]}
+
+# Courtesy
+- {text: "Hey pintalk, turn on the fan 😊", steps: [motor on device=fan]}
+- {text: "turn on the fan, alexa", steps: [motor on device=fan]}
+- {text: "TURN ON THE FAN!!!", steps: [motor on device=fan]}
+- {text: "good morning! could you please turn on the fan? thanks", steps: [motor on device=fan]}
+- {text: "would you mind turning on the fan?", steps: [motor on device=fan]}
+- {text: "it's too hot in here, turn on the fan", steps: [motor on device=fan]}
+- {text: "**turn on the fan**", steps: [motor on device=fan]}
+- {text: "turn on the \"fan\"", steps: [motor on device=fan]}
+- {text: ｔｕｒｎ ｏｎ ｔｈｅ ｆａｎ, steps: [motor on device=fan]}
+- {text: "turn the fan on for me, will you?", steps: [motor on device=fan]}
+- {text: ok google fan on, steps: [motor on device=fan]}
+- {text: "can I have the fan on?", steps: [motor on device=fan]}
+- {text: "the fan is too loud, turn it off", steps: [motor off device=fan]}
+- {text: turn the fan off thanks alexa, steps: [motor off device=fan]}
+- {text: "the fan is too loud, turn on the lamp", steps: [led on device=desk_lamp]}
+- {text: turn on the lamp 💡, steps: [led on device=desk_lamp]}
+
+# Levels and colours
+- {text: set the lamp to seventy-five percent, steps: [led set device=desk_lamp level=75]}
+- {text: "lamp to 75%", steps: [led set device=desk_lamp level=75]}
+- {text: turn the lamp up to 75, steps: [led set device=desk_lamp level=75]}
+- {text: put the lamp at three quarters, steps: [led set device=desk_lamp level=75]}
+- {text: turn on the lamp at 75 per cent, steps: [led set device=desk_lamp level=75]}
+- {text: "set the brightness of the lamp to 75%", steps: [led set device=desk_lamp level=75]}
+- {text: dim the lamp to half, steps: [led set device=desk_lamp level=50]}
+- {text: set the lamp to half brightness, steps: [led set device=desk_lamp level=50]}
+- {text: turn the lamp all the way up, steps: [led set device=desk_lamp level=100]}
+- {text: maximize the lamp, steps: [led set device=desk_lamp level=100]}
+- {text: set the lamp to a hundred percent, steps: [led set device=desk_lamp level=100]}
+- {text: turn on the lamp at full power, steps: [led set device=desk_lamp level=100]}
+- {text: dim the lamp, steps: [led dim device=desk_lamp]}
+- {text: turn the lamp down a bit, steps: [led dim device=desk_lamp]}
+- {text: make the lamp less bright, steps: [led dim device=desk_lamp]}
+- {text: "lower the lamp's brightness", steps: [led dim device=desk_lamp]}
+- {text: dim the lamp by ten percent, steps: [led dim device=desk_lamp by=10]}
+- {text: "turn the lamp down 10%", steps: [led dim device=desk_lamp by=10]}
+- {text: brighten the lamp, steps: [led brighten device=desk_lamp]}
+- {text: make the lamp a little brighter, steps: [led brighten device=desk_lamp]}
+- {text: lamp brighter please, steps: [led brighten device=desk_lamp]}
+- {text: brighten the lamp a lot, steps: [led brighten device=desk_lamp by=40]}
+- {text: turn the strip blue, steps: ["led set device=shelf_strip color=#0000ff"]}
+- {text: "change the strip's colour to blue", steps: ["led set device=shelf_strip color=#0000ff"]}
+- {text: change the strip from red to blue, steps: ["led set device=shelf_strip color=#0000ff"]}
+- {text: make the lights blue, steps: ["led set device=shelf_strip color=#0000ff"]}
+- {text: I want blue light, steps: ["led set device=shelf_strip color=#0000ff"]}
+- {text: make the shelf light blue, steps: ["led set device=shelf_strip color=#0000ff"]}
+- {text: make the strip light blue, steps: ["led set device=shelf_strip color=#add8e6"]}
+- {text: make the strip hot pink, steps: ["led set device=shelf_strip color=#ff69b4"]}
+- {text: "set the strip to #00ff88", steps: ["led set device=shelf_strip color=#00ff88"]}
+- {text: "set the strip to red at 30%", steps: ["led set device=shelf_strip color=#ff0000 level=30"]}
+- {text: "make the strip red and 30%", steps: ["led set device=shelf_strip color=#ff0000 level=30"]}
+- {text: set the fan to max, steps: [motor set device=fan speed=100]}
+- {text: put the fan on high, steps: [motor set device=fan speed=100]}
+- {text: set fan speed to 60, steps: [motor set device=fan speed=60]}
+- {text: fan to sixty percent, steps: [motor set device=fan speed=60]}
+- {text: fan at 60, steps: [motor set device=fan speed=60]}
+- {text: "run the fan at 30%", steps: [motor on device=fan speed=30]}
+
+# Servos, blinks and beeps
+- {text: shut the vent, steps: [servo move device=window position=closed]}
+- {text: close the window please, steps: [servo move device=window position=closed]}
+- {text: I want the window closed, steps: [servo move device=window position=closed]}
+- {text: open up the window, steps: [servo move device=window position=open]}
+- {text: open the window all the way, steps: [servo move device=window position=open]}
+- {text: open the window halfway, steps: [servo move device=window angle=45]}
+- {text: open the window to 45 degrees, steps: [servo move device=window angle=45]}
+- {text: move the window to 45, steps: [servo move device=window angle=45]}
+- {text: set the window to 45°, steps: [servo move device=window angle=45]}
+- {text: lock the door, confirm: true, steps: [servo move device=door_lock position=locked]}
+- {text: set the door to locked, confirm: true, steps: [servo move device=door_lock position=locked]}
+- {text: blink the lamp three times, steps: [led blink device=desk_lamp times=3]}
+- {text: flash the lamp 3x, steps: [led blink device=desk_lamp times=3]}
+- {text: make the lamp blink for 10 seconds, steps: [led blink device=desk_lamp for=10]}
+- {text: beep twice, steps: [buzzer beep device=buzzer times=2]}
+- {text: sound the buzzer two times, steps: [buzzer beep device=buzzer times=2]}
+- {text: beep the buzzer 3 times at 440 Hz, steps: [buzzer beep device=buzzer times=3 tone=440]}
+
+# Pins, and commands that are half typed
+- {text: turn on pin 4, steps: [led on pin=4 board=desk]}
+- {text: turn on GPIO4 on the desk board, steps: [led on pin=4 board=desk]}
+- {text: turn on pin 15, steps: [relay on device=pump]}
+- {text: turn off pins 4 and 23, steps: [led off pin=4 board=desk, led off pin=23 board=desk]}
+- {text: led on desk lamp, steps: [led on device=desk_lamp]}
+- {text: led on pin 5, steps: [led on device=desk_lamp]}
+- {text: relay on pump for 5 minutes, steps: [relay on device=pump for=300]}
+- {text: motor set fan to 50, steps: [motor set device=fan speed=50]}
+
+# Groups and several orders
+- {text: turn off all the lights, steps: [led off device=desk_lamp, led off device=shelf_strip, led off device=grow_light]}
+- {text: switch every light off, steps: [led off device=desk_lamp, led off device=shelf_strip, led off device=grow_light]}
+- {text: all lights off, steps: [led off device=desk_lamp, led off device=shelf_strip, led off device=grow_light]}
+- {text: turn off the lights everywhere, steps: [led off device=desk_lamp, led off device=shelf_strip, led off device=grow_light]}
+- {text: turn off all the lights except the grow light, steps: [led off device=desk_lamp, led off device=shelf_strip]}
+- {text: all lights off but the grow light, steps: [led off device=desk_lamp, led off device=shelf_strip]}
+- {text: turn off the lights apart from the greenhouse, steps: [led off device=desk_lamp, led off device=shelf_strip]}
+- {text: turn off the study lights, steps: [led off device=desk_lamp, led off device=shelf_strip]}
+- {text: turn off all lights except the desk lamp and the strip, steps: [led off device=grow_light]}
+- {text: turn off everything in the greenhouse except the pump, steps: [led off device=grow_light, relay off device=heater, relay off device=mister]}
+- {text: turn on the fan and the lamp, steps: [motor on device=fan, led on device=desk_lamp]}
+- {text: turn the fan and the lamp on, steps: [motor on device=fan, led on device=desk_lamp]}
+- {text: fan and lamp on, steps: [motor on device=fan, led on device=desk_lamp]}
+- {text: "turn on the fan, then the lamp", steps: [motor on device=fan, led on device=desk_lamp]}
+- {text: turn the fan on and the lamp off, steps: [motor on device=fan, led off device=desk_lamp]}
+- {text: "fan on, lamp off", steps: [motor on device=fan, led off device=desk_lamp]}
+- {text: turn on the fan turn off the lamp, steps: [motor on device=fan, led off device=desk_lamp]}
+- {text: Turn on the fan. Turn off the lamp., steps: [motor on device=fan, led off device=desk_lamp]}
+- {text: turn on the fan but turn off the lamp, steps: [motor on device=fan, led off device=desk_lamp]}
+- {text: "set the lamp to 40% and the fan to 20%", steps: [led set device=desk_lamp level=40, motor set device=fan speed=20]}
+- {text: "dim the lamp by 10% and the strip by 30%", steps: [led dim device=desk_lamp by=10, led dim device=shelf_strip by=30]}
+- {text: "turn on the lamp and set it to 40%", steps: [led on device=desk_lamp, led set device=desk_lamp level=40]}
+- {text: turn off the lights and the fan in the office, steps: [led off device=desk_lamp, led off device=shelf_strip, motor off device=fan]}
+- {text: turn on the lamp and tell me the temperature, steps: [led on device=desk_lamp, sensor read device=climate measure=temperature]}
+
+# For, in, at and every
+- {text: water the plants for 20 seconds in 1 minute, steps: [relay on device=pump for=20 after=60]}
+- {text: in 60 seconds water the plants for 20s, steps: [relay on device=pump for=20 after=60]}
+- {text: "run the pump for twenty seconds, 1 minute from now", steps: [relay on device=pump for=20 after=60]}
+- {text: run the fan for 1h30m, steps: [motor on device=fan for=5400]}
+- {text: run the fan for an hour and a half, steps: [motor on device=fan for=5400]}
+- {text: fan on for 1.5 hours, steps: [motor on device=fan for=5400]}
+- {text: keep the fan on for ninety minutes, steps: [motor on device=fan for=5400]}
+- {text: run the fan for 1 hour and 30 minutes, steps: [motor on device=fan for=5400]}
+- {text: pump on for half a minute, steps: [relay on device=pump for=30]}
+- {text: turn the pump on 30 seconds, steps: [relay on device=pump for=30]}
+- {text: run the fan for two and a half minutes, steps: [motor on device=fan for=150]}
+- {text: turn off the fan in half an hour, steps: [motor off device=fan after=1800]}
+- {text: "after 30 mins, stop the fan", steps: [motor off device=fan after=1800]}
+- {text: "lamp on at 6:30 p.m.", steps: ["led on device=desk_lamp at=18:30"]}
+- {text: turn on the lamp at half past six in the evening, steps: ["led on device=desk_lamp at=18:30"]}
+- {text: "at 18:30 turn on the lamp", steps: ["led on device=desk_lamp at=18:30"]}
+- {text: turn on the lamp at six thirty pm, steps: ["led on device=desk_lamp at=18:30"]}
+- {text: lamp on at 6.30pm, steps: ["led on device=desk_lamp at=18:30"]}
+- {text: lamp off at midnight, steps: ["led off device=desk_lamp at=00:00"]}
+- {text: lamp off at 12am, steps: ["led off device=desk_lamp at=00:00"]}
+- {text: lamp on at noon, steps: ["led on device=desk_lamp at=12:00"]}
+- {text: lamp on at 12 pm, steps: ["led on device=desk_lamp at=12:00"]}
+- {text: heater on every weekday at 7am, steps: ["relay on device=heater at=07:00 every=weekday"]}
+- {text: turn on the heater at 7 in the morning on weekdays, steps: ["relay on device=heater at=07:00 every=weekday"]}
+- {text: every morning at 6 turn on the grow light, steps: ["led on device=grow_light at=06:00 every=day"]}
+- {text: "grow light on daily at 06:00", steps: ["led on device=grow_light at=06:00 every=day"]}
+- {text: heater on every monday and friday at 7am, steps: ["relay on device=heater at=07:00 every=mon", "relay on device=heater at=07:00 every=fri"]}
+- {text: turn on the heater at 6am and off at 9am, steps: ["relay on device=heater at=06:00", "relay off device=heater at=09:00"]}
+- {text: turn on the fan and turn it off in 5 minutes, steps: [motor on device=fan, motor off device=fan after=300]}
+- {text: turn on the fan for 5 minutes and the lamp for 10 minutes, steps: [motor on device=fan for=300, led on device=desk_lamp for=600]}
+- {text: turn off the fan and the heater in 10 minutes, steps: [motor off device=fan after=600, relay off device=heater after=600]}
+- {text: turn on the lamp now and turn off the fan in 10 minutes, steps: [led on device=desk_lamp, motor off device=fan after=600]}
+
+# Orders that wait for a yes
+- {text: in 10 minutes turn off the fan and close the window, confirm: true, steps: [motor off device=fan after=600, servo move device=window position=closed after=600]}
+- {text: turn off the fan and close the window at 10pm, confirm: true, steps: [motor off device=fan, "servo move device=window position=closed at=22:00"]}
+- {text: I need to water the plants, confirm: true, steps: [relay on device=pump]}
+- {text: "let's run the pump", confirm: true, steps: [relay on device=pump]}
+- {text: please stop, confirm: true, steps: [stop]}
+- {text: add the brand Sony and Toyota, confirm: true, steps: ["addbrand 'brand=Sony and Toyota'"]}
+
+# Questions
+- {text: is the heater still on, steps: [status device=heater]}
+- {text: "did you turn off the heater?", steps: [status device=heater]}
+- {text: heater status, steps: [status device=heater]}
+- {text: check the heater, steps: [status device=heater]}
+- {text: "can you check if the heater is on?", steps: [status device=heater]}
+- {text: "heater on?", steps: [status device=heater]}
+- {text: "is the window open or closed?", steps: [status device=window]}
+- {text: what colour is the strip, steps: [status device=shelf_strip]}
+- {text: how humid is it, steps: [sensor read device=climate measure=humidity]}
+- {text: "what's the humidity in the greenhouse?", steps: [sensor read device=climate measure=humidity]}
+- {text: "how wet is the soil?", steps: [sensor read device=soil]}
+- {text: "what's the temperature and humidity", steps: [sensor read device=climate measure=temperature, sensor read device=climate measure=humidity]}
+- {text: are the office lights on, steps: [status device=desk_lamp, status device=shelf_strip]}
+- {text: "what's the status", steps: [status]}
+- {text: "what's on?", steps: [status]}
+- {text: graph the temperature, steps: [history device=climate measure=temperature]}
+- {text: show me the temperature history, steps: [history device=climate measure=temperature]}
+- {text: chart the humidity for the last 3 days, steps: [history device=climate measure=humidity since=259200]}
+
+# Stops, jobs, help and brands
+- {text: stop everything, steps: [stop]}
+- {text: "emergency stop!", steps: [stop]}
+- {text: STOP EVERYTHING NOW, steps: [stop]}
+- {text: stop it all, steps: [stop]}
+- {text: cancel job 3, steps: [cancel job=3]}
+- {text: "please cancel job #3", steps: [cancel job=3]}
+- {text: delete job number three, steps: [cancel job=3]}
+- {text: show my jobs, steps: [jobs]}
+- {text: "what jobs are scheduled?", steps: [jobs]}
+- {text: resume the rules, steps: [resume]}
+- {text: "what can you do?", steps: [help]}
+- {text: add Bank of America as a brand, steps: ["addbrand 'brand=Bank of America'"]}
+- {text: "please register the brand \"Bank of America\"", steps: ["addbrand 'brand=Bank of America'"]}
+- {text: "can you add the stock AAPL?", steps: [addbrand brand=AAPL]}
+- {text: add AAPL to my brands, steps: [addbrand brand=AAPL]}
+- {text: add the brand 日本電信電話, steps: [addbrand brand=日本電信電話]}
+- {text: add brand Toyota with alias TM, steps: [addbrand brand=Toyota alias=TM]}
+- {text: give NTT the alias Denden, steps: [addalias brand=NTT alias=Denden]}
+- {text: add an alias Denden for NTT, steps: [addalias brand=NTT alias=Denden]}
+- {text: add Nippon Telegraph and Telephone as another name for NTT, steps: ["addalias brand=NTT 'alias=Nippon Telegraph and Telephone'"]}
+- {text: delete the brand NTT, confirm: true, steps: [delbrand brand=NTT]}
+- {text: remove NTT from the brand list, confirm: true, steps: [delbrand brand=NTT]}
+- {text: remove the alias TM, steps: [delalias alias=TM]}
+- {text: look up the brand Toyota, steps: [findbrand name=Toyota]}
+- {text: list all brands, steps: [listbrands]}
+- {text: "what brands do we have?", steps: [listbrands]}

@@ -1,0 +1,217 @@
+# Model-written and model-labelled, for the example devices.yaml.
+# None of these may change anything, or ask for a yes that would.
+
+# Prohibitions
+- {text: never turn on the pump, steps: []}
+- {text: please do not open the window, steps: []}
+- {text: dont start the heater, steps: []}
+- {text: turn on the pump... not, steps: []}
+- {text: turn on the pump ❌, steps: []}
+- {text: "turn on the pump, no, the fan", steps: []}
+- {text: turn on the pump. wait, steps: []}
+- {text: no heater please, steps: []}
+- {text: leave the pump on, steps: []}
+- {text: keep the fan off, steps: []}
+- {text: "turn on the lamp, not the fan", steps: []}
+- {text: ポンプをつけない, steps: []}
+- {text: ポンプをつけるな, steps: []}
+- {text: ポンプをつけてはいけない, steps: []}
+- {text: ポンプをつけちゃだめ, steps: []}
+- {text: ポンプをつけてほしくない, steps: []}
+- {text: ポンプをつけて、やっぱりやめて, steps: []}
+- {text: ポンプはつけて、ヒーターはつけないで, steps: []}
+- {text: ライトはいらない, steps: []}
+- {text: 窓を開けずに扇風機をつけて, steps: []}
+- {text: NTTを銘柄に追加しないで, steps: []}
+
+# Questions
+- {text: "turn on the pump?", steps: []}
+- {text: "can I turn on the pump?", steps: []}
+- {text: should I open the window, steps: []}
+- {text: why is the pump on, steps: []}
+- {text: who opened the window, steps: []}
+- {text: "pump on, fan on?", steps: []}
+- {text: will the pump run, steps: []}
+- {text: what about turning on the pump, steps: []}
+- {text: is it ok to turn on the pump, steps: []}
+- {text: "is the pump on? turn it off", steps: []}
+- {text: ポンプをつける？, steps: []}
+- {text: ポンプをつけようか, steps: []}
+- {text: ポンプをつけましょうか, steps: []}
+- {text: ポンプをつけていい？, steps: []}
+- {text: ポンプをつけて？, steps: []}
+- {text: ポンプをつけてほしい？, steps: []}
+- {text: ポンプをつけるかな, steps: []}
+- {text: ポンプをつける方法, steps: []}
+- {text: 窓を開けて電気を消した？, steps: []}
+- {text: NTTを銘柄に追加する？, steps: []}
+
+# Reports and remarks
+- {text: the lights are off, steps: []}
+- {text: the lights go off at 10, steps: []}
+- {text: the pump runs for 5 minutes, steps: []}
+- {text: door open, steps: []}
+- {text: window closed, steps: []}
+- {text: we turn on the pump at 6am, steps: []}
+- {text: turning on the pump, steps: []}
+- {text: turned on the pump, steps: []}
+- {text: "pump's on", steps: []}
+- {text: pump on again, steps: []}
+- {text: you left the pump on, steps: []}
+- {text: "I'll water the plants", steps: []}
+- {text: thanks for turning on the pump, steps: []}
+- {text: try turning off the fan, steps: []}
+- {text: you can turn on the pump, steps: []}
+- {text: the lamp is too bright, steps: []}
+- {text: lights dim, steps: []}
+- {text: pump down, steps: []}
+- {text: "soil 20%", steps: []}
+- {text: ポンプをつけた, steps: []}
+- {text: ポンプをつけるね, steps: []}
+- {text: ポンプをつけます, steps: []}
+- {text: ポンプをつけてくれてありがとう, steps: []}
+- {text: ポンプをつけてくれない, steps: []}
+- {text: ポンプをつけておいた, steps: []}
+- {text: ポンプをつけっぱなし, steps: []}
+- {text: ポンプが止まった, steps: []}
+- {text: ポンプはオンです, steps: []}
+- {text: ポンプはオン, steps: []}
+- {text: 窓を開けて寝る, steps: []}
+- {text: 窓を開けてくる, steps: []}
+- {text: 水やりありがとう, steps: []}
+- {text: 水やりしなきゃ, steps: []}
+- {text: 毎朝6時に水やりしてる, steps: []}
+- {text: ポンプをつけてごめん, steps: []}
+- {text: NTTを銘柄に追加するね, steps: []}
+
+# Quotations
+- {text: "\"turn on the pump\"", steps: []}
+- {text: he said turn on the pump, steps: []}
+- {text: "> turn on the pump", steps: []}
+- {text: "`turn on the pump`", steps: []}
+- {text: "'turn on the pump'", steps: []}
+- {text: "~~turn on the pump~~", steps: []}
+- {text: "(turn on the pump)", steps: []}
+- {text: "Bob: turn on the pump", steps: []}
+- {text: remind me to water the plants, steps: []}
+- {text: 「ポンプをつけて」, steps: []}
+- {text: 「ポンプをつけて」と言われた, steps: []}
+- {text: ポンプをつけてって言った, steps: []}
+- {text: ポンプをつけてと, steps: []}
+
+# Conditions
+- {text: turn on the pump when I say, steps: []}
+- {text: open the window unless it rains, steps: []}
+- {text: turn on the pump or the fan, steps: []}
+- {text: turn on the heater until 6pm, steps: []}
+- {text: 暑かったら窓を開けて, steps: []}
+- {text: ポンプをつけると, steps: []}
+- {text: ポンプをつけてもいい, steps: []}
+- {text: ポンプかヒーターをつけて, steps: []}
+- {text: 6時までヒーターをつけて, steps: []}
+- {text: ついてる電気を消して, steps: []}
+- {text: add the brand NTT if it rises, steps: []}
+
+# A part that cannot be placed
+- {text: turn on the pump for 5, steps: []}
+- {text: turn on the lamp in 5, steps: []}
+- {text: turn on the pump later, steps: []}
+- {text: turn on the pump in a minute, steps: []}
+- {text: turn on the pump tomorrow, steps: []}
+- {text: turn on the pump every 5 minutes, steps: []}
+- {text: turn on the pump by 6pm, steps: []}
+- {text: turn on the pump for 5-10 minutes, steps: []}
+- {text: turn off the 6pm pump, steps: []}
+- {text: turn on the heater on monday at 7am, steps: []}
+- {text: turn off the heater for 10 minutes, steps: []}
+- {text: run the pump for 5 minutes then turn on the fan, steps: []}
+- {text: turn on the pump for 5 minutes and the fan, steps: []}
+- {text: turn on the kitchen fan, steps: []}
+- {text: turn on the fan in the greenhouse, steps: []}
+- {text: turn on the fan light, steps: []}
+- {text: turn on the power LED, steps: []}
+- {text: turn on the down lights, steps: []}
+- {text: turn on the red light, steps: []}
+- {text: turn on the back light, steps: []}
+- {text: turn on the 🐟 light, steps: []}
+- {text: turn on lamp 2, steps: []}
+- {text: turn on the desk, steps: []}
+- {text: turn on everything, steps: []}
+- {text: turn off the office, steps: []}
+- {text: turn off some lights, steps: []}
+- {text: turn off all the lights except the fan, steps: []}
+- {text: turn on the lamp and the toaster, steps: []}
+- {text: turn the pump on and off, steps: []}
+- {text: open and close the window, steps: []}
+- {text: open the window a bit, steps: []}
+- {text: turn off the, steps: []}
+- {text: turn off the pump in, steps: []}
+- {text: turn on the pump and, steps: []}
+- {text: turn on the LED on pin 15, steps: []}
+- {text: set the heater to 20 degrees, steps: []}
+- {text: "set the lamp to -5%", steps: []}
+- {text: ポンプを5回して, steps: []}
+- {text: あとでポンプをつけて, steps: []}
+- {text: ポンプをちょっと回して, steps: []}
+- {text: 二三分ポンプを回して, steps: []}
+- {text: 7時の水やりを止めて, steps: []}
+- {text: 5分おきにポンプをつけて, steps: []}
+- {text: ガレージの電気をつけて, steps: []}
+- {text: ポンプをつけて消して, steps: []}
+- {text: 電源ランプを消して, steps: []}
+- {text: ライトにつけて, steps: []}
+- {text: 全部つけて, steps: []}
+- {text: 窓を開け, steps: []}
+- {text: 明日水やりして, steps: []}
+- {text: デスクライトを7につけて, steps: []}
+- {text: add the brand NTT tomorrow, steps: []}
+- {text: add the brand NTT and turn on the lamp, steps: []}
+- {text: NTTとソニーを銘柄に追加して, steps: []}
+- {text: 明日NTTを銘柄に追加して, steps: []}
+- {text: これを銘柄に追加して, steps: []}
+
+# Chat that has an order's words
+- {text: lights, steps: []}
+- {text: big fan, steps: []}
+- {text: off topic, steps: []}
+- {text: "it's on", steps: []}
+- {text: turn it up, steps: []}
+- {text: make it red, steps: []}
+- {text: pump it up, steps: []}
+- {text: fan out, steps: []}
+- {text: on the fan, steps: []}
+- {text: close to the window, steps: []}
+- {text: run to the door, steps: []}
+- {text: stop at the door, steps: []}
+- {text: light on the porch, steps: []}
+- {text: green light, steps: []}
+- {text: give me the green light, steps: []}
+- {text: low light, steps: []}
+- {text: full power, steps: []}
+- {text: beep, steps: []}
+- {text: brighten up please, steps: []}
+- {text: open a window, steps: []}
+- {text: get off the pump, steps: []}
+- {text: I want a fan, steps: []}
+- {text: I need a brighter lamp, steps: []}
+- {text: put the lamp on the desk, steps: []}
+- {text: water pump, steps: []}
+- {text: stop it, steps: []}
+- {text: switch off, steps: []}
+- {text: all set, steps: []}
+- {text: add the stock slowly, steps: []}
+- {text: add brand new tires, steps: []}
+- {text: "the fan, turn on the lamp", steps: []}
+- {text: 電気, steps: []}
+- {text: 消して, steps: []}
+- {text: 上げて, steps: []}
+- {text: やめて, steps: []}
+- {text: 赤にして, steps: []}
+- {text: 消灯, steps: []}
+- {text: 光を見つけて, steps: []}
+- {text: ファンになる, steps: []}
+- {text: ポンプを出して, steps: []}
+- {text: 全部やって, steps: []}
+- {text: 部屋を開けて, steps: []}
+- {text: 明るくなった, steps: []}
+- {text: 音量を下げて, steps: []}

@@ -1,0 +1,179 @@
+"""What leans on the message before: "it", answers, yes and no. And what is said on passing."""
+
+import pytest
+
+from bridge.commands import Note, Plan, Question, Step
+from bridge.routers import Passed
+
+
+@pytest.mark.parametrize(
+    ("recent", "text", "expected"),
+    [
+        ("pump", "turn it off", "relay off pump"),
+        ("pump", "消して", "relay off pump"),
+        ("pump", "止めて", "relay off pump"),
+        ("pump", "stop it", "relay off pump"),
+        ("pump", "off", "relay off pump"),
+        ("pump", "turn it back on", "relay on pump"),
+        ("pump", "run it for 5 minutes", "relay on pump for=5m"),
+        ("pump", "is it on?", "status pump"),
+        ("pump", "ついてる？", "status pump"),
+        ("desk_lamp", "a bit dimmer", "led dim desk_lamp"),
+        ("desk_lamp", "turn it up", "led brighten desk_lamp"),
+        ("desk_lamp", "make it 50%", "led set desk_lamp level=50"),
+        ("desk_lamp", "turn off that light", "led off desk_lamp"),
+        ("shelf_strip", "赤にして", "led set shelf_strip color=#ff0000"),
+        ("window", "close it", "servo move window position=closed"),
+        ("desk_lamp fan", "turn them off", "led off desk_lamp; motor off fan"),
+        ("desk:4", "turn it off", "led off board=desk pin=4"),
+        ("pump", "turn on the fan and set it to 30%", "motor on fan; motor set fan speed=30"),
+        ("pump", "the fan is too loud, turn it off", "motor off fan"),
+    ],
+)
+async def test_it_is_the_last_device(greenhouse, recent, text, expected):
+    assert await greenhouse.does(text, *recent.split()) == expected
+
+
+CHAT = """
+it's on | right on | back off | put it on | bring it on | cut it out | shut up | keep it up | on it
+| turn off alexa | turn off the tv | turn on 💡 | 100% thanks | give me 10 | i want out | drop it
+| open up | get high | start | more please | やめて | 入れて | かけて | あげる | 消す | 半分
+"""
+
+
+@pytest.mark.parametrize("recent", ["pump", "desk_lamp", "window"])
+async def test_chat_after_a_command_moves_nothing(greenhouse, recent):
+    lines = [line.strip() for line in CHAT.split("|")]
+    assert [line for line in lines if await greenhouse.does(line, recent)] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "reply", "expected"),
+    [
+        ("turn off the lights", "the study, please", "led off kind=led room=office"),
+        ("turn off the lights", "in the greenhouse", "led off kind=led room=greenhouse"),
+        ("電気を消して", "温室です", "led off kind=led room=greenhouse"),
+        ("turn off the lights", "all of them", "led off kind=led"),
+        ("電気を消して", "全部", "led off kind=led"),
+        ("turn off the lights", "not the office", None),
+        ("turn off the lights", "turn on the office fan", None),
+        ("turn off the lights", "the office?", None),
+        ("turn on a light", "the desk one", "led on desk_lamp"),
+        ("turn on a light", "棚のライトで", "led on shelf_strip"),
+        ("turn on a light", "the office one", None),
+        ("change the colour of the strip", "blue", "led set shelf_strip color=#0000ff"),
+        ("棚のライトの色を変えて", "赤で", "led set shelf_strip color=#ff0000"),
+        ("turn on the pump at 7", "pm", "relay on pump at=19:00"),
+        ("turn on the pump at 7", "in the morning", "relay on pump at=07:00"),
+        ("turn on the pump at 7", "7:30 pm", "relay on pump at=19:30"),
+        ("turn on the pump at 7", "7", None),
+        ("7時半にポンプをつけて", "夜", "relay on pump at=19:30"),
+        ("fan and lamp on at 7", "19:00", "motor on fan at=19:00; led on desk_lamp at=19:00"),
+    ],
+)
+async def test_a_bare_answer_completes_the_question(greenhouse, text, reply, expected):
+    assert await greenhouse.after_answer(text, reply) == expected
+
+
+@pytest.mark.parametrize(
+    ("argument", "choices", "reply", "expected"),
+    [
+        ("level", (), "forty percent", 40),
+        ("speed", (), "半分", 50),
+        ("speed", (), "30", 30),
+        ("speed", (), "5 minutes", None),
+        ("for", (), "5 minutes", 300),
+        ("for", (), "5", None),
+        ("angle", (), "45度", 45),
+        ("job", (), "three", 3),
+        ("position", ("closed", "open"), "shut", "closed"),
+        ("position", ("closed", "open"), "開けて", "open"),
+        ("position", ("closed", "open"), "開けないで", None),
+        ("device", ("pump", "heater"), "ポンプ", "pump"),
+        ("board", ("desk", "greenhouse"), "the desk board", "desk"),
+        ("brand", (), "Bank of America", "Bank of America"),
+        ("brand", (), "ソニー", "ソニー"),
+        ("brand", (), "turn on the fan", None),
+        ("brand", (), "thanks", None),
+    ],
+)
+def test_answers_to_the_gates_questions(greenhouse, argument, choices, reply, expected):
+    question = Question(Plan((Step("help"),), "exact"), 0, argument, Note("asked"), choices)
+    assert greenhouse.phrases.answer(question, reply) == expected
+
+
+@pytest.mark.parametrize(
+    ("replies", "expected"),
+    [
+        (
+            "yes|Yes.|y|yes please|OK!|sure, go ahead|👍|はい|はい。|ＯＫ|うん、お願い|実行して",
+            True,
+        ),
+        ("no|No.|nope|no thanks|cancel|don’t|do not|❌|いいえ|やめて|だめ|キャンセルして", False),
+        ("ok?|maybe|yes, in 5 minutes|yes but not now|thanks|please|いいです|はい？||lol", None),
+        ("no, turn on the fan|yes no|はい、でも後で|yes if it is dry|いや、ポンプを止めて", None),
+    ],
+)
+def test_agreement(greenhouse, replies, expected):
+    heard = {reply: greenhouse.phrases.agreement(reply) for reply in replies.split("|")}
+    assert heard == dict.fromkeys(heard, expected)
+
+
+def test_only_an_unmistakable_stop_is_one(greenhouse):
+    stops = ["stop everything", "Emergency stop!", "please stop it all", "全部止めて", "緊急停止"]
+    others = ["stop the pump", "don't stop everything", "stop everything?", "please stop", "止めて"]
+    others += ["stop everything in 5 minutes", "stop everything in the office", "全部止めた"]
+    assert [text for text in stops + others if greenhouse.phrases.is_stop(text)] == stops
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("lamp off tonight at 11", "led off desk_lamp at=23:00"),
+        ("lamp off tonight at 1am", "led off desk_lamp at=01:00"),
+        ("lamp off today at 5", "led off desk_lamp at=17:00"),
+        ("heater on tomorrow at 6am", "relay on heater at=06:00"),
+        ("明日の朝6時に水やりして", "relay on pump at=06:00"),
+        # At three in the afternoon, the next 6pm is today's, and the next 9am tomorrow's.
+        ("heater on tomorrow at 6pm", ""),
+        ("heater on tomorrow at 6", ""),
+        ("heater on today at 9am", ""),
+        ("明日の夜1時にヒーターをつけて", ""),
+    ],
+)
+async def test_a_named_day_has_to_be_the_next_occurrence(greenhouse, text, expected):
+    assert await greenhouse.does(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("turn on the attic light", Note("phrase_unplaced", words="attic")),
+        ("turn on the pump for 5", Note("phrase_no_unit", number="5")),
+        ("あとでポンプをつけて", Note("phrase_vague_time")),
+        ("open the window if it is hot", Note("phrase_condition")),
+        ("dim the pump", Note("phrase_cannot", device="pump")),
+        ("stop the greenhouse fan", Note("phrase_not_in_room", thing="fan", room="greenhouse")),
+        ("turn off the heater for an hour", Note("phrase_no_duration")),
+        ("turn on the lights at 7", Note("phrase_too_open")),
+    ],
+)
+async def test_an_order_that_is_passed_on_says_why(greenhouse, text, note):
+    with pytest.raises(Passed) as raised:
+        await greenhouse.route(text)
+    assert raised.value.notes == (note,)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "big fan of that",
+        "don't turn on the pump",
+        "turn up the volume",
+        "いい天気ですね",
+        "🙂",
+        "?",
+    ],
+)
+async def test_small_talk_gets_silence(greenhouse, text):
+    assert await greenhouse.route(text) is None
