@@ -1,6 +1,6 @@
 """What the history costs: disk for years of 20 sensors, time for a chart, and memory.
 
-python -m benchmarks.history [--pictures DIR]
+python -m benchmarks.history [--years N] [--pictures DIR]
 """
 
 import argparse
@@ -45,7 +45,7 @@ def setup() -> Config:
 
 
 def moments(seconds: int, now: int) -> Iterator[int]:
-    """Enough to fill every row that a reading each 5 s would, in a thousandth of the time."""
+    """Enough to fill every row that a reading each 5 s would, with far fewer of them."""
     at = now - seconds
     while at < now:
         yield at
@@ -116,11 +116,11 @@ async def use(config: Config, folder: Path, pictures: Path | None) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pictures", type=Path, help="a folder in which to keep the charts")
-    pictures, config = parser.parse_args().pictures, setup()
+    parser.add_argument("--years", type=int, default=1, help="past 10, it grows no more")
+    options, config = parser.parse_args(), setup()
     with tempfile.TemporaryDirectory() as scratch:
-        asyncio.run(filled(config, Path(scratch, "one"), 1))
-        asyncio.run(filled(config, Path(scratch, "twelve"), 12))
-        asyncio.run(use(config, Path(scratch, "one"), pictures))
+        asyncio.run(filled(config, Path(scratch), options.years))
+        asyncio.run(use(config, Path(scratch), options.pictures))
 
 
 if __name__ == "__main__":

@@ -26,11 +26,12 @@ class History:
 
     async def serve(self, action: Action, person: Person) -> StepResult:
         await self.recorder.flush()
+        behind = (Note("history_behind"),) if self.recorder.failing else ()
         since = action.step.args.get("since", action.command.params["since"].default)
         assert isinstance(since, int | float)
         device, measure = action.device, action.step.args.get("measure")
         if measure is None and (device is None or device.kind != "sensor"):
-            return StepResult(action.step, "done", await self._log(device, since))
+            return StepResult(action.step, "done", behind + await self._log(device, since))
         wanted = [
             (sensor, name)
             for sensor in ([device] if device else self.config.devices.values())
@@ -44,7 +45,7 @@ class History:
             raise Refusal(Note("too_many_charts", limit=MAX_CHARTS, sensors=sensors))
         charts = [await self._chart(sensor, name, since) for sensor, name in wanted]
         notes, series = tuple(note for note, _ in charts), tuple(s for _, s in charts if s)
-        return StepResult(action.step, "done", notes, series=series)
+        return StepResult(action.step, "done", behind + notes, series=series)
 
     async def _log(self, device: Device | None, since: float) -> tuple[Note, ...]:
         start, name = self.clock.now() - since, device.name if device else None

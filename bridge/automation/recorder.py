@@ -49,7 +49,7 @@ class Recorder:
         self._simulated = simulated
         self._entries: list[_Pending] = []
         self._readings: list[Reading] = []
-        self._failing = False
+        self.failing = False
         self._written = clock.uptime()
         self._prune_at = clock.uptime() + READINGS_EVERY
 
@@ -72,7 +72,7 @@ class Recorder:
 
     def _add(self, entry: _Pending) -> None:
         self._entries.append(entry)
-        if self._failing:
+        if self.failing:
             del self._entries[:-BACKLOG]
         elif len(self._entries) >= BATCH:
             self._write()
@@ -81,7 +81,7 @@ class Recorder:
         while True:
             await self._clock.sleep(COMMANDS_EVERY)
             overdue = self._clock.uptime() - self._written >= READINGS_EVERY
-            if overdue or (self._entries and not self._failing):
+            if overdue or (self._entries and not self.failing):
                 await self.flush()
 
     async def flush(self) -> None:
@@ -106,11 +106,11 @@ class Recorder:
             try:
                 with suppress(asyncio.CancelledError):
                     writing.result()
-                self._failing = False
+                self.failing = False
             except StoreError as error:
-                if not self._failing:
+                if not self.failing:
                     log.warning("The history cannot be written (%s). Commands still work.", error)
-                self._failing = True
+                self.failing = True
                 self._entries = (entries + self._entries)[-BACKLOG:]
                 self._readings = (taken + self._readings)[-BACKLOG:]
 

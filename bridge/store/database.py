@@ -44,7 +44,7 @@ class Database:
                 opened.callback(self._connection.close)
                 self._prepare(migrations, version)
             except (OSError, sqlite3.Error) as error:
-                raise StoreError(f"Cannot open {self.path}: {_reason(error)}.") from error
+                raise StoreError(f"Cannot open {self.path}: {_reason(error)}") from error
             self._thread = opened.enter_context(ThreadPoolExecutor(1, "store"))
             self._opened = opened.pop_all()
 

@@ -101,7 +101,11 @@ def span(db: sqlite3.Connection, measure: Measure, since: float, now: float) -> 
     width = _width(now - since)
     begin, end = int(since // width), int(now // width)
     slots = math.ceil((end - begin + 1) / MAX_POINTS)
+    if slots * width > 6 * HOUR:
+        # Whole days, or day and night would beat against the step and draw a false ripple.
+        slots = math.ceil(slots * width / DAY) * DAY // width
     summaries = [Summary() for _ in range((end - begin) // slots + 1)]
+    begin = end + 1 - len(summaries) * slots  # so that the latest summary is a whole one
     # Looked up slot by slot: a range would pass through the rows of every other sensor.
     rows = db.execute(
         """WITH RECURSIVE wanted (slot) AS (

@@ -3,7 +3,7 @@
 import io
 
 import pytest
-from PIL import Image
+from PIL import Image, ImageChops
 
 from bridge.automation import recorder
 from bridge.chat.charts import chart_title, png, sparkline
@@ -54,7 +54,7 @@ async def test_a_devices_history_is_its_own_and_the_stops(home):
     assert "led on lamp" in lit and "stop → done" in stopped
     assert [entry.device for entry in await stored(home)][:4] == ["lamp", "grow", "desk:4", ""]
     await home.wait(2 * HOUR)
-    assert "Nothing has happened in the last 1h" in await home.say("history since=1h")
+    assert "Nothing is recorded for the last 1h" in await home.say("history since=1h")
 
 
 async def test_a_missed_job_is_in_the_history_and_a_rules_own_readings_are_not(home):
@@ -127,7 +127,7 @@ async def test_a_simulations_history_is_not_the_hardwares(home):
     await home.run("led on lamp")
     await home.sense("soil", 3)
     await home.open()
-    assert "Nothing has happened" in await home.say("history")
+    assert "Nothing is recorded" in await home.say("history")
     assert "lowest 3%" not in await home.say("history soil")
 
 
@@ -186,11 +186,9 @@ def picture(values, title="soil", zone=None):
 
 
 def blue_columns(image):
-    def is_line(pixel):
-        return pixel[2] - pixel[0] > 100
-
-    columns = range(image.width)
-    return [x for x in columns if any(is_line(image.getpixel((x, y))) for y in range(50, 270))]
+    red, _, blue = image.split()
+    line = ImageChops.subtract(blue, red).point(lambda difference: 255 * (difference > 100))
+    return [x for x, drawn in enumerate(line.getprojection()[0]) if drawn]
 
 
 def test_a_picture_draws_no_line_across_a_gap():

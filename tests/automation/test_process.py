@@ -20,11 +20,12 @@ def feed(grams: Annotated[int, Range(5, 50)] = 20) -> str:
 
 @command()
 async def hang() -> None:
-    await asyncio.gather(asyncio.to_thread(time.sleep, 999), block())
+    await asyncio.gather(asyncio.to_thread(time.sleep, 999), chatter())
 
-async def block():
-    print("hanging")
-    time.sleep(999)
+async def chatter():
+    while True:
+        print("hanging", flush=True)
+        time.sleep(0.005)
 '''
 
 

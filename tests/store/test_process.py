@@ -60,6 +60,7 @@ def test_with_a_full_disk_pins_still_move_and_nothing_false_is_promised(folder):
         stopped = bridge.say("stop")
         assert stopped["pins"] == {"pico": {"5": 0}} and "could not be saved" in stopped["reply"]
         assert held(bridge) == promised
+        assert "latest is missing" in bridge.say("history")["reply"]
         process.rlimit(limit, before)
         promised |= acknowledged([bridge.say("addbrand brand3 alias3")])
         assert "stop → done" in bridge.say("history")["reply"]

@@ -40,6 +40,12 @@ def test_any_span_has_the_true_count_mean_and_extremes(db, seconds):
             assert summary.mean == pytest.approx(sum(values) / len(values))
 
 
+def test_a_years_means_do_not_ripple_with_the_time_of_day(db):
+    hours = range(NOW // HOUR - 400 * 24, NOW // HOUR + 1)
+    readings.append(db, (Reading(SOIL, hour * HOUR, hour % 24) for hour in hours))
+    assert {s.mean for s in readings.span(db, SOIL, NOW - 365 * DAY, NOW).summaries} == {11.5}
+
+
 def test_growth_is_bounded_and_each_width_still_covers_its_time(db, monkeypatch):
     monkeypatch.setattr(readings, "KEPT", {1: 100, 60: 600})
     readings.append(db, (Reading(SOIL, NOW - ago, 1) for ago in range(3000)))

@@ -43,7 +43,10 @@ def serve_plugins(engine: Engine, background: Background) -> Iterator[None]:
     for name in names:
         engine.serve(name, calls.serve)
     with reserved_stdout() if names else nullcontext():
-        yield
+        try:
+            yield
+        finally:
+            calls.end()  # before they can print on standard output again
 
 
 class _Calls:
@@ -51,6 +54,11 @@ class _Calls:
         self._engine = engine
         self._background = background
         self._overdue: Counter[str] = Counter()
+        self._threads: dict[asyncio.Future[StepResult], threading.Thread] = {}
+
+    def end(self) -> None:
+        for thread in self._threads.values():
+            _interrupt(thread)
 
     async def serve(self, action: Action, person: Person) -> StepResult:
         name = action.command.name
@@ -58,23 +66,20 @@ class _Calls:
             raise Refusal(Note("plugin_stuck", command=name))
         thread, future = _in_daemon(lambda: _call(action))
         ending = asyncio.wrap_future(future)
+        self._threads[ending] = thread
+        ending.add_done_callback(self._threads.pop)
         await asyncio.wait([ending], timeout=PATIENCE)
         if ending.done():
             return ending.result()
         self._overdue[name] += 1
-        self._background.start(self._see_out(name, thread, ending, person))
+        self._background.start(self._see_out(name, ending, person))
         note = Note("plugin_slow", command=name, seconds=PATIENCE)
         return StepResult(action.step, "unknown", (note,))
 
-    async def _see_out(
-        self, name: str, thread: threading.Thread, ending: asyncio.Future[StepResult], who: Person
-    ) -> None:
+    async def _see_out(self, name: str, ending: asyncio.Future[StepResult], who: Person) -> None:
         await asyncio.wait([ending], timeout=LONGEST - PATIENCE)
         if not ending.done():
-            # Python's only way to end a thread. One that is blocked gets it when it wakes.
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(
-                ctypes.c_ulong(thread.ident or 0), ctypes.py_object(SystemExit)
-            )
+            _interrupt(self._threads[ending])
         result = Result("run", "plugin", (await ending,))
         self._overdue[name] -= 1
         self._engine.results.send(Plan((), "plugin"), who, result)
@@ -82,24 +87,34 @@ class _Calls:
         self._engine.notices.send(Report(notes, who.place))
 
 
+def _interrupt(thread: threading.Thread) -> None:
+    """Python's only way to end a thread. One that is blocked gets it when it wakes."""
+    ident, error = ctypes.c_ulong(thread.ident or 0), ctypes.py_object(SystemExit)
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ident, error)
+
+
 def _call(action: Action) -> StepResult:
     name = action.command.name
     try:
         value = action.command.call(action.step.args)
         if inspect.isawaitable(value):
-            value = asyncio.run(_awaited(value))
+            value = asyncio.run(_awaited(name, value))
         text = "" if value is None else str(value)
     except Refused as refused:
         return StepResult(action.step, "refused", _said(str(refused)))
     except BaseException as error:
-        # The error's text may quote a URL with a key in it, and so may a line of the source.
-        kind = type(error).__name__
-        frames = traceback.extract_tb(error.__traceback__)
-        places = "".join(f"\n  {frame.filename}:{frame.lineno} in {frame.name}" for frame in frames)
-        log.error("The command %s raised %s. --verbose shows its text.%s", name, kind, places)
-        log.debug("%s: %s", kind, error)
-        return StepResult(action.step, "unknown", (Note("plugin_failed", command=name, kind=kind),))
+        _log(name, error)
+        note = Note("plugin_failed", command=name, kind=type(error).__name__)
+        return StepResult(action.step, "unknown", (note,))
     return StepResult(action.step, "done", _said(text))
+
+
+def _log(name: str, error: BaseException) -> None:
+    """The error's text may quote a URL with a key in it, and so may a line of the source."""
+    kind, frames = type(error).__name__, traceback.extract_tb(error.__traceback__)
+    places = "".join(f"\n  {frame.filename}:{frame.lineno} in {frame.name}" for frame in frames)
+    log.error("The command %s raised %s. --verbose shows its text.%s", name, kind, places)
+    log.debug("%s: %s", kind, error)
 
 
 def _said(text: str) -> tuple[Note, ...]:
@@ -107,8 +122,10 @@ def _said(text: str) -> tuple[Note, ...]:
     return tuple(Note("plugin_said", text=line) for line in text.strip().splitlines())
 
 
-async def _awaited(work: Awaitable[T]) -> T:
-    asyncio.get_running_loop().set_default_executor(_Daemons())
+async def _awaited(name: str, work: Awaitable[T]) -> T:
+    loop = asyncio.get_running_loop()
+    loop.set_default_executor(_Daemons())
+    loop.set_exception_handler(lambda _, context: _log(name, context.get("exception", Warning())))
     async with asyncio.timeout(LONGEST):
         return await work
 
@@ -126,9 +143,11 @@ def _in_daemon(work: Callable[[], T]) -> tuple[threading.Thread, Future[T]]:
 
     def run() -> None:
         try:
-            future.set_result(work())
+            value = work()
         except BaseException as error:
             future.set_exception(error)
+        else:
+            future.set_result(value)
 
     thread = threading.Thread(target=run, name="plugin", daemon=True)
     thread.start()
