@@ -11,8 +11,11 @@ from contextlib import suppress
 from bridge.commands import MAX_MESSAGE
 
 
-async def read_lines() -> AsyncIterator[list[str]]:
-    """The non-empty lines of each read. One that is far too long is cut, still over the limit."""
+async def read_lines() -> AsyncIterator[tuple[list[str], bool]]:
+    """The non-empty lines of each read, and whether it only continues the read before it.
+
+    A line that is far too long is cut, still over the limit.
+    """
     loop = asyncio.get_running_loop()
     chunks: asyncio.Queue[bytes] = asyncio.Queue()
     wanted = threading.Semaphore()
@@ -32,9 +35,10 @@ async def read_lines() -> AsyncIterator[list[str]]:
     decoder = codecs.getincrementaldecoder("utf-8-sig")("replace")
     rest = ""
     while chunk := await chunks.get():
+        continued = bool(rest)
         *lines, rest = (rest + decoder.decode(chunk)).split("\n")
         rest = rest[: 2 * MAX_MESSAGE]
-        yield [line[: 2 * MAX_MESSAGE].removesuffix("\r") for line in lines if line.strip()]
+        yield [x[: 2 * MAX_MESSAGE].removesuffix("\r") for x in lines if x.strip()], continued
         wanted.release()
     if rest.strip():
-        yield [rest]
+        yield [rest], True

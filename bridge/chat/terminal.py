@@ -70,9 +70,11 @@ class Terminal:
         self._prompt()
         try:
             async with asyncio.TaskGroup() as group:
-                async for lines in read_lines():
-                    hurry = self._conversation.thinking and any(
-                        map(self._conversation.is_stop, lines)
+                async for lines, continued in read_lines():
+                    hurry = (
+                        not continued
+                        and self._conversation.thinking
+                        and any(map(self._conversation.is_stop, lines))
                     )
                     tasks = [task for task in tasks if not task.done()]
                     for line in lines:

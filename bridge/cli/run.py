@@ -100,7 +100,7 @@ def resolve(
 
     async def each_line() -> None:
         async with open_resolver(*load(config), [router] if router else None) as resolver:
-            async for lines in read_lines():
+            async for lines, _ in read_lines():
                 for line in lines:
                     show(await resolver.resolve(line), as_json=as_json)
 

@@ -35,6 +35,8 @@ from bridge.routers import Context
 FRESH_FOR = 30
 """Seconds after which an order is too old to act on."""
 IT_LASTS = 120
+CLOCK_SLACK = 2
+"""How far a message's `age` may be out, in seconds."""
 
 
 @dataclass
@@ -171,6 +173,8 @@ class Conversation:
         self, person: Person, age: float, language: Language | None, ready: Awaitable[object] | None
     ) -> AsyncIterator[_Exchange]:
         stops, sent_at = self._engine.stops, self._now() - age
+        if sent_at < self._engine.stopped_at - CLOCK_SLACK:
+            stops -= 1  # sent before the last stop, though it was delivered after it
         with self._turns.take((person.source, person.id)) as turn:
             exchange = _Exchange(person, "", language, stops, age, sent_at, perf_counter(), turn)
             if ready:

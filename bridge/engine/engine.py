@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -58,6 +59,7 @@ class Engine:
         self.scheduler: Scheduler | None = None
         self.stops = 0
         """Whoever holds a plan notes this number when its message arrives. A `stop` raises it."""
+        self.stopped_at = -math.inf
         self.events: Signal[[Event]] = Signal()
         self.notices: Signal[[Notice]] = Signal()
         self.results: Signal[[Plan, Person, Result]] = Signal()
@@ -192,6 +194,7 @@ class Engine:
     async def _stop(self, action: Action, person: Person) -> StepResult:
         sent = self._fleet.stop()  # before anything that could wait for the disk
         self.stops += 1
+        self.stopped_at = asyncio.get_running_loop().time()
         halted = self.scheduler.halt() if self.scheduler else None
         self.stopped.send()
         answers, notes = await asyncio.gather(sent, self._store_stop(halted))
