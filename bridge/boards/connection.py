@@ -2,6 +2,7 @@
 
 import math
 import secrets
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from bridge.boards.outbox import Message
@@ -25,7 +26,7 @@ class Connection:
     revisions: list[int] | None = None
     """Each device's at the last heartbeat. None until the board has our settings."""
     reports: dict[int, Message] = field(default_factory=dict)
-    fetching: set[int] = field(default_factory=set)
+    fetching: bool = False
     uploaded: int = 0
     upload_at: float = 0.0
     """When an upload of the settings may next begin."""
@@ -43,6 +44,18 @@ class Connection:
 
     def age(self, report: Message, now: float) -> float:
         return max(0.0, round(now + self._offset - int(report["up"]) / 1000, 3))
+
+    def expect(self, revisions: list[int], outputs: Iterable[int], uptime_ms: int) -> None:
+        """An output at revision 1 has never moved, so there is no need to ask about it."""
+        self.revisions = revisions
+        for index in outputs:
+            if revisions[index] == 1:
+                self.reports.setdefault(index, {"r": 1, "up": uptime_ms, "on": False})
+
+    def behind(self) -> int | None:
+        """A device that has changed since its last report to arrive."""
+        known = enumerate(self.revisions or ())
+        return next((index for index, revision in known if revision > self.revision(index)), None)
 
     def revision(self, device: int) -> int:
         return int(self.reports[device]["r"]) if device in self.reports else 0

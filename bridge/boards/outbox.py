@@ -16,6 +16,8 @@ GRACE = 0.5
 """How much longer an answer is awaited."""
 FIRST_RESEND = 0.2
 LAST_RESEND = 0.8
+ROUTINE_RESEND = 2.0
+"""For what nobody is waiting on. In a crowd, eager resends would only lengthen the queue."""
 
 DEFAULT_WINDOW = 1024
 """Bytes. Over a network too, a burst must not outgrow a board's heap."""
@@ -147,7 +149,7 @@ class Outbox:
     def _send(self, request: Request, now: float) -> bool:
         request.sent |= self.transmit(request.n, request.frame, now)
         request.resend = now + request.wait
-        request.wait = min(2 * request.wait, LAST_RESEND)
+        request.wait = max(request.wait, min(2 * request.wait, LAST_RESEND))
         return request.sent
 
     def _is_moving(self, device: int) -> bool:

@@ -14,7 +14,7 @@ from functools import partial
 from bridge.boards import messages
 from bridge.boards.connection import Connection, Handshake
 from bridge.boards.link import Link
-from bridge.boards.outbox import DEADLINE, Message, Outbox, Request
+from bridge.boards.outbox import DEADLINE, ROUTINE_RESEND, Message, Outbox, Request
 from bridge.boards.reports import Answer, Event, Presence, PresenceChanged, StateChanged
 from bridge.boards.settings import board_settings
 from bridge.commands import DeviceState, Move, Note, Refusal
@@ -24,8 +24,10 @@ from firmware import protocol
 HEARTBEAT = 3.0
 SILENCE = 9.0
 """Seconds without an answered heartbeat after which a board is offline."""
-FIRST_HELLO = 0.1
+FIRST_HELLO = 0.5
 LAST_HELLO = 2.0
+BREATH = 0.02
+"""The least time between two hellos or two heartbeats, whatever prompts them."""
 HELLO = 0
 """Stands for a hello's id, which it lacks."""
 CHUNK = 96
@@ -42,6 +44,7 @@ class Session:
         self.due = math.inf
         self._board = config.boards[board]
         self._devices = config.targets_by_board[board]
+        self._outputs = [n for n, device in enumerate(self._devices) if device.kind != "sensor"]
         self._link = link
         self._generation = generation
         settings = board_settings(config, board)
@@ -113,7 +116,7 @@ class Session:
             elif message.get("t") == "hi":
                 # Perhaps it has restarted. But anyone can say hi, so it only prompts the question.
                 self._outbox.was_read(HELLO)
-                self._hello_at = min(self._hello_at, max(now, self._hello_sent + FIRST_HELLO / 5))
+                self._hello_at = min(self._hello_at, max(now, self._hello_sent + BREATH))
 
     def tick(self, now: float) -> None:
         if self._connection and now >= self._connection.heard + SILENCE:
@@ -168,7 +171,7 @@ class Session:
 
         def on_end(request: Request, pong: Message | None, now: float) -> None:
             # Spread out, so that a fleet's heartbeats do not all come at once.
-            pause = HEARTBEAT * random.uniform(0.8, 1.2) if pong else FIRST_HELLO
+            pause = HEARTBEAT * random.uniform(0.8, 1.2) if pong else BREATH
             self._ping_at = now + pause
             if pong:
                 connection.heartbeat(pong["up"], request.asked, now)
@@ -181,7 +184,11 @@ class Session:
         self._ping_at = math.inf
         known = sum(report["r"] for report in connection.reports.values())
         ping = {"t": "ping", "g": generation, "r": known}
-        self._ask(connection, ping, on_end, now, first=True).stops = stopped is not None
+        request = self._ask(connection, ping, on_end, now, first=True)
+        if stopped:
+            request.stops = True
+        else:
+            request.wait = ROUTINE_RESEND
 
     def _take_pong(self, connection: Connection, pong: Message, now: float) -> None:
         connection.boot = pong["boot"]
@@ -189,16 +196,21 @@ class Session:
             if connection.revisions is None and now >= connection.upload_at:
                 self._upload(connection, now)
             return
-        connection.revisions = pong["r"]
-        for index, revision in enumerate(pong["r"]):
-            if revision > connection.revision(index) and index not in connection.fetching:
-                connection.fetching.add(index)
-                self._ask(
-                    connection,
-                    {"t": "get", "d": index},
-                    partial(_fetched, connection, index),
-                    now,
-                )
+        connection.expect(pong["r"], self._outputs, pong["up"])
+        self._catch_up(connection, now)
+
+    def _catch_up(self, connection: Connection, now: float) -> None:
+        """One report at a time, so that a fleet that connects at once swamps nothing."""
+
+        def on_end(request: Request, answer: Message | None, now: float) -> None:
+            connection.fetching = False
+            # A slow answer means a queue, and then the next waits for a heartbeat.
+            if answer and answer["t"] == "state" and now - request.asked < ROUTINE_RESEND / 2:
+                self._catch_up(connection, now)
+
+        if not connection.fetching and (index := connection.behind()) is not None:
+            connection.fetching = True
+            self._ask(connection, {"t": "get", "d": index}, on_end, now).wait = ROUTINE_RESEND
 
     def _upload(self, connection: Connection, now: float) -> None:
         def on_end(request: Request, answer: Message | None, now: float) -> None:
@@ -298,10 +310,6 @@ class Session:
                 reply(Answer("done", state))
             else:
                 reply(Answer("unknown", state, Note("board_fault", device=device.name)))
-
-
-def _fetched(connection: Connection, index: int, *ending: object) -> None:
-    connection.fetching.discard(index)
 
 
 def _has_reported(connection: Connection) -> bool:

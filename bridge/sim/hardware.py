@@ -36,6 +36,17 @@ _SPANS: "dict[str, tuple[tuple[float, float, float], ...]]" = {
 }
 
 
+def span(device: "Device", measure: str) -> "tuple[float, float]":
+    """The least and the most that a sensor can be made to read."""
+    ends = _SPANS[device.driver][list(device.measures).index(measure)][1:]
+    low, high = sorted(device.scale if device.driver == "adc" else ends)
+    return low, high
+
+
+def _at_rest(driver: str) -> "list[float]":
+    return [value for value, _, _ in _SPANS[driver]]
+
+
 class FakeHardware(Hardware):
     """One board. It outlives reboots, as do its files and what its sensors feel."""
 
@@ -87,7 +98,7 @@ class FakeHardware(Hardware):
             handler(pin)
 
     def felt(self, pin: "PinId", driver: str) -> "list[float]":
-        values = self.inputs.get(pin, [span[0] for span in _SPANS[driver]])
+        values = self.inputs.get(pin, _at_rest(driver))
         if values is None:
             raise OSError(110)  # ETIMEDOUT
         return values
@@ -106,15 +117,14 @@ class FakeHardware(Hardware):
             choices = " or ".join(device.name + "." + name for name in names)
             raise ValueError(f"Say {choices}.")
         index = names.index(measure) if measure else 0
-        spans = _SPANS[device.driver]
-        low, high = device.scale if device.driver == "adc" else spans[index][1:]
-        if not min(low, high) <= value <= max(low, high):
-            raise ValueError(f"{device.name} reads from {min(low, high):g} to {max(low, high):g}.")
+        low, high = span(device, names[index])
+        if not low <= value <= high:
+            raise ValueError(f"{device.name} reads from {low:g} to {high:g}.")
         if device.driver == "adc":
-            value = (value - low) / (high - low)
+            value = (value - device.scale[0]) / (device.scale[1] - device.scale[0])
         elif device.driver == "digital":
             value = int(bool(value) != device.active_low)
-        values = list(self.inputs.get(where) or [span[0] for span in spans])
+        values = list(self.inputs.get(where) or _at_rest(device.driver))
         values[index] = value
         self.feel(where, values)
 

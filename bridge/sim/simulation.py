@@ -15,7 +15,7 @@ from bridge.config import Config, Device, Secrets
 from bridge.config.model import Mqtt
 from bridge.sim import network
 from bridge.sim.board import SimulatedBoard
-from bridge.sim.hardware import _SPANS
+from bridge.sim.hardware import span
 from firmware.settings import SETTINGS_FILE
 
 
@@ -79,10 +79,7 @@ class Simulation:
 
     def span(self, device: str, measure: str) -> tuple[float, float]:
         """The lowest and highest value that `set` takes."""
-        sensor = self._sensor(device)
-        ends = _SPANS[sensor.driver][list(sensor.measures).index(measure)][1:]
-        low, high = sorted(sensor.scale if sensor.driver == "adc" else ends)
-        return low, high
+        return span(self._sensor(device), measure)
 
     def is_cut(self, board: str) -> bool:
         return self._links[self._board_name(board)].cut

@@ -57,9 +57,9 @@ def no_link_loss(board, now):
     board._heard = now
 
 
-def no_healing(connection, device):
-    if device in connection.reports:
-        connection.fetching.add(device)
+def no_healing(connection):
+    for index, report in connection.reports.items():
+        connection.revisions[index] = report["r"]
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,7 @@ def no_healing(connection, device):
         (Output, "move", no_cap, "max_on"),
         (Board, "_stop", no_stop, "after stop"),
         (Board, "_protect", no_link_loss, "on without a link"),
-        (Connection, "revision", no_healing, "the bridge's view differs"),
+        (Connection, "behind", no_healing, "the bridge's view differs"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -12,14 +12,16 @@ from tests.wire.support import OFF, ON, Bench, Tap, after, bench, body, online, 
 
 @virtual
 async def test_a_board_is_online_only_once_every_output_has_reported():
-    async with Bench(bench()) as rig:
+    async with online(bench(soil=None, air=None)) as rig:
+        await rig.do("lamp", ON)
         rig.wire.up = Tap("state", dead)
+        await rig.restart_bridge()
         await asyncio.sleep(20)
         assert not rig.fleet.presence("bench").online
         assert rig.fleet.state("lamp") is None
         rig.wire.up = clear
         await rig.fleet.wait_online("bench")
-        assert rig.fleet.state("lamp").on is False
+        assert (rig.fleet.state("lamp").on, rig.fleet.state("led").on) == (True, False)
 
 
 @virtual
@@ -186,7 +188,7 @@ async def test_a_state_knows_its_age_even_if_its_frame_was_slow():
 
 @virtual
 async def test_a_subscriber_that_raises_harms_nobody(caplog):
-    async with online() as rig:
+    async with online(bench(soil=None, air=None)) as rig:
         later = []
         rig.fleet.subscribe(lambda event: 1 / 0)
         rig.fleet.subscribe(later.append)
