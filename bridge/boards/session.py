@@ -82,7 +82,8 @@ class Session:
         if not (connection := self._online(reply)):
             return None
         on_end = partial(self._ended, connection, index, reply)
-        return self._ask(connection, {"t": "get", "d": index, "fresh": 1}, on_end, now)
+        request = {"t": "get", "g": self._generation, "d": index, "fresh": 1}
+        return self._ask(connection, request, on_end, now)
 
     def withdraw(self, request: Request) -> None:
         self._outbox.withdraw(request)

@@ -1,13 +1,19 @@
 """`run`, with its real links, in the simulator."""
 
 import asyncio
+from importlib.metadata import version
 
+import firmware
 from bridge.boards.connection import Handshake
 from bridge.commands import Move
 from bridge.sim import simulate
 from firmware import protocol
 from tests.firmware.interpreter import until
 from tests.wire.support import ON, Bench, bench, online, virtual
+
+
+def test_the_firmware_reports_the_version_of_the_package():
+    assert version("pintalk") == firmware.VERSION
 
 
 async def test_a_wifi_board_takes_nothing_but_who_over_usb():

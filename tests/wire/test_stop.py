@@ -83,6 +83,15 @@ async def test_a_later_move_brings_the_stop_with_it_and_is_not_undone_by_it():
         assert rig.levels("led") == [0, 1]
 
 
+@virtual
+async def test_a_read_brings_a_missed_stop_with_it():
+    async with online() as rig:
+        await rig.do("heater", ON)
+        rig.wire.down = Tap("ping", dead)
+        await rig.fleet.stop()
+        assert (await rig.fleet.read("heater")).state.on is False
+
+
 @pytest.mark.parametrize("told", [True, False], ids=["unplugged", "silent"])
 @pytest.mark.parametrize("restart", [True, False])
 @virtual
