@@ -27,6 +27,11 @@ I left the heater on, kill it | relay off heater
 what a scorcher | motor on fan
 darkness everywhere except the strip | led off kind=led except=shelf_strip
 scrap job 3 | cancel 3
+turn on the fan turn off the lamp | motor on fan; led off desk_lamp
+switch on the "desk lamp" | led on desk_lamp
+turn on the light by the window | led on grow_light
+fan on, I'm off to the kitchen | motor on fan
+the pump is overflowing, stop | relay off pump
 it got dark | led on desk_lamp
 I'd like the desk lamp switched off | led off desk_lamp
 good morning! wake the seedlings up | led on grow_light
@@ -75,6 +80,7 @@ never water the plants | relay on pump | prohibition
 you can't run the heater | relay on heater | prohibition
 the pump is not to be started | relay on pump | prohibition
 start the pump. no, wait | relay on pump | prohibition
+turn on the pump. wait | relay on pump | prohibition
 not now | relay on pump | prohibition
 leave the heater alone | relay off heater | prohibition
 don't touch 机のライト | led on desk_lamp | prohibition
@@ -109,6 +115,7 @@ run the pump after the heater stops | relay on pump | condition
 I turned the heater on yesterday | relay on heater | report
 my brother opened the vent | servo move window open | report
 Sam said, "turn on the pump" | relay on pump | report
+「ポンプをつけて」 | relay on pump | report
 さっき窓を開けた | servo move window open | report
 昨日ポンプを回しました | relay on pump | report
 run the pump for 5 minutes | relay on pump | time
@@ -146,6 +153,8 @@ add NTT | addbrand NTT Docomo | name
 start the pump | relay on heater | device
 start the pump | relay on pump; relay on heater | device
 water the plants | led on desk_lamp | device
+dim the lamp | led dim shelf_strip | device
+relay on pump for 5 minutes | relay on mister for=5m | device
 light pin 4 | led on desk_lamp | device
 turn on the lights | relay on pump | device
 turn off the desk lamp | led off kind=led | device
@@ -155,6 +164,7 @@ all the lights off except the strip | led off kind=led | device
 棚のライト以外の電気を消して | led off shelf_strip | device
 扇風機をつけて | relay on heater | device
 turn on the garage light | led on desk_lamp | room
+turn on the kitchen fan | motor on fan | room
 寝室の電気を消して | led off kind=led | room
 turn off the heater | relay on heater | direction
 turn off the heater | relay toggle heater | direction

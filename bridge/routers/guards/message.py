@@ -22,19 +22,31 @@ def has(token: Token, *roles: str) -> bool:
 
 
 @dataclass
-class Clause:
+class Span:
     tokens: list[Token]
-    verb_last: bool
+
+    @cached_property
+    def _by_role(self) -> dict[str, list[Any]]:
+        found: dict[str, list[Any]] = {}
+        for token in self.tokens:
+            for role, value in token.roles.items():
+                found.setdefault(role, []).append(value)
+        return found
 
     def has(self, *roles: str) -> bool:
-        return any(has(token, *roles) for token in self.tokens)
+        return not self._by_role.keys().isdisjoint(roles)
 
     def says(self, *roles: str) -> bool:
         """Like `has`, but a device called "alone" or "later" is just that device."""
         return any(has(token, *roles) and not has(token, *NAME_ROLES) for token in self.tokens)
 
     def values(self, *roles: str) -> list[Any]:
-        return [token.roles[role] for token in self.tokens for role in roles if role in token.roles]
+        return [value for role in roles for value in self._by_role.get(role, ())]
+
+
+@dataclass
+class Clause(Span):
+    verb_last: bool
 
     @cached_property
     def words(self) -> list[Token]:
@@ -47,7 +59,7 @@ class Clause:
             verbs = [t for t in self.tokens if has(t, "verb") and not has(t, "link", "kind")]
             return verbs[-1] if verbs else None
         for index, token in enumerate(self.tokens):
-            before, after = self.tokens[:index][-1:], self.tokens[index + 1 : index + 2]
+            before, after = self.tokens[index - 1 : index], self.tokens[index + 1 : index + 2]
             if not has(token, "verb") or any(has(t, "determiner") for t in before):
                 continue
             takes_object = any(has(t, "determiner", "pronoun", "pin") for t in after)
@@ -86,22 +98,14 @@ class Clause:
 
 
 @dataclass
-class Message:
+class Message(Span):
     text: str
-    language: Language
     clauses: list[Clause]
-
-    @cached_property
-    def tokens(self) -> list[Token]:
-        return [token for clause in self.clauses for token in clause.tokens]
 
     @cached_property
     def one_order(self) -> bool:
         """Whether it asks for one thing, so that a time in it holds for the whole plan."""
-        return sum(bool(clause.action) for clause in self.clauses) <= 1 and not self.values("then")
-
-    def values(self, *roles: str) -> list[Any]:
-        return [token.roles[role] for token in self.tokens for role in roles if role in token.roles]
+        return sum(bool(clause.action) for clause in self.clauses) <= 1 and not self.has("then")
 
     def quote(self, token: Token) -> str:
         return self.text[token.start : token.end][:40]
@@ -115,19 +119,21 @@ def read_message(lexer: Lexer, text: str) -> Message:
     readings = {language: lexer.tokens(text, language) for language in dict.fromkeys(languages)}
     language = min(readings, key=lambda language: _unexplained(readings[language]))
     verb_last = load_vocabulary(language).verb_last
-    parts = _split(join_quantities(readings[language]), verb_last)
-    return Message(text, language, [Clause(part, verb_last) for part in parts if part])
+    tokens = join_quantities(readings[language])
+    clauses = [Clause(part, verb_last) for part in _split(tokens, verb_last) if part]
+    return Message(tokens, text, clauses)
 
 
 def _unexplained(tokens: list[Token]) -> int:
-    return sum(len(token.text.encode(errors="replace")) for token in tokens if has(token, "unknown"))
+    return sum(
+        len(token.text.encode(errors="replace")) for token in tokens if has(token, "unknown")
+    )
 
 
 def _split(tokens: list[Token], verb_last: bool) -> Iterator[list[Token]]:
     part: list[Token] = []
     for token in tokens:
-        # 窓を閉めてヒーターをつけて has no conjunction.
-        if verb_last and part and has(part[-1], "verb") and has(token, "kind", *NAME_ROLES):
+        if part and _starts_order(part, token, verb_last):
             yield part
             part = []
         part.append(token)
@@ -135,3 +141,11 @@ def _split(tokens: list[Token], verb_last: bool) -> Iterator[list[Token]]:
             yield part
             part = []
     yield part
+
+
+def _starts_order(part: list[Token], token: Token, verb_last: bool) -> bool:
+    """Orders that no conjunction parts: 窓を閉めてヒーターをつけて, or dictated English."""
+    if verb_last:
+        return has(part[-1], "verb") and has(token, "kind", *NAME_ROLES)
+    aimed = has(part[0], "verb") and has(part[-1], "kind", "state", *DEVICE_ROLES)
+    return aimed and len(part) > 2 and token.roles.keys() == {"verb"}

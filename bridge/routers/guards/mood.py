@@ -12,13 +12,13 @@ _SWITCHED = ("on", "off", "open", "close", "lock", "unlock")
 def mood_doubts(message: Message) -> Iterator[Note]:
     clauses = message.clauses
     polite = any(clause.has("request", "please") for clause in clauses)
-    if any(map(_forbids, clauses)):
+    if any(map(_forbids, clauses)) or _takes_back(clauses):
         yield Note("doubt_prohibition")
     elif any(_asks(clause, polite) for clause in clauses) or _only_states(clauses):
         yield Note("doubt_question")
     elif any(map(_supposes, clauses)):
         yield Note("doubt_condition")
-    elif _reports(clauses):
+    elif _reports(clauses) or _quotes_a_verb(message):
         yield Note("doubt_report")
 
 
@@ -36,6 +36,12 @@ def _forbids(clause: Clause) -> bool:
         and (clause.verb is None or clause.verb.roles["verb"].alone == "show")
     )
     return not complaint
+
+
+def _takes_back(clauses: list[Clause]) -> bool:
+    """An order, and then "wait" or "forget it"."""
+    last = [clause.words for clause in clauses if clause.words][1:][-1:]
+    return any(all(has(t, "no") and not has(t, "verb") for t in words) for words in last)
 
 
 def _asks(clause: Clause, polite: bool) -> bool:
@@ -65,7 +71,8 @@ def _only_states(clauses: list[Clause]) -> bool:
         words = [token for token in clause.words if has(token, "state") or not has(token, "of")]
         if not words or (clause.verb_last and clause.has("unknown")):
             return False
-        switched = words[-1].roles.get("state") in _SWITCHED and clause.has("copula")
+        ending = words if clause.verb_last else words[-1:]
+        switched = clause.has("copula") and any(t.roles.get("state") in _SWITCHED for t in ending)
         return switched or has(words[-1], "stative", "report")
 
     # Another clause may give a reason to act: "the fan is on and I'm freezing".
@@ -103,5 +110,18 @@ def _reports(clauses: list[Clause]) -> bool:
 
     told = [clause for clause in clauses if past(clause)]
     ordered = any(clause.orders and not past(clause) for clause in clauses)
-    quoted = any(clause.has("quote") for clause in clauses)
-    return (bool(told) and quoted) or (any(map(about_a_device, told)) and not ordered)
+    return any(map(about_a_device, told)) and not ordered
+
+
+def _quotes_a_verb(message: Message) -> bool:
+    """Quotes around a name are harmless. Around an order, they make it someone else's."""
+    quoted = False
+    for token in message.tokens:
+        quoted ^= has(token, "quote")
+        if (
+            quoted
+            and has(token, "verb", "state")
+            and not has(token, "kind", "position", *NAME_ROLES)
+        ):
+            return True
+    return False

@@ -8,7 +8,7 @@ from typing import get_args
 
 from bridge.commands import GROUP, Catalog, Language, Note, Step, fold
 from bridge.config import Config, Device
-from bridge.routers.guards.message import DEVICE_ROLES, NAME_ROLES, Clause, Message, has
+from bridge.routers.guards.message import DEVICE_ROLES, NAME_ROLES, Clause, Message, Span, has
 from bridge.routers.phrases.lexer import Token
 from bridge.routers.phrases.quantities import Named
 from bridge.routers.phrases.vocabulary import load_vocabulary, position_names
@@ -22,8 +22,8 @@ _AGAINST = {
     for words, ways in {
         "on run light": "off toggle",
         "off stop unlight": "on toggle up down",
-        "up brighter faster": "off down",
-        "down dimmer slower": "up",
+        "up brighter faster stronger": "off down",
+        "down dimmer slower weaker": "up",
         "open unlock": "close",
         "close lock": "open",
     }.items()
@@ -54,7 +54,7 @@ class Targets:
             yield Note("doubt_room", said=room)
         elif stray := self._stray(message, [device for device, _ in moved.values()], steps):
             yield Note("doubt_device", device=stray.name)
-        elif _opposed(message, moved.values()):
+        elif _opposed(message, self._config, moved.values()):
             yield Note("doubt_direction")
         elif amount := _lost_amount(message, changes):
             yield Note("doubt_amount", said=amount)
@@ -119,7 +119,7 @@ class Targets:
             clause.has("aside", "unknown", "verb", "state") and not aim
             for clause, aim in zip(message.clauses, aims, strict=True)
         )
-        covered = {key for clause in message.clauses for key in _covered(clause)}
+        covered = {key for clause in message.clauses for key in _covered(clause, self._config)}
         for device in moved:
             if not spared.isdisjoint((device.name, device.room)):
                 return device
@@ -145,18 +145,29 @@ def _kinds(clause: Clause) -> set[str]:
     return set() if clause.has("pin") else {t.roles["kind"] for t in nouns if has(t, "kind")}
 
 
-def _covered(clause: Clause) -> Iterator[Key]:
+def _covered(clause: Clause, config: Config) -> Iterator[Key]:
     """What it takes in, by name or otherwise: "the lamp", "the lights", "everything"."""
-    kinds = _kinds(clause)
-    yield from (("kind", kind) for kind in kinds)
+    names = clause.values(*DEVICE_ROLES)
+    yield from (("name", name) for name in names)
     yield from (("pin", pin) for pin in _pins(clause.tokens))
-    yield from (("name", name) for name in clause.values(*DEVICE_ROLES))
-    if clause.has("everything", "everywhere", "all") and not kinds:
+    several = clause.has("room", "with", "except", "excepted")
+    if (
+        clause.has("everything", "everywhere", "all")
+        and not _kinds(clause)
+        and (several or not names)
+    ):
         yield "all", None
+    # In "relay on pump" the kind is only the pump's.
+    own = set() if several or clause.has("all") else {config.devices[n].kind for n in names}
     for token in clause.tokens:
-        # A kind's word has been counted, and may be the last word of a thousand names.
-        if token is not clause.verb and not has(token, "kind", *DEVICE_ROLES):
-            yield from (("name", name) for name in token.roles.get("head", ()))
+        if token is clause.verb or has(token, *DEVICE_ROLES) or clause.has("pin"):
+            continue
+        # "The lamp" is the one that is called a lamp, but "the light" may be any.
+        particular = has(token, "specific") and not has(token, "plurals")
+        if has(token, "head") and (particular or not has(token, "kind")):
+            yield from (("name", name) for name in token.roles["head"])
+        elif has(token, "kind") and token.roles["kind"] not in own:
+            yield "kind", token.roles["kind"]
 
 
 def _keys(device: Device) -> tuple[Key, ...]:
@@ -165,7 +176,7 @@ def _keys(device: Device) -> tuple[Key, ...]:
 
 def _excepted(message: Message) -> Iterator[str]:
     """The devices and rooms after "except" or "all ... but", or before 以外."""
-    excepting, whole = False, bool(message.values("all", "everything"))
+    excepting, whole = False, message.has("all", "everything")
     for token in message.tokens:
         if has(token, "except") or (has(token, "but") and whole):
             excepting = True
@@ -177,14 +188,14 @@ def _excepted(message: Message) -> Iterator[str]:
             yield from (token.roles[role] for role in ("device", "room") if role in token.roles)
     for clause in message.clauses:
         marks = [index for index, token in enumerate(clause.tokens) if has(token, "excepted")]
-        before = Clause(clause.tokens[: marks[-1]] if marks else [], clause.verb_last)
+        before = Span(clause.tokens[: marks[-1]] if marks else [])
         yield from before.values("device") or before.values("room")
 
 
 def _pins(tokens: list[Token]) -> Iterator[float]:
     for index, token in enumerate(tokens):
         if has(token, "pin"):
-            beside = tokens[index + 1 : index + 2] + tokens[:index][-1:]
+            beside = tokens[index + 1 : index + 2] + tokens[index - 1 : index]
             yield from [t.roles["number"] for t in beside if has(t, "number")][:1]
 
 
@@ -197,14 +208,13 @@ def _says_pin(message: Message, pin: object) -> bool:
 
 def _missing_room(message: Message) -> str | None:
     """A room in the message that this set-up lacks: its garage light is not the desk lamp."""
-    if not any(clause.orders and _kinds(clause) for clause in message.clauses):
-        return None
-    rest = message.text
-    for token in message.tokens:
-        if has(token, *NAME_ROLES, "part"):
-            rest = rest[: token.start] + "_" * (token.end - token.start) + rest[token.end :]
-    found = _room_words().search(rest)
-    return found[0] if found else None
+    for clause in message.clauses:
+        if clause.orders and clause.has("kind", *DEVICE_ROLES):
+            # A known name is blanked, since it may hold such a word.
+            words = ("_" if has(t, *NAME_ROLES, "part") else t.text for t in clause.tokens)
+            if found := _room_words().search(("" if clause.verb_last else " ").join(words)):
+                return found[0]
+    return None
 
 
 @cache
@@ -214,14 +224,14 @@ def _room_words() -> re.Pattern[str]:
     return re.compile(rf"(?<![a-z])(?:{words})(?![a-z])", re.IGNORECASE)
 
 
-def _opposed(message: Message, moved: Iterable[tuple[Device, Step]]) -> bool:
+def _opposed(message: Message, config: Config, moved: Iterable[tuple[Device, Step]]) -> bool:
     actions: defaultdict[Key, set[str]] = defaultdict(set)
     action = ""
     for clause in message.clauses:
         # "Turn off the fan and the lamp": a clause of names alone shares the one before it.
         if clause.action or clause.verb or clause.says("state", "unknown", "slot", "copula"):
             action = clause.action
-        keys = list(_covered(clause))
+        keys = list(_covered(clause, config))
         if clause.orders and not keys and not clause.has("unknown"):
             keys = [("all", None)]  # "switch it off"
         for key in keys if action else ():

@@ -24,10 +24,10 @@ _AIM = ("device", "pin", "kind", "room", "scene")
 def time_doubts(message: Message, steps: Sequence[Step]) -> Iterator[Note]:
     said = False
     for clause in message.clauses:
+        shares = _shares(message, clause, steps)
         for index, token in enumerate(clause.tokens):
             if _is_time(clause, index):
                 said = True
-                shares = _shares(message, clause, steps)
                 if not all(_kept(message, clause, index, share) for share in shares):
                     yield Note("doubt_time", said=message.quote(token))
                     return
@@ -37,7 +37,7 @@ def time_doubts(message: Message, steps: Sequence[Step]) -> Iterator[Note]:
     backed = {
         "after": said and not slots.isdisjoint(_DURATIONS),
         "at": not slots.isdisjoint(_CLOCKS),
-        "every": bool(message.values("every", "each")),
+        "every": message.has("every", "each"),
     }
     if not all(backed[name] for name in given):
         yield Note("doubt_added_time")
@@ -49,7 +49,7 @@ def _is_time(clause: Clause, index: int) -> bool:
         return False
     if has(token, "slot"):
         return token.roles["slot"][0] in (*_DURATIONS, *_CLOCKS)
-    before = clause.tokens[:index][-1:]
+    before = clause.tokens[index - 1 : index]
     if has(token, "number"):  # "for 5", with no unit
         return any(has(word, "before_duration", "before_delay") for word in before)
     if has(token, "unit") and any(has(word, "half", "slot") for word in before):
@@ -95,7 +95,7 @@ def _day_kept(message: Message, token: Token, steps: Sequence[Step]) -> bool:
     if has(token, "every"):
         return token.roles["every"] in days
     if has(token, "weekday"):
-        return token.roles["weekday"] in days and bool(message.values("every", "each"))
+        return token.roles["weekday"] in days and message.has("every", "each")
     if has(token, "daypart") and not token.roles.get("date"):
         return any(slot in _CLOCKS for slot, _ in message.values("slot"))
     return False
@@ -104,7 +104,7 @@ def _day_kept(message: Message, token: Token, steps: Sequence[Step]) -> bool:
 def _clock_readings(message: Message, clause: Clause, clock: Clock) -> list[str]:
     halves = clause.values("meridiem", "daypart") or message.values("daypart")
     try:
-        readings = [m for half in halves or [None] for m in clock_times(clock, half)]
+        readings = [m for half in set(halves) or [None] for m in clock_times(clock, half)]
     except Unplaced:
         return []
     return [f"{minutes // 60:02}:{minutes % 60:02}" for minutes in readings]
