@@ -171,6 +171,8 @@ def _arguments(command: Command, config: Config) -> Json:
 def _property(command: Command, param: Param, config: Config) -> Json:
     schema = param.type.schema()
     shared = param not in command.own_params
+    if shared and param.name == "kind" and command.kind:
+        schema["enum"] = [command.kind]
     parts = [_MEANINGS[param.name] if shared else f"The {param.name}", schema.get("description")]
     if "minimum" in schema:
         parts.append(f"From {schema['minimum']:.10g} to {schema['maximum']:.10g}")

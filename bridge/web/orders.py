@@ -59,7 +59,7 @@ class Orders:
                 caller,
                 body,
                 lambda ready: self._conversation.submit(person, plan, ready=ready),
-                stops=[step.command for step in plan.steps] == ["stop"],
+                stops=any(step.command == "stop" for step in plan.steps),
             )
         answer = commands.answer
         if answer is None:
@@ -69,6 +69,7 @@ class Orders:
             caller,
             body,
             lambda ready: self._conversation.submit_answer(person, text, answer, ready=ready),
+            stops=self._conversation.is_stop(text),
         )
 
     async def command(

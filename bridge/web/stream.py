@@ -120,6 +120,8 @@ class Stream:
             state = state_json(device, event.state)
             self._send("device", {"name": device.name, "state": state, "cause": event.cause})
         else:
+            if not event.presence.online:
+                self._views.record_gap(event.board)
             self._send("board", self._views.board(event.board))
 
     def _on_notice(self, notice: Notice) -> None:

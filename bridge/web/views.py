@@ -37,6 +37,10 @@ class Views:
                 recent.pop()
             recent.append((when, state.readings.get(measure)))
 
+    def record_gap(self, board: str) -> None:
+        for device in self._config.targets_by_board[board]:
+            self.record(device.name, DeviceState())
+
     def devices(self) -> Json:
         shape: Json = {
             "devices": [self._device(device) for device in self._config.devices.values()],
@@ -48,7 +52,7 @@ class Views:
 
     def snapshot(self) -> Json:
         """All that the page needs to draw itself."""
-        shape = self.devices() | self.jobs() | {"timezone": self._config.zone.key}
+        shape = self.devices() | self.jobs() | {"timezone": str(self._config.zone)}
         for device in (*shape["devices"], *shape["free_pins"]):
             name = device["name"]
             device["label"] = {x: self._conversation.wording.device(name, x) for x in LANGUAGES}

@@ -18,7 +18,9 @@ export function drawBoards() {
   boards.clear();
   devices.clear();
   const cards = setup.boards.map(boardCard);
-  byId("boards").replaceChildren(...(cards.length ? cards : [el("p.card.empty", {}, t("noBoards"))]));
+  byId("boards").replaceChildren(
+    ...(cards.length ? cards : [el("p.card.empty", {}, t("noBoards"))]),
+  );
 }
 
 /** Point out what this page's own message has moved. */
@@ -38,19 +40,37 @@ export function showSteps({ steps, way }) {
 
 function boardCard(board) {
   const row = (kind, members, make) => {
-    const views = members.filter((device) => device.board === board.name).map((about) => {
-      const view = { about, ...make(about, setup.simulated) };
-      devices.set(about.name, view);
-      view.update();
-      return view;
-    });
-    return views.length > 0 && el(kind, {}, views.flatMap((view) => view.nodes));
+    const views = members
+      .filter((device) => device.board === board.name)
+      .map((about) => {
+        const view = { about, ...make(about, setup.simulated) };
+        devices.set(about.name, view);
+        view.update();
+        return view;
+      });
+    return (
+      views.length > 0 &&
+      el(
+        kind,
+        {},
+        views.flatMap((view) => view.nodes),
+      )
+    );
   };
   const presence = el("span.presence");
   const trouble = el("p.trouble");
   const operate = (control) => bridge.post(`sim/${control}`, { board: board.name }).catch(() => {});
-  const link = el("button.switch", { role: "switch", click: () => operate(board.cut ? "mend" : "cut") }, t("link"));
-  const reboot = el("button", { click: () => operate("reboot") }, icon("reboot"), el("span", {}, t("reboot")));
+  const link = el(
+    "button.switch",
+    { role: "switch", click: () => operate(board.cut ? "mend" : "cut") },
+    t("link"),
+  );
+  const reboot = el(
+    "button",
+    { click: () => operate("reboot") },
+    icon("reboot"),
+    el("span", {}, t("reboot")),
+  );
   const pins = row("div.pins", setup.free_pins, freePin);
   if (pins) pins.prepend(el("span", {}, t("freePins")));
   const card = el(
@@ -60,12 +80,26 @@ function boardCard(board) {
       "header",
       {},
       el("span.chip", {}, icon("chip")),
-      el("div.about", {}, el("h2", {}, board.name), presence, el("p", {}, board.title, icon(board.link), t(board.link))),
+      el(
+        "div.about",
+        {},
+        el("h2", {}, board.name),
+        presence,
+        el("p", {}, board.title, icon(board.link), t(board.link)),
+      ),
       setup.simulated && el("div.controls", {}, link, reboot),
     ),
     trouble,
-    row("div.outputs", setup.devices.filter((device) => device.kind !== "sensor"), outputTile),
-    row("div.sensors", setup.devices.filter((device) => device.kind === "sensor"), sensorTiles),
+    row(
+      "div.outputs",
+      setup.devices.filter((device) => device.kind !== "sensor"),
+      outputTile,
+    ),
+    row(
+      "div.sensors",
+      setup.devices.filter((device) => device.kind === "sensor"),
+      sensorTiles,
+    ),
     pins,
   );
   const update = () => {
@@ -89,10 +123,20 @@ function setState(about, state) {
   Object.assign(about, { state, ends });
 }
 
+/** With no state, a gap in the chart. */
+function record(about, state) {
+  for (const [measure, { recent }] of Object.entries(about.measures ?? {})) {
+    const time = bridge.now() - (state?.age ?? 0);
+    if (time - recent.at(-2)?.[0] < 1) recent.pop(); // a dragged slider must not wipe out the chart
+    if (recent.push([time, state?.readings[measure] ?? null]) > RECENT) recent.shift();
+  }
+}
+
 function forget(board) {
   for (const view of devices.values()) {
-    if (view.about.board !== board) continue;
+    if (view.about.board !== board || !view.about.state) continue;
     setState(view.about, null);
+    record(view.about, null);
     view.update();
   }
 }
@@ -106,11 +150,7 @@ bridge.on("snapshot", (snapshot) => {
 bridge.on("device", ({ name, state }) => {
   const { about, update } = devices.get(name);
   setState(about, state);
-  for (const [measure, { recent }] of Object.entries(about.measures ?? {})) {
-    const time = bridge.now() - state.age;
-    if (time - recent.at(-2)?.[0] < 1) recent.pop(); // a dragged slider must not wipe out the chart
-    if (recent.push([time, state.readings[measure] ?? null]) > RECENT) recent.shift();
-  }
+  record(about, state);
   update();
 });
 

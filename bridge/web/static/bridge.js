@@ -59,16 +59,20 @@ class Bridge extends EventTarget {
     let watchdog = setTimeout(end, SILENCE_MS);
     signal.addEventListener("abort", end, { signal: attempt.signal });
     try {
-      const response = await fetch("v1/events", { headers: this.#headers(), signal: attempt.signal });
+      const response = await fetch("v1/events", {
+        headers: this.#headers(),
+        signal: attempt.signal,
+      });
       if (!response.ok) return response.status;
       const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
       let rest = "";
-      for (let chunk; !(chunk = await reader.read()).done; ) {
+      for (let chunk; !(chunk = await reader.read()).done;) {
         clearTimeout(watchdog);
         watchdog = setTimeout(end, SILENCE_MS);
         const events = (rest + chunk.value).split("\n\n");
         rest = events.pop();
-        for (const event of events) this.#receive(...event.match(/^event: (.*)\ndata: (.*)$/).slice(1));
+        for (const event of events)
+          this.#receive(...event.match(/^event: (.*)\ndata: (.*)$/).slice(1));
       }
     } finally {
       clearTimeout(watchdog);
@@ -78,7 +82,8 @@ class Bridge extends EventTarget {
 
   #receive(name, json) {
     const data = JSON.parse(json);
-    if (name === "snapshot" || name === "ping") this.#clock = { time: data.time, at: performance.now() };
+    if (name === "snapshot" || name === "ping")
+      this.#clock = { time: data.time, at: performance.now() };
     if (name === "snapshot") this.timezone = data.timezone;
     this.#emit(name, data);
   }
@@ -89,14 +94,21 @@ class Bridge extends EventTarget {
 
   #headers() {
     // A header holds bytes, and a token of someone's own choosing may be any text.
-    return { Authorization: `Bearer ${String.fromCharCode(...new TextEncoder().encode(this.key))}` };
+    return {
+      Authorization: `Bearer ${String.fromCharCode(...new TextEncoder().encode(this.key))}`,
+    };
   }
 }
 
 export const bridge = new Bridge();
 
 /** A Unix time as it reads where the bridge is, which is also how jobs are worded. */
-export const timeText = (time, options) =>
-  new Date(time * 1000).toLocaleString(language(), {
-    timeZone: bridge.timezone, hour: "2-digit", minute: "2-digit", hourCycle: "h23", ...options,
-  });
+export function timeText(time, options) {
+  const style = { hour: "2-digit", minute: "2-digit", hourCycle: "h23", ...options };
+  const date = new Date(time * 1000);
+  try {
+    return date.toLocaleString(language(), { ...style, timeZone: bridge.timezone });
+  } catch {
+    return date.toLocaleString(language(), style); // a zone with no name that this browser knows
+  }
+}

@@ -48,13 +48,21 @@ export function historyChart({ device, measure, unit, points, spread }) {
   const style = end - start > 12 * 3600 ? { month: "short", day: "numeric" } : {};
   if (end - start > 300 * 86400) style.year = "numeric";
   if (end - start < 600) style.second = "2-digit";
-  const labels = (kind, texts) => el(kind, {}, texts.map((text) => el("span", {}, text)));
+  const labels = (kind, texts) =>
+    el(
+      kind,
+      {},
+      texts.map((text) => el("span", {}, text)),
+    );
   return el(
     "figure.chart",
     {},
     el("figcaption", {}, `${device} · ${term(measure)}${unit && ` (${unit})`}`),
     labels("div.values", [high, (high + low) / 2, low].map(number)),
     node,
-    labels("div.times", [start, end].map((time) => timeText(time, style))),
+    labels(
+      "div.times",
+      [start, end].map((time) => timeText(time, style)),
+    ),
   );
 }

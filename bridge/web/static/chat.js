@@ -42,7 +42,13 @@ export function offerExamples() {
 
 async function exchange(label, path, body) {
   for (const buttons of log.querySelectorAll(".choices")) buttons.remove();
-  const pending = el("div.reply.pending", { "aria-label": t("waiting") }, el("i"), el("i"), el("i"));
+  const pending = el(
+    "div.reply.pending",
+    { "aria-label": t("waiting") },
+    el("i"),
+    el("i"),
+    el("i"),
+  );
   const entry = el("div.exchange", {}, el("p.said", {}, label), pending);
   add(entry, true);
   waiting += 1;

@@ -21,7 +21,13 @@ export function outputTile(device) {
   const tile = el(
     "article.tile",
     { "data-device": device.name },
-    el("div.stage", {}, drawing, el("span.pin", {}, pinName(device)), device.confirm && el("span.asks", asks, icon("confirm"))),
+    el(
+      "div.stage",
+      {},
+      drawing,
+      el("span.pin", {}, pinName(device)),
+      device.confirm && el("span.asks", asks, icon("confirm")),
+    ),
     el("h3", { title: device.name }, device.label[language()]),
     el("p", {}, state, timer),
   );
@@ -37,7 +43,8 @@ export function outputTile(device) {
       left: left === null ? 1 : Math.max(0, left / device.run),
       interval: `${device.blink ?? 0}s`,
     };
-    for (const [name, value] of Object.entries(variables)) tile.style.setProperty(`--${name}`, value);
+    for (const [name, value] of Object.entries(variables))
+      tile.style.setProperty(`--${name}`, value);
     state.textContent = describe(device);
     timer.textContent = left === null ? "" : t(capped ? "capped" : "left", countdown(left));
   };
@@ -76,7 +83,9 @@ function draw(device) {
     drawing.querySelector(".glyph").setAttribute("href", `#${glyph}-glyph`);
   }
   for (const angle of Object.values(device.positions ?? {})) {
-    drawing.querySelector(".dial").append(svg("circle.stop", { cx: -50, r: 3.5, transform: `rotate(${angle})` }));
+    drawing
+      .querySelector(".dial")
+      .append(svg("circle.stop", { cx: -50, r: 3.5, transform: `rotate(${angle})` }));
   }
   return drawing;
 }

@@ -12,7 +12,10 @@ export function replyCard(answer, respond) {
   const { way, outcome } = answer;
   const steps = way.steps.map((step, index) => stepRow(step, answer.steps[index].status, outcome));
   const notes = way.notes.length > 0 && line(OUTCOME_MARKS[outcome] ?? "skipped", way.notes);
-  const router = answer.router === "api" ? [word("button")] : [word("router"), el("b.router", {}, answer.router)];
+  const router =
+    answer.router === "api"
+      ? [word("button")]
+      : [word("router"), el("b.router", {}, answer.router)];
   const ms = answer.ms.toFixed(answer.ms < 10 ? 1 : 0);
   return el(
     "div.reply",
@@ -26,8 +29,13 @@ export function replyCard(answer, respond) {
 
 /** Only the bridge's own refusal is certain that nothing happened. */
 export function failureCard({ status, message }) {
-  const refused = status < 500 && status !== 409;
-  const said = status === 412 ? [word("late")] : refused ? [word("turnedAway"), message] : [word("unanswered")];
+  const refused = status && status !== 409 && status !== 500;
+  const said =
+    status === 412
+      ? [word("late")]
+      : refused
+        ? [word("turnedAway"), message]
+        : [word("unanswered")];
   const mark = refused ? "refused" : "unknown";
   return el("div.reply", { "data-outcome": mark }, line(mark, said));
 }
@@ -52,18 +60,26 @@ function line(mark, texts, ...more) {
     "div.line",
     {},
     el("span.mark", { "data-mark": mark }, icon(mark)),
-    el("div", {}, texts.map((text) => el("p", {}, text)), more),
+    el(
+      "div",
+      {},
+      texts.map((text) => el("p", {}, text)),
+      more,
+    ),
   );
 }
 
 function choices(answer, respond) {
   const button = (kind, label, value) => el(kind, { click: () => respond(label, value) }, label);
-  const buttons = answer.outcome === "confirm"
-    ? [button("button.primary", t("yes"), true), button("button", t("no"), false)]
-    : [
-        ...(answer.choices ?? []).slice(0, 25).map((choice) => button("button", term(choice), choice)),
-        button("button.quiet", t("cancel"), false),
-      ];
+  const buttons =
+    answer.outcome === "confirm"
+      ? [button("button.primary", t("yes"), true), button("button", t("no"), false)]
+      : [
+          ...(answer.choices ?? [])
+            .slice(0, 25)
+            .map((choice) => button("button", term(choice), choice)),
+          button("button.quiet", t("cancel"), false),
+        ];
   const row = el("div.choices", {}, buttons);
   setTimeout(() => row.remove(), ANSWER_WITHIN_MS);
   return row;

@@ -8,7 +8,10 @@ import { language, number, t, term } from "./words.js";
 
 export function sensorTiles(device, simulated) {
   const tiles = Object.keys(device.measures).map((measure) => tile(device, measure, simulated));
-  return { nodes: tiles.map(({ node }) => node), update: () => tiles.forEach(({ update }) => update()) };
+  return {
+    nodes: tiles.map(({ node }) => node),
+    update: () => tiles.forEach(({ update }) => update()),
+  };
 }
 
 function tile(device, measure, simulated) {
@@ -27,7 +30,8 @@ function tile(device, measure, simulated) {
   const update = () => {
     const reading = device.state?.readings[measure];
     node.dataset.state = reading == null ? "unknown" : "on";
-    if (reading == null) value.replaceChildren(el("small", {}, t(device.state ? "failed" : "noState")));
+    if (reading == null)
+      value.replaceChildren(el("small", {}, t(device.state ? "failed" : "noState")));
     else if (device.driver === "digital") value.replaceChildren(t(reading ? "on" : "off"));
     else value.replaceChildren(number(reading), el("small", {}, unit));
     chart.replaceChildren(plot(recent).node);
@@ -47,7 +51,7 @@ function simulate(device, measure) {
     touched = performance.now();
     if (sending) return;
     sending = true;
-    for (let value; value !== read(); ) {
+    for (let value; value !== read();) {
       value = read();
       await bridge.post("sim/set", { device: device.name, measure, value }).catch(() => {});
     }

@@ -89,10 +89,20 @@ const WORDS = {
 };
 
 // Names from devices.yaml. Any other stays as its owner wrote it.
-const TERMS = new Map(Object.entries({
-  temperature: "温度", humidity: "湿度", moisture: "水分", distance: "距離", value: "値",
-  state: "状態", open: "開", closed: "閉", locked: "施錠", unlocked: "解錠",
-}));
+const TERMS = new Map(
+  Object.entries({
+    temperature: "温度",
+    humidity: "湿度",
+    moisture: "水分",
+    distance: "距離",
+    value: "値",
+    state: "状態",
+    open: "開",
+    closed: "閉",
+    locked: "施錠",
+    unlocked: "解錠",
+  }),
+);
 
 export const language = () => document.documentElement.lang;
 
@@ -111,14 +121,15 @@ export const bilingual = (texts) =>
 export function setLanguage(code) {
   document.documentElement.lang = code;
   const each = (name, apply) => {
-    for (const node of document.querySelectorAll(`[${name}]`)) apply(node, t(node.getAttribute(name)));
+    for (const node of document.querySelectorAll(`[${name}]`))
+      apply(node, t(node.getAttribute(name)));
   };
   each("data-t", (node, text) => (node.textContent = text));
   each("data-t-label", (node, text) => node.setAttribute("aria-label", text));
   each("data-t-placeholder", (node, text) => (node.placeholder = text));
 }
 
-export const number = (value) => `${Math.round(value * 10) / 10}`;
+export const number = (value) => `${Number(value.toFixed(Math.abs(value) < 10 ? 2 : 1))}`;
 
 /** Seconds as 0:42, 5:00 or 26:00:00. */
 export function countdown(seconds) {
