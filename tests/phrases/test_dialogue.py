@@ -145,6 +145,15 @@ async def test_a_named_day_has_to_be_the_next_occurrence(greenhouse, text, expec
     assert await greenhouse.does(text) == expected
 
 
+async def test_a_time_without_am_or_pm_is_asked_about_if_the_other_comes_first(greenhouse):
+    assert await greenhouse.does("heater off at 2:30") == "relay off heater at=02:30"
+    assert (
+        await greenhouse.does("毎日7時にヒーターを消して") == "relay off heater at=07:00 every=day"
+    )
+    for text in ("heater off at 9:30", "9時半にヒーターを消して"):
+        assert (await greenhouse.asks(text)).choices == ("09:30", "21:30")
+
+
 @pytest.mark.parametrize(
     ("text", "note"),
     [

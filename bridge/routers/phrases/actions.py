@@ -119,12 +119,14 @@ def _settle_times(clause: Clause, action: str) -> None:
         leveled = slots.keys() & {"level", "share", "color", "shade", "position", "angle"}
         setting = action == "set" and clause.verb and not (timed or leveled)
         if number == int(number) and 0 <= number <= 24 and not setting:
+            if number > 12 and action in _ON and not (timed or leveled):  # an hour, or a level?
+                raise Unplaced(Note("phrase_no_unit", number=int(number)))
             clause.fill("at", Clock(number * 60, sure=number > 12 or number == 0))
         else:
             clause.fill("level", number)
     if "within" in slots and action in OFF:  # 5分で消して
         clause.fill("after", slots.pop("within"))
-    if "span" in slots and action in _ON | {"blink", "beep", "set"}:
+    if "span" in slots and action in _ON | OFF | {"blink", "beep", "set"}:
         clause.fill("for", slots.pop("span"))
 
 

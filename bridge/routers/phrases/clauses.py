@@ -72,7 +72,7 @@ class Clause:
     | borrowed | Its targets are those of the clause before |
     | chatty | It has a word such as "again" or "too" |
     | determined | Its noun has an article |
-    | end, then | A full stop, or "then", comes before it |
+    | end, pause, then | A full stop, a comma or "then" comes before it |
     | ensures | Its verb takes a statement: "make sure it is off" |
     | excepting | Its list of exceptions may go on after an "and" |
     | fronted, value_first, state_first | A time, a value or a state comes before its noun |

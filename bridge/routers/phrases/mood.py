@@ -26,10 +26,20 @@ def is_order(clause: Clause, action: Action, *, verb_last: bool) -> bool:
         return False
     if verb.wants and "state_first" in flags and action.name in ("on", "off"):
         return False  # "get off the pump"
+    if _may_be_compound(clause, action) and not verb_last:
+        return False
     # "Open a window" is advice, and "I want a faster fan" a wish.
     vague = [target for target in clause.targets if "indefinite" in target.flags]
     general = all("kind" in noun.roles for target in vague for noun in target.nouns)
     return not vague or (general and not verb.idiomatic and not verb.wants)
+
+
+def _may_be_compound(clause: Clause, action: Action) -> bool:
+    """As "flash light" and "dim light" are."""
+    bare = not (clause.flags or clause.states or clause.slots or clause.days)
+    noun = clause.nouns[0].roles if len(clause.nouns) == 1 else {}
+    singular = "mass" in noun and "plurals" not in noun and not clause.targets[0].placed
+    return bare and singular and action.name in ("blink", "dimmer", "open", "close", "run")
 
 
 def _describes_light(clause: Clause, action: Action) -> bool:
@@ -51,7 +61,9 @@ def _is_terse_order(clause: Clause, action: Action, *, verb_last: bool) -> bool:
     flags, name = clause.flags, action.name
     nouns = [noun.roles for noun in clause.nouns]
     of_light = all("mass" in roles for roles in nouns)
-    if "state_first" in flags and not verb_last:
+    if "state_first" in flags:
+        if verb_last:
+            return name in _COMPARATIVES and clause.states[0] == "more"  # もっと光を
         if name == "off":  # "off the lights", as some varieties of English have it
             return bool(nouns) and (of_light or "determined" in flags)
         return name in ("more", "less") or (name in _COMPARATIVES and bool(flags & _COURTESY))
@@ -71,6 +83,7 @@ def _is_terse_order(clause: Clause, action: Action, *, verb_last: bool) -> bool:
         return "value_first" not in flags and ("color" not in action.values or named)
     if verb_last:
         return True
-    if name in ("up", "down"):
-        return of_light and bool(nouns or clause.attributes)
-    return name in ("on", "off", "unlight", "faster", "slower", *_COMPARATIVES)
+    if name in ("up", "down", "unlight"):  # "lights out", but not "light up" or "pump down"
+        several = all("plurals" in roles for roles in nouns)
+        return of_light and several and bool(nouns or clause.attributes)
+    return name in ("on", "off", "faster", "slower", *_COMPARATIVES)

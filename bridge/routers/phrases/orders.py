@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from bridge.commands import Note, Step
-from bridge.routers.phrases.actions import OFF, Action, command_for, read_action
+from bridge.routers.phrases.actions import Action, command_for, read_action
 from bridge.routers.phrases.clauses import Clause, Target, Unplaced
 from bridge.routers.phrases.lexer import Token
 from bridge.routers.phrases.mood import is_order
@@ -84,8 +84,9 @@ class Orders:
 
     def _everything(self, order: Order, target: Target) -> None:
         clause, action = order.clause, order.action
-        if action.name not in OFF or action.name == "unlight" or target.parts:
-            if action.name not in _OF_LIGHT and "color" not in action.values:
+        if action.name not in ("off", "stop") or target.parts:
+            of_light = action.name in _OF_LIGHT or "color" in action.values
+            if not of_light or clause.verb is None or "out" in clause.states:
                 raise Unplaced
             self._named(order, replace(target, nouns=[_LIGHTS]))
             return
@@ -94,13 +95,9 @@ class Orders:
             order.steps.append((Step("stop"), None))
             return
         self._add(order, self._targets.aim(target, clause.excepted, ""))
-        # 全部消して is also "delete them all".
-        loose = (
-            clause.verb is None
-            or clause.verb.deletes
-            or (clause.verb.idiomatic and not clause.states)
-        )
-        if anywhere and loose and not action.attributes:
+        # "Turn everything off" is plain, but 全部消して is also "delete them all".
+        plain = action.attributes or (clause.verb and clause.states)
+        if anywhere and not plain:
             order.doubts.append(Note("phrase_everything"))
 
     def _implied(
@@ -135,18 +132,21 @@ class Orders:
         clause, action = order.clause, order.action
         colored = "color" in action.values
         if "luminous" in clause.flags or (colored and "color" in action.attributes):
-            terse = bool(clause.states or action.values)
+            terse = "luminous" in clause.flags and bool(clause.states or action.values)
             return clause.verb is not None or "polite" in clause.flags or terse
         if placed:
             addressed = clause.verb is not None or verb_last or "polite" in clause.flags
-            return (action.name in _OF_LIGHT or colored) and addressed
+            of_light = action.name in _OF_LIGHT and "out" not in clause.states
+            return (of_light or colored) and addressed
         if action.name not in _OF_LIGHT:
             return False
         if verb_last:
-            return clause.verb is not None or "degree" in clause.flags or len(clause.states) > 1
+            graded = action.name in ("brighter", "dimmer")
+            emphatic = graded and ("degree" in clause.flags or "more" in clause.states)
+            return bool(clause.verb and clause.states) or emphatic
         # "Brighten up, please" is said to people.
         polite = bool(clause.flags & {"polite", "thanks"})
-        return polite and action.name != "light" and "up" not in clause.states
+        return polite and action.name in ("brighter", "dimmer") and "up" not in clause.states
 
 
 def _may_be_remark(order: Order) -> bool:

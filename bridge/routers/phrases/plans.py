@@ -98,7 +98,8 @@ def _reject_contradictions(orders: list[Order]) -> None:
                 off = order.action.name in OFF or other.action.name in OFF
                 if off or other is order or not aim or aim.kind not in ("led", "motor"):
                     raise Unplaced
-                if other.action.name == order.action.name != "set":
+                same = other.action.values.keys() & order.action.values.keys()
+                if same or other.action.name == order.action.name != "set":
                     raise Unplaced
             seen[key] = order
 

@@ -4,6 +4,7 @@
 with a role `before_X` or `after_X`, so one reader serves prepositions and particles alike.
 """
 
+import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -40,6 +41,8 @@ class Clock(NamedTuple):
     """Since midnight, as said."""
     sure: bool
     """Whether it is on the 24-hour clock, rather than a morning or an evening."""
+    likely: bool = False
+    """Whether it is at least written as that clock writes it: 7:30, 7時."""
 
 
 class Named(float):
@@ -164,14 +167,15 @@ class _Reader:
             if counted is None:
                 break
             count, at = counted
-            if "half" in self._roles(at):
-                count, at = count + 0.5, at + 1
+            if "remainder" in self._roles(at):
+                count, at = count + self._roles(at)["remainder"], at + 1
+            at += "another" in self._roles(at)
             unit = self._roles(at).get("unit")
             if unit is None or unit >= last:
                 break
             total, last, stop = total + count * unit, unit, at + 1
-            if "half" in self._roles(stop) and "remainder" in self._roles(stop):
-                total, stop = total + unit / 2, stop + 1
+            if "remainder" in self._roles(stop):
+                total, stop = total + unit * self._roles(stop)["remainder"], stop + 1
                 break
         return _Found("seconds", total, stop) if stop > index else None
 
@@ -181,7 +185,8 @@ class _Reader:
         stop = index + bool(offset)
         roles, text = self._roles(stop), self._tokens[min(stop, len(self._tokens) - 1)].text
         if "clock" in roles:
-            return _Found("clock", Clock(roles["clock"] + offset, sure=True), stop + 1)
+            sure = not re.match("([1-9]|1[0-2]):", text)
+            return _Found("clock", Clock(roles["clock"] + offset, sure, likely=True), stop + 1)
         if "number" not in roles or not 0 <= roles["number"] <= 24:
             return None
         hour, minute, stop = int(roles["number"]), 0.0, stop + 1
@@ -190,6 +195,7 @@ class _Reader:
                 return None
             minute = int(text.partition(".")[2])
         marked = "hour_mark" in self._roles(stop)
+        likely = "full_clock" in self._roles(stop)
         stop += marked
         after, beyond = self._roles(stop), self._roles(stop + 1)
         if marked and "remainder" in after:
@@ -208,7 +214,7 @@ class _Reader:
         if minute >= 60 or minute != int(minute):
             return None
         sure = hour > 12 or hour == 0 or text.startswith("0")
-        return _Found("clock", Clock(hour * 60 + minute + offset, sure), stop)
+        return _Found("clock", Clock(hour * 60 + minute + offset, sure, likely), stop)
 
     def _scaled(self, index: int) -> _Found | None:
         roles = self._roles(index)

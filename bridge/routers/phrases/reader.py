@@ -57,6 +57,8 @@ class ClauseReader:
         open_ended = verb and verb.weak and not verb.idiomatic
         if self._maybe_state and open_ended and not clause.states and not clause.valued:
             clause.states.append(self._maybe_state)
+        if self._excepting and not clause.excepted:
+            raise Unplaced
         if self._excepting:
             clause.flags.add("excepting")
         return clause
@@ -126,7 +128,7 @@ class ClauseReader:
             governed = clause.verb and (clause.verb.any or clause.verb.wants)
             return "past" in roles and bool(governed or clause.flags & {"asks", "copula"})
         if not _has(roles, *NOUNS):
-            return True
+            return bool(after) or not self._target  # "kitchen dim" is a remark too
         # "light the lamp" and "power off the pump", but "light off" and "light level up".
         if "state" in after:
             leads = _has(self._at(2), "determiner", "pronoun", *NOUNS) or not _has(roles, *THINGS)
@@ -163,7 +165,11 @@ class ClauseReader:
             return True
         leads = self._verb_last or "determiner" in self._at(-1)
         modifies = self._modifies_thing() or not (self._verb_last or self._at(1))
-        return leads and modifies and not _has(roles, *THINGS, "of", "determiner", "attribute")
+        return (
+            leads
+            and modifies
+            and not _has(roles, *THINGS, *_PLACES, "of", "determiner", "attribute")
+        )
 
     def _state(self, roles: Roles) -> bool:
         if "state" not in roles:
@@ -199,6 +205,8 @@ class ClauseReader:
             return True
         if not _has(roles, "every", "weekday", "meridiem", "daypart", "date"):
             return False
+        if self._excepting and not self._target:
+            raise Unplaced  # "except weekends"
         clause.days += [roles[role] for role in ("every", "weekday") if role in roles]
         clause.flags |= roles.keys() & {"weekday"}
         if "date" in roles:
@@ -257,6 +265,8 @@ class ClauseReader:
 
     def _qualifier(self, roles: Roles) -> bool:
         target, before, ahead = self._target, self._at(-1), self._ahead()
+        if "each" in roles and not _has(ahead, *NOUNS):
+            return False
         if flags := roles.keys() & {"all", "everything", "everywhere", "here", "one"}:
             target.flags |= flags
             self._named = self._named or "everything" in flags

@@ -57,12 +57,13 @@ def _parts(tokens: list[Token], *, verb_last: bool) -> Iterator[tuple[set[str], 
             yield joiner, part
             part, joiner, has_verb, has_noun = [], set(), False, False
         if joins:
-            joiner = joiner | (roles.keys() & {"then", "end"})
+            joiner = joiner | (roles.keys() & {"then", "end", "pause"})
             if not following and roles.keys() & {"and", "then"}:
                 raise Unplaced
             continue
         part.append(token)
-        noun_too = "link" in roles and ("state" in roles or not NAMES.isdisjoint(roles))
+        other = "state" in roles or "kind" in roles or not NAMES.isdisjoint(roles)
+        noun_too = other and ("link" in roles if verb_last else "state" not in roles)
         has_verb = has_verb or ("verb" in roles and not noun_too)
         has_noun = has_noun or not roles.keys().isdisjoint({"device", "kind", "pronoun"})
         if "mark" in roles or "complaint" in roles:
@@ -97,7 +98,11 @@ def _merge(pieces: list[Clause], *, verb_last: bool) -> list[Clause]:
         following = pieces[index + 1] if index + 1 < len(pieces) else None
         if held is not None:
             stray = held.targets and piece.verb and not verb_last and not _unaimed(piece)
-            if stray or "end" in piece.flags or "mark" in held.flags:
+            if stray or (verb_last and held.verb) or "end" in piece.flags or "mark" in held.flags:
+                raise Unplaced
+            # In "turn on the fan and the heater, and the pump off" the heater could go either way.
+            open_list = clauses and not verb_last and not held.verb and _ends_in_noun(clauses[-1])
+            if open_list and held.targets and piece.has_outcome:
                 raise Unplaced
             piece, held = _joined(held, piece), None
         previous = clauses[-1] if clauses else None
@@ -113,15 +118,25 @@ def _merge(pieces: list[Clause], *, verb_last: bool) -> list[Clause]:
             verb_last or not previous or piece.verb or not (following.verb or timed)
         ):
             held = piece
-        elif previous and not piece.verb and not (previous.slots.keys() & piece.slots.keys()):
+        elif previous and not piece.verb and not _has_own_time(previous, piece):
             # In "the pump for 5 minutes and the fan" nobody knows how long the fan is to run.
             timed_alone = previous.days or previous.slots.keys() - VALUES
-            if "end" in piece.flags or timed_alone or (verb_last and previous.targets):
+            # つけて、ファン is an afterthought, but 回すファン is a fan that one runs.
+            inverted = "pause" in piece.flags and not previous.targets
+            if "end" in piece.flags or timed_alone or (verb_last and not inverted):
                 raise Unplaced
             clauses[-1] = _joined(previous, piece)
         else:
             clauses.append(piece)
     return clauses
+
+
+def _ends_in_noun(clause: Clause) -> bool:
+    return "state_first" in clause.flags or not (clause.states or clause.valued)
+
+
+def _has_own_time(previous: Clause, piece: Clause) -> bool:
+    return "fronted" in piece.flags or bool(previous.slots.keys() & piece.slots.keys())
 
 
 def _only_adds_to(previous: Clause, piece: Clause) -> bool:

@@ -52,6 +52,11 @@ def read_timing(clause: Clause, now: Callable[[], datetime]) -> Timing:
             times = ahead
         if timing.days or not times:
             raise Unplaced(Note("phrase_other_day"))
+    elif len(times) > 1 and clock.likely:
+        # 7:30 is the morning, unless the evening comes first: then it may well mean that.
+        moment = now()
+        first = min(times, key=lambda time: (time - moment.hour * 60 - moment.minute - 1) % _DAY)
+        times = [int(clock.minutes)] if timing.days or first == clock.minutes else times
     written = tuple(f"{time // 60:02}:{time % 60:02}" for time in times)
     if len(written) > 1:
         timing.choices = written

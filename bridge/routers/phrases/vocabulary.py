@@ -38,8 +38,6 @@ class Verb:
     """Asks to have something, which need not be an order: "I want a fan"."""
     takes_statement: bool = False
     """As in "make sure it is off"."""
-    deletes: bool = False
-    """Also means "delete"."""
     needs: str = ""
     """The slot without which it is no order: "keep it on" only asks not to switch it off."""
     level: int | None = None

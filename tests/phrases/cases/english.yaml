@@ -157,7 +157,10 @@
 - {text: fan on for 1.5 hours, steps: [motor on device=fan for=5400]}
 - {text: keep the fan on for ninety minutes, steps: [motor on device=fan for=5400]}
 - {text: run the fan for 1 hour and 30 minutes, steps: [motor on device=fan for=5400]}
+- {text: run the fan for an hour and a quarter, steps: [motor on device=fan for=4500]}
+- {text: "turn on the fan, and in 5 minutes the lamp", steps: [motor on device=fan, led on device=desk_lamp after=300]}
 - {text: pump on for half a minute, steps: [relay on device=pump for=30]}
+- {text: run the pump for 30 more seconds, steps: [relay on device=pump for=30]}
 - {text: turn the pump on 30 seconds, steps: [relay on device=pump for=30]}
 - {text: run the fan for two and a half minutes, steps: [motor on device=fan for=150]}
 - {text: turn off the fan in half an hour, steps: [motor off device=fan after=1800]}

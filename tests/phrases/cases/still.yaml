@@ -113,6 +113,10 @@
 - {text: add the brand NTT if it rises, steps: []}
 
 # A part that cannot be placed
+- {text: turn on the fan at 6am except weekends, steps: []}
+- {text: turn on the fan at 20, steps: []}
+- {text: "turn on the fan and the heater, and the pump off", steps: []}
+- {text: turn the strip red then blue, steps: []}
 - {text: turn on the pump for 5, steps: []}
 - {text: turn on the lamp in 5, steps: []}
 - {text: turn on the pump later, steps: []}
@@ -172,6 +176,11 @@
 
 # Chat that has an order's words
 - {text: lights, steps: []}
+- {text: all out, steps: []}
+- {text: everything red, steps: []}
+- {text: light run, steps: []}
+- {text: flash light, steps: []}
+- {text: light up, steps: []}
 - {text: big fan, steps: []}
 - {text: off topic, steps: []}
 - {text: "it's on", steps: []}
@@ -203,6 +212,7 @@
 - {text: add brand new tires, steps: []}
 - {text: "the fan, turn on the lamp", steps: []}
 - {text: 電気, steps: []}
+- {text: 回すファン, steps: []}
 - {text: 消して, steps: []}
 - {text: 上げて, steps: []}
 - {text: やめて, steps: []}
