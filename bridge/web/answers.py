@@ -1,10 +1,19 @@
 """A reply as JSON."""
 
+import json
 from typing import Any
 
 from bridge.commands import Language, Series, StepResult, format_typed
 from bridge.conversation import Conversation, Reply
 from bridge.web.backend import Backend
+
+
+def readable(shape: object) -> str:
+    """Japanese as itself, since a workflow shows the body to people.
+
+    A reply can quote half a surrogate pair from a model's answer, and UTF-8 has no form for that.
+    """
+    return json.dumps(shape, ensure_ascii=False).encode(errors="replace").decode()
 
 
 def answer_json(backend: Backend, reply: Reply, way: Language | None) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from aiohttp import web
 
 from bridge.commands import Person, Plan, Refusal, fold
 from bridge.conversation import Reply
-from bridge.web.answers import answer_json
+from bridge.web.answers import answer_json, readable
 from bridge.web.backend import Backend
 from bridge.web.bodies import Answer, Commands, Message, Personal, RawStep, canonical, validated
 from bridge.web.problem import Problem
@@ -128,7 +128,7 @@ class Orders:
         async def act(ready: Ready) -> str:
             self._waiting += 1
             try:
-                return json.dumps(answer_json(self._backend, await ask(ready), way))
+                return readable(answer_json(self._backend, await ask(ready), way))
             finally:
                 self._waiting -= 1
 

@@ -14,6 +14,7 @@ from aiohttp.typedefs import Handler
 
 from bridge.commands import Person
 from bridge.web.access import HEADERS, Access
+from bridge.web.answers import readable
 from bridge.web.backend import Backend, Simulation
 from bridge.web.bodies import OnBoard, Sensed, read_body, validated
 from bridge.web.openapi import openapi
@@ -131,10 +132,10 @@ class _Site:
         return web.json_response({"status": "ok", "instance": self.instance})
 
     async def _devices(self, request: web.Request) -> web.Response:
-        return web.json_response(self.views.devices())
+        return web.json_response(self.views.devices(), dumps=readable)
 
     async def _jobs(self, request: web.Request) -> web.Response:
-        return web.json_response(self.views.jobs())
+        return web.json_response(self.views.jobs(), dumps=readable)
 
     async def _openapi(self, request: web.Request) -> web.Response:
         url = request.query.get("server", f"{request.scheme}://{request.host}").rstrip("/")

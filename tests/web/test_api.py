@@ -95,6 +95,9 @@ async def test_a_workflow_posts_its_models_answer_as_a_form(site):
     assert (answer["text"], answer["router"], site.level("desk_lamp")) == (text, "dify", 1)
     chat = await site.http.post("/v1/commands", data={"text": "hello", "answer": ""})
     assert chat.json()["outcome"] == "none"
+    garbled = {"text": "暗い", "answer": '{"command": "\\ud800"}'}
+    refused = await site.http.post("/v1/commands", data=garbled)
+    assert (refused.json()["outcome"], "暗い" in refused.text) == ("refused", True)
 
 
 @pytest.mark.parametrize("plan", [{"answer": json.dumps(PUMP)}, {"steps": [PUMP]}, PUMP])
