@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from bridge.boards.link import LinkError
-from bridge.cli import check, data, dify, evaluate, init, mosquitto, run, send
+from bridge.cli import check, data, dify, evaluate, flash, init, mosquitto, run, send
 from bridge.cli.common import Failure
 from bridge.config import ConfigError
 from bridge.store import StoreError
@@ -26,6 +26,7 @@ app.command()(run.resolve)
 app.command()(send.send)
 app.command()(init.init)
 app.command()(check.check)
+app.command()(flash.flash)
 app.command("eval")(evaluate.evaluate)
 app.command()(mosquitto.mosquitto)
 app.add_typer(dify.app, name="dify")
