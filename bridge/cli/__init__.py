@@ -1,5 +1,14 @@
 """The `pintalk` command: wiring, and nothing else."""
 
-from bridge.cli.app import main
+import os
 
-__all__ = ["main"]
+from bridge.cli import garbage
+
+
+def main() -> None:
+    # Both have to come before the imports. pydantic would search every installed package.
+    garbage.starting()
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
+    from bridge.cli import app
+
+    app.main()

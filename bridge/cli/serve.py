@@ -11,6 +11,7 @@ from pathlib import Path
 
 from bridge.chat.terminal import Terminal
 from bridge.chat.voice import Listener
+from bridge.cli import garbage
 from bridge.cli.common import Failure
 from bridge.cli.wiring import Bridge, open_bridge
 from bridge.commands import Catalog
@@ -48,6 +49,7 @@ async def serve(config: Config, secrets: Secrets, catalog: Catalog, options: Opt
                 await stack.enter_async_context(serve_http(bridge, secrets, options))
             checking = asyncio.create_task(_check_models(bridge))
             stack.callback(checking.cancel)
+            garbage.started()
             chats = [terminal.chat() if options.terminal else asyncio.Event().wait()]
             if options.discord_token:
                 chats.append(_discord(bridge, listener, options.discord_token, options.data))

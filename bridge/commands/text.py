@@ -8,7 +8,7 @@ from typing import Literal
 
 Language = Literal["en", "ja"]
 
-_JAPANESE = re.compile("[\u3041-\u30ff\u3400-\u9fff\uff66-\uff9f]")
+_JAPANESE = "[\u3041-\u30ff\u3400-\u9fff\uff66-\uff9f]"  # slow to compile, so not at start-up
 _KANA_ENDING = re.compile("[\u3041-\u309f]")
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\u00ad"))
 _STRAIGHT_QUOTES = str.maketrans("“”„‘’", '"""\'\'')
@@ -17,6 +17,8 @@ _ENGLISH_WORDS = re.compile(r"\b[a-z]{2,}\s+[a-z]{2,}\b")
 
 def normalize(text: str) -> str:
     """Undo what keyboards and phones add: width, curly quotes and invisible marks."""
+    if text.isascii():
+        return text
     return unicodedata.normalize("NFKC", text).translate(_INVISIBLE | _STRAIGHT_QUOTES)
 
 
@@ -31,7 +33,7 @@ def language_of(text: str) -> Language | None:
     Either language may quote a name from the other: "add the brand 日本電信電話" is English, as
     it has English words in a row and no hiragana to hold a Japanese sentence together.
     """
-    if _JAPANESE.search(text):
+    if re.search(_JAPANESE, text):
         english = _ENGLISH_WORDS.search(text) and not _KANA_ENDING.search(text)
         return "en" if english else "ja"
     return "en" if any(character.isalpha() for character in text) else None

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from bridge.commands import (
     MAX_COMMANDS,
@@ -21,9 +22,11 @@ from bridge.commands import (
 from bridge.config import Config, Secrets
 from bridge.routers import Context, Passed
 from bridge.routers.exact import Exact
-from bridge.routers.guards import Guard
 from bridge.routers.models import default_models, model_router, read_answer
-from bridge.routers.phrases import Phrases
+
+if TYPE_CHECKING:
+    from bridge.routers.guards import Guard
+    from bridge.routers.phrases import Phrases
 
 log = logging.getLogger(__name__)
 
@@ -53,8 +56,10 @@ class Interpreter:
         self._exact = Exact(catalog, config)
 
     @cached_property
-    def phrases(self) -> Phrases:
-        """Built on first use: typed commands never need it. It also reads answers and stops."""
+    def phrases(self) -> "Phrases":
+        """Loaded on first use: typed commands never need it. It also reads answers and stops."""
+        from bridge.routers.phrases import Phrases
+
         return Phrases(self._catalog, self._config)
 
     def is_stop(self, text: str) -> bool:
@@ -121,7 +126,9 @@ class Interpreter:
         return Plan(steps, "dify", self._guard.doubts(text, steps), text=text)
 
     @cached_property
-    def _guard(self) -> Guard:
+    def _guard(self) -> "Guard":
+        from bridge.routers.guards import Guard
+
         return Guard(self._catalog, self._config)
 
     async def _ask(self, name: str, text: str, context: Context) -> Plan | None:

@@ -10,7 +10,9 @@ import bridge
 from bridge.conversation import wording
 
 SOURCE = Path(bridge.__file__).parent
-SENTENCES = {code: x for code, x in wording.sentences().items() if not code.startswith("terms_")}
+FILES = Path(wording.__file__).parent.glob("*.toml")
+CODES = Counter(code for file in FILES for code in tomllib.loads(file.read_text("utf-8")))
+SENTENCES = {code: wording.sentences(code) for code in CODES if not code.startswith("terms_")}
 NODES = [
     node for file in SOURCE.rglob("*.py") for node in ast.walk(ast.parse(file.read_text("utf-8")))
 ]
@@ -36,6 +38,4 @@ def test_no_sentence_is_unused():
 
 
 def test_no_code_is_in_two_files():
-    files = Path(wording.__file__).parent.glob("*.toml")
-    codes = Counter(code for file in files for code in tomllib.loads(file.read_text("utf-8")))
-    assert [code for code, count in codes.items() if count > 1] == []
+    assert [code for code, count in CODES.items() if count > 1] == []

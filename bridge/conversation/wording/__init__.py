@@ -21,14 +21,17 @@ _COMMAS = {"en": ", ", "ja": "、"}
 _JAPANESE_UNITS = {"d": "日", "h": "時間", "m": "分", "s": "秒"}
 
 
+_FILES = [file.read_text("utf-8") for file in Path(__file__).parent.glob("*.toml")]
+_parse = cache(tomllib.loads)
+
+
 @cache
-def sentences() -> Mapping[str, Mapping[str, str]]:
-    files = sorted(Path(__file__).parent.glob("*.toml"))
-    return {
-        code: entry
-        for file in files
-        for code, entry in tomllib.loads(file.read_text("utf-8")).items()
-    }
+def sentences(code: str) -> Mapping[str, str]:
+    """Only the file that holds it is parsed, or the first reply would wait for them all."""
+    for text in _FILES:
+        if f"[{code}]\n" in text:
+            return dict(_parse(text)[code])
+    raise KeyError(code)
 
 
 class Wording:
@@ -37,7 +40,7 @@ class Wording:
         self._config = config
 
     def note(self, note: Note, language: Language) -> str:
-        parts = Formatter().parse(sentences()[note.code][language])
+        parts = Formatter().parse(sentences(note.code)[language])
         return "".join(
             text + (self._fact(note.facts[name], style or "", language) if name else "")
             for text, name, style, _ in parts
@@ -88,7 +91,7 @@ class Wording:
             case "step":
                 return format_typed(self._catalog, fact)
             case "word":
-                return sentences()[f"terms_{language}"].get(fact, str(fact))
+                return sentences(f"terms_{language}").get(fact, str(fact))
         return format(fact, style)
 
     def _time(self, moment: float, language: Language) -> str:
