@@ -94,6 +94,13 @@ async def use(config: Config, folder: Path, pictures: Path | None) -> None:
         word = partial(wording.note, language="en")
         async with automate(engine, database, simulated=False, word=word), rig:
             await rig.fleet.wait_online()
+            plan = Plan((parse_typed(BUILTIN, "led toggle lamp"),), "exact", text="toggle it")
+            for count in range(1, COMMANDS + 1):
+                await engine.run(plan, PERSON, stops=0)
+                rig.wires["pico"].trace.clear()
+                if count in (COMMANDS // 10, COMMANDS):
+                    memory = process.memory_info().rss / 1e6
+                    print(f"Memory after {count:,} recorded commands: {memory:.1f} MB")
             for since in ("365d", "30d", "24h"):
                 before, began = process.memory_info().rss, time.perf_counter()
                 plan = Plan((parse_typed(BUILTIN, f"history s0 since={since}"),), "exact")
@@ -104,13 +111,6 @@ async def use(config: Config, folder: Path, pictures: Path | None) -> None:
                 print(f"Chart of {since}, query and PNG: {took:.2f} s, {grew / 1e6:+.0f} MB")
                 if pictures:
                     (pictures / f"{since}.png").write_bytes(picture)
-            plan = Plan((parse_typed(BUILTIN, "led toggle lamp"),), "exact", text="toggle it")
-            for count in range(1, COMMANDS + 1):
-                await engine.run(plan, PERSON, stops=0)
-                rig.wires["pico"].trace.clear()
-                if count in (COMMANDS // 10, COMMANDS):
-                    memory = process.memory_info().rss / 1e6
-                    print(f"Memory after {count:,} recorded commands: {memory:.1f} MB")
 
 
 def main() -> None:
