@@ -30,6 +30,7 @@ def read(example):
         f'<details style="color:gray" open><summary>Thinking</summary>{DECOY}</details>{LAMP}',
         '{"command": "led on", "args": {"device": "desk_lamp"}}',
         '[{"command": "LED_ON", "args": {"device": "desk_lamp", "for": null, "except": []}}]',
+        answer("led on", device="desk_lamp", after=0, at=""),
         '{"steps": {"command": "led on", "device": "desk_lamp", "why": "x"}, "reply": "Done"}',
     ],
 )
@@ -78,6 +79,12 @@ def test_too_many_commands_are_refused_before_they_are_read(read):
     with pytest.raises(Refusal) as refusal:
         read(json.dumps([{"command": "jobs"}] * 11))
     assert refusal.value.notes == (Note("too_many_commands", limit=10),)
+
+
+def test_an_empty_target_does_not_widen_a_group(read):
+    for name in ("device", "room"):
+        with pytest.raises(Refusal):
+            read(answer("led on", kind="led", **{name: ""}))
 
 
 def test_timing_beside_the_arguments_is_kept(read):

@@ -50,6 +50,7 @@ run the fan for ten minutes | motor on fan; motor off fan after=10m
 heater off, then mist for 20 seconds | relay off heater; relay on mister for=20s
 in 5 minutes run the pump for 30s | relay on pump after=5m for=30s
 blink the lamp every 2 seconds | led blink desk_lamp interval=2s
+wait 5 minutes, then start the pump | relay on pump after=5m
 heater on at 7 | relay on heater at=19:00
 grow light on every morning at six | led on grow_light at=06:00 every=day
 heater on tonight at 9 | relay on heater at=21:00
@@ -139,6 +140,7 @@ give the plants a 30-second drink | relay on pump | time
 heater on tonight | relay on heater | time
 5分後に扇風機を止めて | motor off fan | time
 ポンプを三十秒回して | relay on pump for=5m | time
+ポンプを三十秒回して | relay on pump after=30s | time
 あとで水やりして | relay on pump | time
 夜7時にライトをつけて | led on desk_lamp at=07:00 | time
 switch the heater off | relay off heater after=2m | added_time

@@ -14,7 +14,7 @@ _DURATIONS = {
     "for": ("for",),
     "after": ("after",),
     "within": ("for", "after"),
-    "span": ("for", "after", "interval"),
+    "span": ("for", "interval"),
     "since": (),
 }
 _CLOCKS = ("at", "hour_or_level")
@@ -75,10 +75,13 @@ def _kept(message: Message, clause: Clause, index: int, steps: Sequence[Step]) -
     if slot in _DURATIONS:
         repeats = index > 0 and has(clause.tokens[index - 1], "each")
         names: tuple[str, ...] = ("interval",) if repeats else _DURATIONS[slot]
-        if slot == "for" and len(steps) > 1:
-            names += ("after",)  # on now, and off after that long
+        if slot == "span" and (message.has("then") or clause.has("no")):
+            names += ("after",)  # "wait 5 minutes, then"
+        given = _given(steps, *names)
+        if "for" in names:  # on now, and off after that long
+            given += _given([step for step in steps[1:] if step.command.endswith(" off")], "after")
         own = [value / unit for unit in (1, 60, 3600)]  # a plugin may count in minutes
-        return value in _given(steps, *names) or any(v in own for v in _plugin_values(steps))
+        return value in given or any(v in own for v in _plugin_values(steps))
     if slot in _CLOCKS:
         if slot == "hour_or_level":
             if value in _given(steps, "level", "speed", "angle"):

@@ -11,6 +11,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from bridge.commands import (
+    GROUP,
     MAX_BODY,
     MAX_COMMANDS,
     Catalog,
@@ -93,6 +94,13 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
+def _blank(key: str, value: object) -> bool:
+    """Models fill in what was not said. Without its empty target, a group would be wider."""
+    if value == "":
+        return key not in ("device", "pin", *GROUP)
+    return value in (None, []) or (key == "after" and value in (0, "0", "0s"))
+
+
 class _Reader:
     def __init__(self, catalog: Catalog, config: Config, message: str) -> None:
         self._catalog = catalog
@@ -110,7 +118,7 @@ class _Reader:
         # A weak model puts arguments beside `args`. Ignoring them could drop a delay.
         known = {key for command in self._catalog for key in command.params}
         beside = {key: value for key, value in fields.items() if key in known}
-        args = {key: value for key, value in (beside | given).items() if value not in (None, [])}
+        args = {key: value for key, value in (beside | given).items() if not _blank(key, value)}
         for key, value in args.items():
             self._check(declared, key, value)
         return declared.read(args)
