@@ -42,3 +42,18 @@ def load(path: Path | None) -> tuple[Config, Secrets, Catalog]:
 def data_folder(data: Path | None, *, simulated: bool) -> Path:
     """A simulation has a folder of its own, so that its jobs can never fire on hardware."""
     return data or user_data_path("pintalk", appauthor=False) / ("sim" if simulated else "bridge")
+
+
+def claim_data(folder: Path, config: Path, *, has_jobs: bool) -> None:
+    """A job names only a device, so one set-up's jobs must not meet another's `pump`."""
+    record, config = folder / "setup", config.resolve()
+    try:
+        owner = Path(record.read_text("utf-8")) if record.exists() else None
+        if owner != config:
+            if owner and has_jobs and owner.is_file():
+                raise Failure(
+                    f"{folder} holds the jobs of {owner}. Give this set-up its own --data."
+                )
+            record.write_text(str(config), "utf-8")
+    except OSError as error:
+        raise Failure(f"Cannot use {record}: {error.strerror}") from None

@@ -69,6 +69,7 @@ def run(
         _announce(data, simulated=simulated),
         simulated=simulated,
         terminal=as_json or sys.stdin.isatty(),
+        shared_data=data is None and not simulated,
         as_json=as_json,
         discord_token=secrets.get("DISCORD_TOKEN"),
         http=http,

@@ -12,7 +12,7 @@ from pathlib import Path
 from bridge.chat.terminal import Terminal
 from bridge.chat.voice import Listener
 from bridge.cli import garbage
-from bridge.cli.common import Failure
+from bridge.cli.common import Failure, claim_data
 from bridge.cli.wiring import Bridge, open_bridge
 from bridge.commands import Catalog
 from bridge.config import Config, Secrets
@@ -27,6 +27,8 @@ class Options:
     simulated: bool
     terminal: bool
     """Chat on standard input, and end with it."""
+    shared_data: bool = False
+    """Whether `data` is the default folder, which every real set-up on this machine would use."""
     as_json: bool = False
     discord_token: str | None = field(default=None, repr=False)
     http: int | None = None
@@ -40,6 +42,8 @@ async def serve(config: Config, secrets: Secrets, catalog: Catalog, options: Opt
             bridge = await stack.enter_async_context(
                 open_bridge(config, secrets, catalog, options.data, simulated=options.simulated)
             )
+            if options.shared_data and config.path:
+                claim_data(options.data, config.path, has_jobs=bool(bridge.automation.jobs))
             listener = Listener(config)
             terminal = _terminal(bridge, listener, options)
             bridge.conversation.notices.connect(terminal.notice)

@@ -145,3 +145,20 @@ def test_a_board_that_missed_a_stop_is_off_when_it_is_back():
     _, _, stop, back = sim("relay on heater", "/cut greenhouse", "stop", "/mend greenhouse")
     assert (stop["steps"][0]["status"], stop["pins"]["greenhouse"]["14"]) == ("unknown", 1)
     assert back["pins"]["greenhouse"]["14"] == 0
+
+
+def test_one_set_ups_jobs_are_kept_from_another_but_follow_it_when_it_moves(tmp_path):
+    def run(folder, line):
+        return pintalk("run", "--json", "--config", f"{folder}/devices.yaml", stdin=line)
+
+    for folder in (tmp_path / "a", tmp_path / "b"):
+        folder.mkdir()
+        (folder / "devices.yaml").write_text(
+            "boards: {shed: {model: pico, link: serial, port: 'loop://'}}\n"
+            "devices: {pump: {kind: relay, pin: 5}}"
+        )
+    assert b"scheduled" in run("a", b"relay on pump after=1h").stdout
+    other = run("b", b"jobs")
+    assert other.returncode == 1 and b"--data" in other.stderr
+    (tmp_path / "a").rename(tmp_path / "c")
+    assert b"Job 1" in run("c", b"jobs").stdout
