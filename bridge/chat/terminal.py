@@ -12,7 +12,7 @@ from typing import Any
 
 from bridge.chat.charts import chart_title, sparkline
 from bridge.chat.lines import read_lines
-from bridge.chat.voice import Listener, check_size
+from bridge.chat.voice import MAX_BYTES, Listener
 from bridge.commands import Note, Notice, Person, Refusal, Result, normalize
 from bridge.conversation import Conversation, Event, Reply, StateChanged
 
@@ -38,6 +38,12 @@ def _print(text: str) -> None:
     if sys.stdout.isatty():
         lines = [f"\x1b[{_COLORS[x[0]]}m{x}\x1b[0m" if x[:1] in _COLORS else x for x in lines]
     print(*lines, sep="\n", flush=True)
+
+
+def _read_audio(file: str) -> bytes:
+    """Cut just over the limit: a device or a pipe has no size to go by."""
+    with Path(file).expanduser().open("rb") as opened:
+        return opened.read(MAX_BYTES + 1)
 
 
 class Terminal:
@@ -137,9 +143,7 @@ class Terminal:
     async def _speak(self, file: str) -> Reply:
         async def transcript() -> str:
             try:
-                path = Path(file).expanduser()
-                check_size(path.stat().st_size)
-                audio = await asyncio.to_thread(path.read_bytes)
+                audio = await asyncio.to_thread(_read_audio, file)
             except (OSError, ValueError):
                 raise Refusal(Note("no_audio_file", file=file[:200])) from None
             return await self._listener.transcribe(audio)
