@@ -22,6 +22,7 @@ class Missing(Exception):
 class Targets:
     def __init__(self, config: Config) -> None:
         self._config = config
+        self._boards = {fold(board): board for board in config.boards}
         self._on_pin: dict[Value | None, list[Device]] = {}
         for device in config.targets.values():
             pins = {device.pin, device.echo_pin}
@@ -119,10 +120,9 @@ class Targets:
         return rooms[fold(said)]
 
     def _board(self, said: str) -> str:
-        for board in self._config.boards:
-            if fold(board) == fold(said):
-                return board
-        raise Refusal(Note("unknown_board", name=said), *suggest(said, self._config.boards))
+        if fold(said) not in self._boards:
+            raise Refusal(Note("unknown_board", name=said), *suggest(said, self._config.boards))
+        return self._boards[fold(said)]
 
     def _excepted(self, names: Value) -> set[str]:
         """Devices, or whole rooms. A name that is neither refuses the step."""
