@@ -67,12 +67,12 @@ class Port:
 
     @classmethod
     async def open(cls, name: str, dtr: bool = True, rts: bool = True) -> Self:
-        opening = asyncio.get_running_loop().run_in_executor(None, _open, name, dtr, rts)
+        opening = asyncio.get_running_loop().run_in_executor(None, open_device, name, dtr, rts)
         try:
             return cls(name, await asyncio.shield(opening))
         except asyncio.CancelledError:
             with contextlib.suppress(LinkError):
-                _release(await opening)
+                release_device(await opening)
             raise
 
     def send(self, frame: bytes) -> bool:
@@ -100,7 +100,7 @@ class Port:
         with contextlib.suppress(OSError, AttributeError):  # without it, the read times out
             self._device.cancel_read()  # type: ignore[attr-defined]
         reader.join()
-        _release(self._device)
+        release_device(self._device)
         self._call(self._released.set_result, None)
 
     def _read(self) -> None:
@@ -126,7 +126,7 @@ class Port:
             self._loop.call_soon_threadsafe(callback, *args)
 
 
-def _open(name: str, dtr: bool, rts: bool) -> serial.SerialBase:
+def open_device(name: str, dtr: bool, rts: bool) -> serial.SerialBase:
     try:
         device: serial.SerialBase
         if name.startswith("socket://"):
@@ -145,7 +145,7 @@ def _open(name: str, dtr: bool, rts: bool) -> serial.SerialBase:
     return device
 
 
-def _release(device: serial.SerialBase) -> None:
+def release_device(device: serial.SerialBase) -> None:
     # RTS first, for the same reason. An unplugged port, or one without these lines, raises.
     with contextlib.suppress(OSError):
         device.rts = False

@@ -1,4 +1,4 @@
-"""The part of flashing that runs on the board. mpremote sends this text, with one call added.
+"""The part of flashing that runs on the board. mpremote sends this text, and then calls to it.
 
 It also meets old MicroPythons, so it uses no f-strings. It never reports a secret.
 """
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 MARK = "#flash "
-STAGE = "pintalk.new"
+STAGE = "pintalk.new/"
 
 
 def report(**facts: "Any") -> None:
@@ -65,29 +65,25 @@ def dump(paths: "list[str]") -> None:
         report(path=path, hash=digest(path))
 
 
-def prepare() -> None:
-    make_folders(STAGE + "/")
+def stage(number: int, at: int, piece: bytes) -> None:
+    make_folders(STAGE)
+    with open(STAGE + str(number), "ab" if at else "wb") as file:
+        file.write(binascii.a2b_base64(piece))
+    report(staged=number)
 
 
 def commit(files: "list[tuple[str, str]]", unwanted: "list[str]") -> None:
-    """Swap in the staged files, which are named by their hashes. main.py must be the last.
-
-    Until now the old program was whole. From now until the last rename, none starts.
-    """
-    for path, expected in files:
-        if digest(STAGE + "/" + expected[:16]) != expected:
-            os.remove(STAGE + "/" + expected[:16])
-            report(damaged=path)
-            return
-    for path in unwanted:
+    """Swap in the staged files, if each has its hash. Until now the old program is whole."""
+    if all(digest(STAGE + str(number)) == file[1] for number, file in enumerate(files)):
+        for path in unwanted:
+            os.remove(path)
+        for number, (path, _) in enumerate(files):
+            make_folders(path)
+            os.rename(STAGE + str(number), path)
+            report(path=path, hash=digest(path))
+    for path in walk(STAGE):
         os.remove(path)
-    for path, expected in files:
-        make_folders(path)
-        os.rename(STAGE + "/" + expected[:16], path)
-        report(path=path, hash=digest(path))
-    for path in walk(STAGE + "/"):
-        os.remove(path)
-    os.rmdir(STAGE)
+    os.rmdir(STAGE[:-1])
 
 
 def walk(folder: str) -> "list[str]":

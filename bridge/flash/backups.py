@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bridge.flash.bundle import write_private
 from bridge.flash.errors import FlashError
-from bridge.flash.terminal import Terminal
+from bridge.flash.terminal import Advance, Terminal
 
 
 class Backups:
@@ -15,7 +15,7 @@ class Backups:
         self._root, self._board, self._terminal = root, board, terminal
         self.promise = "A backup is saved first." if root else "No backup will be saved."
 
-    def save(self, what: str, read: Callable[[Callable[[float], None]], dict[str, bytes]]) -> None:
+    def save(self, what: str, read: Callable[[Advance], dict[str, bytes]]) -> None:
         """Into a new folder, which is private: programs often hold a Wi-Fi password."""
         if self._root is None:
             return

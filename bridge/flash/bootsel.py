@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +9,7 @@ from pathlib import Path
 import psutil
 
 from bridge.flash.errors import FlashError
+from bridge.flash.terminal import Advance
 
 _CHIPS = {"RPI-RP2": "RP2040", "RP2350": "RP2350"}
 """By the drive's Board-ID, which is also its label."""
@@ -21,7 +21,7 @@ class Drive:
     path: Path
     chip: str
 
-    def write(self, image: bytes, advance: Callable[[float], None]) -> None:
+    def write(self, image: bytes, advance: Advance) -> None:
         written = 0
         try:
             with (self.path / "MICROPY.UF2").open("wb", buffering=0) as file:

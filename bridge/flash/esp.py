@@ -2,21 +2,19 @@
 
 import re
 import tempfile
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from bridge.flash.builds import Build
 from bridge.flash.errors import FlashError
 from bridge.flash.programs import run_python
+from bridge.flash.terminal import Advance
 
 FAST, SLOW = 460800, 115200
 CONNECT_PATIENCE = 40.0
 ERASE_PATIENCE = 200.0
 _HEAD = 0x9000
 """The bootloader and the partition table. No program starts without them."""
-
-Advance = Callable[[float], None]
 
 
 class Bootloader:
@@ -44,7 +42,13 @@ class Bootloader:
         """All is erased first: what another firmware left would look like a damaged filesystem."""
         chip = build.chip.replace("-", "").lower()
         command = f"write-flash --erase-all {build.offset:#x} data"
-        self._transfer(f"--chip {chip}", command, advance, image)
+        try:
+            self._transfer(f"--chip {chip}", command, advance, image)
+        except FlashError as error:
+            raise FlashError(
+                f"MicroPython could not be written to {self.port}. The bootloader cannot be "
+                f"harmed, so it is safe to run this again. {error}"
+            ) from None
 
     def leave(self) -> None:
         """Let the program that is there run again."""
@@ -65,22 +69,19 @@ class Bootloader:
         data: bytes = b"",
     ) -> tuple[str, bytes]:
         """What esptool said, and what the file `data` then holds."""
-        said = []
 
         def hear(line: str) -> None:
-            if advance and (percent := re.search(r"([\d.]+) ?%", line)):
+            if advance and (percent := re.search(r"(\d+(\.\d+)?) ?%", line)):
                 advance(float(percent[1]) / 100)
-            elif line:
-                said.append(line)
 
-        esptool = ["-m", "esptool", "--port", self.port, "--baud", str(baud)]
-        with tempfile.TemporaryDirectory() as name:
-            file = Path(name, "data")
+        arguments = ["-m", "esptool", "--port", self.port, "--baud", str(baud)]
+        arguments += f"{options} {command}".split()
+        patience = ERASE_PATIENCE if data else CONNECT_PATIENCE
+        with tempfile.TemporaryDirectory() as folder:
+            file = Path(folder, "data")
             file.write_bytes(data)
-            patience = ERASE_PATIENCE if data else CONNECT_PATIENCE
-            if run_python(
-                [*esptool, *options.split(), *command.split()], file.parent, patience, hear
-            ):
-                return "\n".join(said), file.read_bytes()
-        fault = re.search(r"error occurred: (.*)", "\n".join(said))
+            worked, output = run_python(arguments, file.parent, patience, hear)
+            if worked:
+                return output, file.read_bytes()
+        fault = re.search(r"error occurred: (.*)", output)
         raise FlashError(f"esptool says: {fault[1]}" if fault else "esptool got no answer.")

@@ -3,10 +3,11 @@
 import asyncio
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from bridge.boards.link import LinkError
 from bridge.commands import Note
 from bridge.config import Board, Config, Secrets
 from bridge.config.pins import CHIPS
@@ -81,6 +82,11 @@ class Flasher:
         remote = Remote(self._board, place.port)
         with self._terminal.progress(f"Looking at {place.port}"):
             survey = remote.survey(ours=place.name is not None)
+        if survey is None and place.name and not self._options.reinstall:
+            raise FlashError(
+                f"{place.name} runs on {place.port}, but cannot be interrupted. Unplug it, plug it "
+                "in again, and run this again."
+            )
         if survey is None and self._build.uf2:
             raise FlashError(
                 f"No MicroPython answers on {place.port}. {HOLD_BOOTSEL} again, and run this again."
@@ -194,17 +200,17 @@ class Flasher:
         return remote, survey
 
     def _first_answer(self) -> tuple[Remote, Survey]:
+        trouble = ""
         for _ in _polls():
             for port in self._places.after_restart():
-                remote = Remote(self._board, port)
-                with suppress(FlashError):  # a new port is closed to users for a moment
+                remote, trouble = Remote(self._board, port), ""
+                try:
                     if survey := remote.survey():
                         return remote, survey
-        self._places.check_access()
-        raise FlashError(
-            "MicroPython was written, but does not answer. Unplug the board, plug it in again "
-            "without holding a button, and run this again."
-        )
+                except (FlashError, LinkError) as error:  # a new port is closed for a moment
+                    trouble = str(error)
+        again = "Unplug the board, plug it in again without holding a button, and run this again."
+        raise FlashError(f"MicroPython was written, but does not answer. {trouble or again}")
 
     # The firmware
 

@@ -16,7 +16,7 @@ from platformdirs import user_cache_path
 from bridge.config import Secrets
 from bridge.flash.builds import BUILDS, OLDEST, Build
 from bridge.flash.errors import FlashError
-from bridge.flash.terminal import Terminal
+from bridge.flash.terminal import Advance, Terminal
 
 SOURCE = "https://micropython.org/resources/firmware"
 MAX_BYTES = 32 << 20
@@ -69,7 +69,7 @@ def fetch_release(build: Build, secrets: Secrets, terminal: Terminal) -> bytes:
     return image
 
 
-def _download(url: str, advance: Callable[[float], None]) -> bytes:
+def _download(url: str, advance: Advance) -> bytes:
     data = bytearray()
     with httpx.stream("GET", url, follow_redirects=True, timeout=20) as response:
         if not response.is_success:

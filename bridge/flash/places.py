@@ -69,12 +69,6 @@ class Places:
         new = [port for port in ports if port not in self._others and port != self._named]
         return [self._named, *new] if self._named else new
 
-    def check_access(self) -> None:
-        """Raises the reason why the restarted board's port cannot be opened, if there is one."""
-        for found in asyncio.run(self._ask_all(self.after_restart()[-1:])):
-            if isinstance(found, LinkError):
-                raise found
-
     def why_none(self) -> str:
         board, pico = self._board, BUILDS[self._board.model].uf2
         if pico and (advice := bootsel.mounting_advice()):

@@ -12,8 +12,9 @@ from queue import Empty, SimpleQueue
 
 def run_python(
     arguments: Sequence[str], folder: Path, patience: float, on_line: Callable[[str], None]
-) -> bool:
-    """Whether it succeeded. It is killed once it has said nothing for `patience` seconds."""
+) -> tuple[bool, str]:
+    """Whether it succeeded, and what it said. It is killed after `patience` silent seconds."""
+    said = []
     lines: SimpleQueue[str | None] = SimpleQueue()
     with subprocess.Popen(
         [sys.executable, "-u", *arguments],
@@ -36,9 +37,10 @@ def run_python(
         try:
             with suppress(Empty):
                 while (line := lines.get(timeout=patience)) is not None:
+                    said.append(line)
                     on_line(line)
-                return process.wait() == 0
-            return False
+                process.wait()
         finally:
             process.kill()
             reader.join()
+    return process.returncode == 0, "\n".join(said)

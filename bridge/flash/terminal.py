@@ -9,6 +9,9 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 
 from bridge.flash.errors import FlashError
 
+Advance = Callable[[float], None]
+"""Takes the share of a step that is done."""
+
 
 class Terminal:
     def __init__(self, yes: bool = False) -> None:
@@ -39,8 +42,8 @@ class Terminal:
         return number - 1
 
     @contextmanager
-    def progress(self, title: str) -> Iterator[Callable[[float], None]]:
-        """Gives a function that takes the share done. Until that is called, the bar only pulses."""
+    def progress(self, title: str) -> Iterator[Advance]:
+        """Until the step first advances, its bar only pulses."""
         if not sys.stdout.isatty():
             self.say(f"{title}...")
             yield lambda share: None
