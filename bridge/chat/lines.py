@@ -10,6 +10,8 @@ from contextlib import suppress
 
 from bridge.commands import MAX_MESSAGE
 
+_CHUNK = 65536
+
 
 async def read_lines() -> AsyncIterator[tuple[list[str], bool]]:
     """The non-empty lines of each read, and whether it only continues the read before it.
@@ -25,7 +27,7 @@ async def read_lines() -> AsyncIterator[tuple[list[str], bool]]:
         chunk = b"start"
         while chunk and wanted.acquire():
             try:
-                chunk = os.read(sys.stdin.fileno(), 65536)
+                chunk = os.read(sys.stdin.fileno(), _CHUNK)
             except OSError:
                 chunk = b""
             with suppress(RuntimeError):  # the loop has closed
@@ -33,12 +35,12 @@ async def read_lines() -> AsyncIterator[tuple[list[str], bool]]:
 
     threading.Thread(target=read, name="stdin", daemon=True).start()
     decoder = codecs.getincrementaldecoder("utf-8-sig")("replace")
-    rest = ""
+    rest, continued = "", False
     while chunk := await chunks.get():
-        continued = bool(rest)
         *lines, rest = (rest + decoder.decode(chunk)).split("\n")
         rest = rest[: 2 * MAX_MESSAGE]
         yield [x[: 2 * MAX_MESSAGE].removesuffix("\r") for x in lines if x.strip()], continued
+        continued = bool(rest) or len(chunk) == _CHUNK
         wanted.release()
     if rest.strip():
         yield [rest], True

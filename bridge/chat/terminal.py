@@ -22,6 +22,8 @@ Control = Callable[[list[str]], Awaitable[str]]
 """One of the simulator's own commands. Raises `ValueError` with a message fit to show."""
 
 _BACKLOG = 1000
+_STOP_WAITS = 0.25
+"""Seconds. Lines that go at their usual pace are done by then, and keep their order."""
 _COLORS = {"✓": "32", "✗": "31", "?": "33", "◷": "36", "–": "2", "!": "33", "│": "2"}
 
 
@@ -64,32 +66,27 @@ class Terminal:
         self._interactive = sys.stdin.isatty() and not as_json
         self._changed: set[str] = set()
         self._busy = 0
+        self._unanswered: dict[asyncio.Task[None], asyncio.Event] = {}
+        """Each line's task, oldest first, with the event that lets it begin."""
 
     async def chat(self) -> None:
         """Until the input ends and all of it is answered.
 
         A person's lines start as they are typed, so a `stop` overtakes. A script's each wait for
-        the one before, except for a `stop` that arrives while a model is thinking.
+        the one before, except for a `stop` that arrives while they are held up.
         """
         disconnect = self._conversation.events.connect(self._on_event)
-        tasks: list[asyncio.Task[None]] = []
         self._prompt()
         try:
             async with asyncio.TaskGroup() as group:
                 async for lines, continued in read_lines():
-                    hurry = (
-                        not continued
-                        and self._conversation.thinking
-                        and any(map(self._conversation.is_stop, lines))
-                    )
-                    tasks = [task for task in tasks if not task.done()]
-                    for line in lines:
-                        before = tasks[-1] if tasks and not self._interactive else None
-                        tasks.append(group.create_task(self._line(line, before, hurry=hurry)))
+                    hurried = 0 if continued else await self._make_way(lines)
+                    for index, line in enumerate(lines):
+                        self._start(group, line, at_once=index < hurried)
                     if not lines:
                         self._prompt()
-                    if len(tasks) > _BACKLOG:
-                        await asyncio.wait([tasks[-1]])
+                    if len(self._unanswered) > _BACKLOG:
+                        await asyncio.wait([next(reversed(self._unanswered))])
         except* BrokenPipeError:
             pass  # whoever was reading the replies has gone
         finally:
@@ -102,9 +99,37 @@ class Terminal:
         else:
             self._interject(f"! {text}")
 
-    async def _line(self, line: str, before: asyncio.Task[None] | None, *, hurry: bool) -> None:
-        if before and not hurry:
-            await before
+    async def _make_way(self, lines: list[str]) -> int:
+        """How many of these lines may not wait their turn: all up to a stop that is held up."""
+        if self._interactive or not self._unanswered:
+            return 0
+        stops = [n for n, line in enumerate(lines, 1) if self._conversation.holds_stop(line)]
+        if not stops:
+            return 0
+        patience = 0 if self._conversation.thinking else _STOP_WAITS
+        done, _ = await asyncio.wait([next(reversed(self._unanswered))], timeout=patience)
+        if done:
+            return 0
+        # A stop voids only the lines that the conversation has already been given.
+        for turn in self._unanswered.values():
+            turn.set()
+        return stops[-1]
+
+    def _start(self, group: asyncio.TaskGroup, line: str, *, at_once: bool) -> None:
+        before = None if self._interactive else next(reversed(self._unanswered), None)
+        turn = asyncio.Event()
+        if before and not at_once:
+            before.add_done_callback(lambda _: turn.set())
+        else:
+            turn.set()
+        task = group.create_task(self._line(line, turn, before))
+        self._unanswered[task] = turn
+        task.add_done_callback(self._unanswered.pop)
+
+    async def _line(
+        self, line: str, turn: asyncio.Event, before: asyncio.Task[None] | None
+    ) -> None:
+        await turn.wait()
         self._busy += 1
         reply = self._with_charts(await self._answer(line))
         if before:

@@ -68,6 +68,11 @@ class Plan:
     text: str = ""
     """The message that it came from, for the history."""
 
+    @property
+    def holds_stop(self) -> bool:
+        """A plain stop, which runs whatever becomes of the other steps."""
+        return not self.doubts and Step("stop") in self.steps
+
 
 class Question(Exception):
     """A plan that lacks one argument. Raised by the gate, or by a router that sees the gap."""

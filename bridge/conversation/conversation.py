@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 from collections.abc import AsyncIterator, Awaitable, Mapping
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from time import perf_counter
 
@@ -18,6 +18,7 @@ from bridge.commands import (
     Question,
     Refusal,
     Result,
+    Step,
     Value,
     fold,
     split_typed,
@@ -52,6 +53,8 @@ class _Exchange:
     sent_at: float
     started: float
     turn: Turn
+    urgent: bool = False
+    """It holds a stop."""
     prompt: Prompt | None = None
 
 
@@ -72,6 +75,7 @@ class Conversation:
         self.state = engine.state
         self.presence = engine.presence
         self.is_stop = interpreter.is_stop
+        self.holds_stop = interpreter.holds_stop
         self._engine = engine
         self._interpreter = interpreter
         self._turns = Turns()
@@ -100,9 +104,10 @@ class Conversation:
                 exchange.text = text if isinstance(text, str) else await text
             except Refusal as refusal:
                 return self._reply(exchange, Result("refused", notes=refusal.notes))
-            if not self.is_stop(exchange.text):
+            exchange.urgent = self.holds_stop(exchange.text)
+            if not exchange.urgent:
                 await exchange.turn.wait()
-            result = await self._hear(exchange)
+            result = await self._stop_anyway(exchange, await self._hear(exchange))
             return self._reply(exchange, result, spoken=not isinstance(text, str))
 
     async def submit(
@@ -117,18 +122,21 @@ class Conversation:
         """Run steps that need no understanding: a slash command, a button, an API call."""
         async with self._exchange(person, age, language, ready) as exchange:
             exchange.text = plan.text
+            exchange.urgent = plan.holds_stop
             if not any(step.command == "stop" for step in plan.steps):
                 await exchange.turn.wait()
             limited = within_limit(plan)
             if not plan.steps:
                 limited = Result("none", plan.router, notes=(Note("not_understood"),))
             result = await self._run(exchange, limited) if isinstance(limited, Plan) else limited
-            return self._reply(exchange, result)
+            return self._reply(exchange, await self._stop_anyway(exchange, result))
 
     async def submit_answer(
         self, person: Person, text: str, answer: str, *, ready: Awaitable[object] | None = None
     ) -> Reply:
         """Run what a model outside the bridge made of `text`, with the checks on any model."""
+        if self.is_stop(text):  # which never depends on a model
+            return await self.say(person, text, ready=ready)
         read = self._interpreter.read_answer(text, answer)
         if isinstance(read, Plan):
             return await self.submit(person, read, ready=ready)
@@ -183,7 +191,8 @@ class Conversation:
 
     async def _hear(self, exchange: _Exchange) -> Result:
         pending = self._open.take_latest(exchange.person)
-        if pending and (answer := self._answer_in(exchange.text, pending)) is not None:
+        answer = self._answer_in(exchange.text, pending) if pending else None
+        if pending and answer is not None and not exchange.urgent:
             return await self._settle(exchange, pending, answer)
         try:
             read = await self._interpret(exchange)
@@ -202,7 +211,7 @@ class Conversation:
             user=hashlib.sha256(who.encode()).hexdigest()[:16],
             recent=devices if self._now() - said_at <= IT_LASTS else (),
         )
-        if not self._interpreter.models or self.is_stop(exchange.text):
+        if not self._interpreter.models or exchange.urgent:
             return await self._interpreter.read(exchange.text, context)
         # A stop voids the message, so there is no point in waiting for the model.
         patience = asyncio.timeout(None if exchange.stops == self._engine.stops else 0)
@@ -222,7 +231,7 @@ class Conversation:
 
     def _answer_in(self, text: str, pending: Pending) -> Value | None:
         """The answer that a message gives to an open question, if it is one and nothing more."""
-        if len(text) > MAX_MESSAGE or self.is_stop(text):
+        if len(text) > MAX_MESSAGE:
             return None
         phrases, question = self._interpreter.phrases, pending.question
         agreed = phrases.agreement(text)
@@ -251,7 +260,8 @@ class Conversation:
         limit = FRESH_FOR
         if plan.router in self._interpreter.models and exchange.age <= FRESH_FOR:
             limit = max(limit, round(self.config.router.timeout) + 5)
-        if self._now() - exchange.sent_at > limit:
+        only_stops = all(step.command == "stop" for step in plan.steps)
+        if self._now() - exchange.sent_at > limit and not only_stops:
             return Result("refused", plan.router, notes=(Note("too_late", limit=limit),))
         try:
             result = await self._engine.run(
@@ -263,6 +273,14 @@ class Conversation:
             return self._ask(exchange, plan, None, result)
         self._remember(exchange.person, result)
         return result
+
+    async def _stop_anyway(self, exchange: _Exchange, result: Result) -> Result:
+        """A stop is not lost because the rest of its message is malformed, too long or late."""
+        if not exchange.urgent or result.steps:
+            return result
+        plan = Plan((Step("stop"),), result.router or "exact", text=exchange.text)
+        stopped = await self._engine.run(plan, exchange.person, stops=exchange.stops)
+        return replace(stopped, notes=(Note("only_stop_ran"), *result.notes))
 
     def _ask(
         self, exchange: _Exchange, plan: Plan, question: Question | None, result: Result

@@ -70,6 +70,12 @@ class Interpreter:
             return line.command.name == "stop"
         return self.phrases.is_stop(text)
 
+    def holds_stop(self, text: str) -> bool:
+        """Whether it is a stop, or typed commands of which one is."""
+        lines = self._exact.lines(text) if len(text) <= MAX_MESSAGE else ()
+        typed = all(lines) and any(x and x.command.name == "stop" and not x.rest for x in lines)
+        return typed or self.is_stop(text)
+
     def language(self, text: str, router: str | None) -> Language:
         """A sentence is answered in its own language, and a typed command in the config's."""
         spoken = None if router == "exact" else language_of(text[:MAX_MESSAGE])

@@ -100,10 +100,10 @@ class Engine:
         except Refusal as refusal:
             result = Result("refused", plan.router, notes=refusal.notes)
         except Question as question:
-            if not _holds_stop(plan):
+            if not plan.holds_stop:
                 raise
             result = Result("refused", plan.router, notes=(question.note,))
-        if result.outcome != "run" and len(plan.steps) > 1 and _holds_stop(plan):
+        if result.outcome != "run" and len(plan.steps) > 1 and plan.holds_stop:
             # Whatever is wrong with the rest of the message, the stop in it must not wait.
             stopped = await self.run(replace(plan, steps=(Step("stop"),)), person, stops=stops)
             return replace(stopped, notes=(Note("only_stop_ran"), *result.notes))
@@ -221,10 +221,6 @@ class Engine:
         self.events.send(event)
         if notice := self._news.of(event):
             self.notices.send(notice)
-
-
-def _holds_stop(plan: Plan) -> bool:
-    return not plan.doubts and any(step.command == "stop" for step in plan.steps)
 
 
 def _jobs_joined(batches: Iterable[tuple[Action, ...]]) -> list[tuple[Action, ...]]:

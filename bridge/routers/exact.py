@@ -21,10 +21,14 @@ class Exact:
     async def route(self, text: str, context: Context) -> Plan | None:
         return self.read(text)
 
-    def read(self, text: str) -> Plan | None:
+    def lines(self, text: str) -> list[TypedLine | None]:
         """One command, or several on lines of their own or parted by semicolons."""
-        parts = [part for part in re.split(r"[;；\n]", text) if part.strip()]
-        lines = [line for part in parts if (line := split_typed(self._catalog, part))]
+        parts = re.split(r"[;；\n]", text)
+        return [split_typed(self._catalog, part) for part in parts if part.strip()]
+
+    def read(self, text: str) -> Plan | None:
+        parts = self.lines(text)
+        lines = [line for line in parts if line]
         if not lines:
             self._hint_at_misspelling(text)
             return None

@@ -80,16 +80,26 @@ def test_with_dify_down_the_reply_says_so_and_the_rest_works():
     assert "Dify" in down["reply"]
 
 
-def test_a_stop_from_a_script_overtakes_a_thinking_model():
+def test_a_stop_from_a_script_overtakes_a_thinking_model_and_voids_the_lines_between():
     with FakeDify() as dify, running(dify.env) as process:
         dify.answers[GLOOM] = answer("led on", device="desk_lamp")
         dify.release.clear()
-        print(GLOOM, file=process.stdin)
+        print(f"{GLOOM}\nrelay on heater", file=process.stdin)
         assert dify.asked.wait(60)
         print("stop", file=process.stdin)
-        voided, stop = (json.loads(process.stdout.readline()) for _ in range(2))
+        *voided, stop = (json.loads(process.stdout.readline()) for _ in range(3))
         dify.release.set()
-    assert (voided["outcome"], stop["outcome"], stop["pins"]["desk"]["5"]) == ("refused", "run", 0)
+    assert [each["outcome"] for each in (*voided, stop)] == ["refused", "refused", "run"]
+    assert (stop["pins"]["desk"]["5"], stop["pins"]["greenhouse"]["14"]) == (0, 0)
+
+
+def test_a_stop_from_a_script_overtakes_lines_that_wait_for_a_silent_board():
+    with running({}) as process:
+        print("/cut desk\nled on desk_lamp\nrelay on heater", file=process.stdin)
+        process.stdout.readline()
+        print("stop\nled on grow_light", file=process.stdin)
+        _, heater, _, after = (json.loads(process.stdout.readline()) for _ in range(4))
+    assert [each["steps"][0]["status"] for each in (heater, after)] == ["skipped", "done"]
 
 
 def test_the_simulators_own_commands():

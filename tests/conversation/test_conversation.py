@@ -135,6 +135,22 @@ async def test_an_old_message_moves_nothing(bridge):
     assert bridge.rig.level("grow_light") == 0
 
 
+@pytest.mark.parametrize(
+    ("text", "age"),
+    [
+        ("stop", 45),
+        ("stop; led on grow_light", 45),
+        ("stop; led on pin=abc", 0),
+        ("stop" + "; led on grow_light" * 10, 0),
+    ],
+)
+async def test_a_stop_is_not_lost_with_a_late_or_malformed_message(bridge, text, age):
+    await bridge.chat.say(ME, "relay on heater")
+    reply = await bridge.chat.say(ME, text, age=age)
+    assert (bridge.rig.level("heater"), bridge.rig.level("grow_light")) == (0, 0)
+    assert ("Only the stop" in reply.body) == (text != "stop")
+
+
 async def test_a_stop_while_a_chat_gets_ready_voids_the_message(bridge):
     stop = bridge.chat.say(YOU, "stop")
     assert await outcome(bridge, "led on grow_light", ready=stop) == "refused"
@@ -150,7 +166,7 @@ async def test_a_slow_model_holds_up_nobody_else_and_keeps_my_own_order(slow):
     assert [level for _, level in slow.rig.trace("desk_lamp")][-2:] == [1, 0]
 
 
-@pytest.mark.parametrize("stop", ["stop", "stop everything"])
+@pytest.mark.parametrize("stop", ["stop", "stop everything", "relay off pump; stop"])
 async def test_my_stop_overtakes_and_voids_all_that_i_said_before(slow, stop):
     queued = asyncio.create_task(outcome(slow, "led on grow_light"))
     await asyncio.sleep(0)
@@ -164,6 +180,12 @@ async def test_a_workflows_answer_passes_the_checks_on_a_model(bridge):
     for text, expected in [("don't turn on the heater", "confirm"), ("brr, so chilly", "run")]:
         assert bridge.rig.level("heater") == 0
         assert (await bridge.chat.submit_answer(ME, text, raw)).result.outcome == expected
+
+
+async def test_a_stop_through_a_workflow_does_not_depend_on_its_model(bridge):
+    await bridge.chat.say(ME, "relay on heater")
+    await bridge.chat.submit_answer(ME, "stop", '{"steps": []}')
+    assert bridge.rig.level("heater") == 0
 
 
 async def test_brands(bridge):
