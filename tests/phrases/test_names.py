@@ -94,7 +94,9 @@ async def test_talk_about_a_scene_does_not_run_it(workshop, text):
         ("turn off the garage lights", "led off kind=led room=garage"),
         ("turn off the attic lights", ""),
         ("turn on the pump", ""),
-        ("make it darker", ""),
+        ("make it darker", "led dim kind=led room=bedroom"),
+        ("turn it up", ""),
+        ("make it cooler in here", ""),
     ],
 )
 async def test_the_default_room_is_where_the_lights_are(bedroom, text, expected):

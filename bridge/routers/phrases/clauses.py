@@ -75,6 +75,7 @@ class Clause:
     | end, pause, then | A full stop, a comma or "then" comes before it |
     | ensures | Its verb takes a statement: "make sure it is off" |
     | excepting | Its list of exceptions may go on after an "and" |
+    | noun_first | Its noun comes before its verb: "lights turn off" |
     | fronted, value_first, state_first | A time, a value or a state comes before its noun |
     | verbal | Its state could be a verb: "lights dim" |
     """

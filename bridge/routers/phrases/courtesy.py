@@ -1,13 +1,23 @@
 """What surrounds an order and changes nothing: greetings, the bot's name, emoji."""
 
-from bridge.routers.phrases.clauses import NAMES, NOUNS
-from bridge.routers.phrases.lexer import Token
+from bridge.routers.phrases.clauses import NAMES, NOUNS, THINGS
+from bridge.routers.phrases.lexer import TIME_ROLES, Token
 
+_NAME = frozenset({"name"})
+# Any of these in a reason could change when, or whether, the order holds.
+_WEIGHTY = (
+    TIME_ROLES
+    | {"number", "condition", "question", "quote", "and", "but", "then", "pause"}
+    | {"before_duration", "before_delay", "before_clock", "before_amount", "except"}
+)
 _OPENERS = frozenset({"greeting", "name", "aside", "pause"})
 
 
 def trim(tokens: list[Token]) -> list[Token]:
     tokens = _without_quotes(_without_emoji(tokens))
+    tokens = _without_reason(tokens)
+    if len(tokens) > 2 and "please" in tokens[0].roles and is_only(tokens[1], _NAME):
+        tokens = [tokens[0], *tokens[2:]]
     start, stop = 0, len(tokens)
     while start < stop and is_only(tokens[start], _OPENERS):
         start += 1
@@ -15,7 +25,7 @@ def trim(tokens: list[Token]) -> list[Token]:
         stop -= 1
     tokens = tokens[start:stop]
     for at in range(len(tokens) - 1, max(len(tokens) - 4, 1), -1):
-        if is_only(tokens[at], frozenset({"name"})) and not _awaits_object(tokens[:at]):
+        if is_only(tokens[at], _NAME) and not _awaits_object(tokens[:at]):
             return tokens[:at] + tokens[at + 1 :]
         if tokens[at].roles.keys().isdisjoint({"please", "thanks", "mark", "pause"}):
             break
@@ -42,6 +52,27 @@ def _without_emoji(tokens: list[Token]) -> list[Token]:
                 continue
         kept.append(token)
     return kept
+
+
+def _without_reason(tokens: list[Token]) -> list[Token]:
+    """The end of "turn on the plug to charge my phone" may hold words that we do not know."""
+    start = next((at for at, token in enumerate(tokens) if "reason" in token.roles), 0)
+    reason = [token.roles for token in tokens[start + 1 :]]
+    if reason and "pause" in reason[-1]:
+        reason.pop()
+    before = {role for token in tokens[:start] for role in token.roles}
+    # "Lights on because of the cat" has no verb, and explains a fact.
+    verb = any("verb" in token.roles and THINGS.isdisjoint(token.roles) for token in tokens[:start])
+    if (
+        not verb
+        or before.isdisjoint(THINGS | {"pronoun", "luminous"})
+        or any(
+            not _WEIGHTY.isdisjoint(roles) or ("negation" in roles and "lack" not in roles)
+            for roles in reason
+        )
+    ):
+        return tokens
+    return tokens[:start]
 
 
 def _without_quotes(tokens: list[Token]) -> list[Token]:

@@ -18,7 +18,9 @@ def is_order(clause: Clause, action: Action, *, verb_last: bool) -> bool:
         return False
     if flags & {"subject", "passive"} and not verb:
         return False
-    if not _describes_light(clause, action):
+    if "thermal" in flags and not clause.nouns:  # "make it warmer in here"
+        return False
+    if not _describes_light(clause, action, verb_last=verb_last):
         return False
     if verb is None:
         return _is_terse_order(clause, action, verb_last=verb_last)
@@ -26,6 +28,9 @@ def is_order(clause: Clause, action: Action, *, verb_last: bool) -> bool:
         return False
     if verb.wants and "state_first" in flags and action.name in ("on", "off"):
         return False  # "get off the pump"
+    timed = clause.days or clause.slots
+    if "noun_first" in flags and (timed or "determined" in flags):
+        return False  # "the lights turn off at 10" tells what they do
     if _may_be_compound(clause, action) and not verb_last:
         return False
     # "Open a window" is advice, and "I want a faster fan" a wish.
@@ -42,17 +47,20 @@ def _may_be_compound(clause: Clause, action: Action) -> bool:
     return bare and singular and action.name in ("blink", "dimmer", "open", "close", "run")
 
 
-def _describes_light(clause: Clause, action: Action) -> bool:
+def _describes_light(clause: Clause, action: Action, *, verb_last: bool) -> bool:
     """To "give me red light" is to set a colour, but "turn on the red light" names a lamp."""
     nouns = [noun.roles for noun in clause.nouns]
     of_light = all("mass" in roles for roles in nouns)
     weak = clause.verb is None or clause.verb.weak
     if "adjective" in clause.flags:
-        idiom = "determined" in clause.flags and not all("plurals" in roles for roles in nouns)
+        one = "determined" in clause.flags and not all("plurals" in roles for roles in nouns)
+        idiom = one and not ("thermal" in clause.flags or "color" in clause.slots)
         lit = action.name == "on" and "color" in action.values and "determined" not in clause.flags
         return (lit or (weak and action.name in ("set", *_COMPARATIVES))) and of_light and not idiom
     if action.name in ("more", "less"):
-        return of_light and bool(nouns or "luminous" in clause.flags)
+        counted = not verb_last and any("plurals" in roles for roles in nouns)
+        shopping = counted and clause.verb and clause.verb.wants  # "I need more lights"
+        return of_light and bool(nouns or "luminous" in clause.flags) and not shopping
     return of_light or not (weak and action.name in _COMPARATIVES and "state_first" in clause.flags)
 
 
@@ -66,7 +74,9 @@ def _is_terse_order(clause: Clause, action: Action, *, verb_last: bool) -> bool:
             return name in _COMPARATIVES and clause.states[0] == "more"  # もっと光を
         if name == "off":  # "off the lights", as some varieties of English have it
             return bool(nouns) and (of_light or "determined" in flags)
-        return name in ("more", "less") or (name in _COMPARATIVES and bool(flags & _COURTESY))
+        if name in ("up", "down"):  # "up the brightness"
+            return of_light and "determined" in flags and bool(nouns or "luminous" in flags)
+        return name in ("more", "less") or (name in ("on", *_COMPARATIVES) and "polite" in flags)
     if flags & _COURTESY:
         return True
     whole = any(target.flags & {"all", "everything"} for target in clause.targets)
@@ -76,11 +86,12 @@ def _is_terse_order(clause: Clause, action: Action, *, verb_last: bool) -> bool:
         return False
     if any("phrase" in roles or "scene" in roles for roles in nouns):
         return True
-    if "wish" in flags:
+    if flags & {"wish", "thermal"}:  # "lamp cool"
         return False
     if name == "set":
         named = all("device" in roles or "plurals" in roles for roles in nouns)
-        return "value_first" not in flags and ("color" not in action.values or named)
+        ordered = "value_first" not in flags or ("luminous" in flags and not nouns)
+        return ordered and ("color" not in action.values or named)
     if verb_last:
         return True
     if name in ("up", "down", "unlight"):  # "lights out", but not "light up" or "pump down"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from bridge.commands import Note, Step
-from bridge.routers.phrases.actions import Action, command_for, read_action
+from bridge.routers.phrases.actions import OFF, Action, command_for, read_action
 from bridge.routers.phrases.clauses import Clause, Target, Unplaced
 from bridge.routers.phrases.lexer import Token
 from bridge.routers.phrases.mood import is_order
@@ -90,6 +90,8 @@ class Orders:
                 raise Unplaced
             self._named(order, replace(target, nouns=[_LIGHTS]))
             return
+        if action.values:
+            raise Unplaced
         anywhere = not (target.room or clause.excepted or "here" in target.flags)
         if action.name == "stop" and anywhere and not (clause.verb and clause.verb.idiomatic):
             order.steps.append((Step("stop"), None))
@@ -113,8 +115,12 @@ class Orders:
             if all(aim.kind == "led" for aim in aims) or not _is_about_light(order):
                 self._add(order, aims)
                 return
+        # "Make it brighter" says what it is about, as "turn it up" does not.
+        graded = action.name in ("brighter", "dimmer") and clause.verb and clause.verb.direct
         if "pronoun" in target.flags and not placed:
-            raise Unplaced
+            if recent or not (graded and self._targets.has_default_room):
+                raise Unplaced
+            placed = True
         if self._means_lights(order, placed=placed, verb_last=verb_last):
             self._named(order, replace(target, nouns=[_LIGHTS]))
         elif (
@@ -131,9 +137,10 @@ class Orders:
     def _means_lights(self, order: Order, *, placed: bool, verb_last: bool) -> bool:
         clause, action = order.clause, order.action
         colored = "color" in action.values
-        if "luminous" in clause.flags or (colored and "color" in action.attributes):
-            terse = "luminous" in clause.flags and bool(clause.states or action.values)
-            return clause.verb is not None or "polite" in clause.flags or terse
+        if "luminous" in clause.flags:
+            return True
+        if colored and "color" in action.attributes and not placed:
+            return clause.verb.direct if clause.verb else "polite" in clause.flags
         if placed:
             addressed = clause.verb is not None or verb_last or "polite" in clause.flags
             of_light = action.name in _OF_LIGHT and "out" not in clause.states
@@ -145,7 +152,7 @@ class Orders:
             emphatic = graded and ("degree" in clause.flags or "more" in clause.states)
             return bool(clause.verb and clause.states) or emphatic
         # "Brighten up, please" is said to people.
-        polite = bool(clause.flags & {"polite", "thanks"})
+        polite = bool(clause.flags & {"polite", "request", "thanks"})
         return polite and action.name in ("brighter", "dimmer") and "up" not in clause.states
 
 
@@ -159,7 +166,9 @@ def _may_be_remark(order: Order) -> bool:
     unlabelled = any(_names_scene(t) and "scene_noun" not in t.flags for t in clause.targets)
     loose = clause.verb.wants if clause.verb else order.timing.scheduled
     talk = unlabelled and (loose or clause.flags & {"determined", "plain"})
-    return kinds != {"led"} and bool("wish" in clause.flags or habit or talk)
+    musing = "intent" in clause.flags and order.action.name not in OFF
+    wished = "wish" in clause.flags and (chore or "scene" in kinds)
+    return kinds != {"led"} and bool(musing or wished or habit or talk)
 
 
 def _names_scene(target: Target) -> bool:

@@ -116,6 +116,8 @@ class _Reader:
                 roles = {"slot": (slot, found.value)}
                 if stop == index + 1 and "position" in token.roles:
                     roles["position"] = token.roles["position"]
+                if "thermal" in token.roles:
+                    roles["thermal"] = token.roles["thermal"]
                 self._joined.append(Token(text, roles, token.start, self._tokens[stop - 1].end))
                 return stop
         roles = {**token.roles, found.sort: found.value}
@@ -246,6 +248,8 @@ class _Reader:
         pale = f"light{self._roles(stop).get('color')}" if "pale" in roles else ""
         if pale in _PALE and any(not _NOUNS.isdisjoint(t.roles) for t in self._joined[-8:]):
             color, stop = pale, stop + 1
+        elif "vivid" in roles and "color" in self._roles(stop):
+            color, stop = self._roles(stop)["color"], stop + 1
         if color is None:
             return None
         stop += self._roles(stop).get("attribute") == "color"
@@ -254,5 +258,5 @@ class _Reader:
 
 _STARTERS = frozenset(
     {"number", "clock", "offset", "duration", "indefinite", "unit", "count", "level", "half"}
-    | {"color", "pale", "position"}
+    | {"color", "pale", "vivid", "position"}
 )

@@ -3,7 +3,9 @@
 from bridge.routers.phrases.clauses import NAMES, NOUNS, THINGS, Clause, Target, Unplaced
 from bridge.routers.phrases.lexer import Roles, Token
 
-_FORMS = frozenset({"past", "ongoing", "negation", "condition", "plain", "link", "wish", "request"})
+_FORMS = frozenset(
+    {"past", "ongoing", "negation", "condition", "plain", "link", "wish", "intent", "request"}
+)
 _PLACES = frozenset({"room", "here", "everywhere"})
 _TIMES = ("for", "after", "at", "span", "within", "since", "hour_or_level")
 _NOTHING: Roles = {}
@@ -11,7 +13,7 @@ _NOTHING: Roles = {}
 _FLAGS = {"please": "polite", "slightly": "degree", "filler": "chatty"} | {
     role: role
     for role in (
-        *("request", "mind", "thanks", "wish", "now", "utterly", "passive"),
+        *("request", "mind", "thanks", "wish", "intent", "now", "utterly", "passive"),
         *("asks", "report", "history", "overall", "mark", "complaint"),
     )
 }
@@ -98,6 +100,7 @@ class ClauseReader:
             raise Unplaced  # "the red and green lights"
         if not self._named:
             clause.flags.add("fronted" if slot in _TIMES else "value_first")
+        clause.flags |= roles.keys() & {"thermal"}
         if slot != "old":
             clause.fill(slot, value)
         clause.position = roles.get("position", clause.position)
@@ -115,6 +118,7 @@ class ClauseReader:
         if "mind" in clause.flags:
             forms.discard("ongoing")
         clause.flags |= forms | ({"ensures"} if verb.takes_statement else set())
+        clause.flags |= {"wish", "intent"} if verb.follows else set()
         clause.verb = verb
         return True
 
@@ -124,6 +128,11 @@ class ClauseReader:
             return clause.verb is None and not ("link" in roles and _has(roles, "state", *NAMES))
         if "determiner" in self._at(-1) or ("past" in roles and "state" in roles):
             return False
+        if roles["verb"].follows:
+            return self._named and not clause.verb
+        if self._named and not clause.verb and roles["verb"].switches and "past" not in roles:
+            clause.flags.add("noun_first")
+            return True
         if self._named or clause.verb:  # "the lights dim" is a statement
             governed = clause.verb and (clause.verb.any or clause.verb.wants)
             return "past" in roles and bool(governed or clause.flags & {"asks", "copula"})
@@ -229,6 +238,8 @@ class ClauseReader:
                 raise Unplaced
             target.pin = number["number"]
             self._index += 1
+        elif "mode" in roles and _has(self._at(-1), "slot", "state") and self._named:
+            pass  # "set the lights to dim mode"
         elif "scene_noun" in roles:
             target.flags.add("scene_noun")
         elif (
@@ -287,7 +298,8 @@ class ClauseReader:
             beside = {*before, *self._at(1)}
             return (
                 ("board_noun" in roles and "board" in beside)
-                or ("device_noun" in roles and "device" in before)
+                or ("device_noun" in roles and _has(before, "device", "kind"))
+                or ("room_noun" in roles and "room" in before)
                 or ("number_mark" in roles and self._named and bool(beside & {"number", "device"}))
             )
         return True

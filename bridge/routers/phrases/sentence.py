@@ -14,7 +14,7 @@ _JOINERS = frozenset({"and", "then", "pause", "aside"})
 _AFTER_VERB = frozenset(
     {"please", "request", "helper", "tag", "question", "stative", "negation", "copula", "asks"}
 )
-_SHARED_FLAGS = {"request", "polite", "wish", "asks"}
+_SHARED_FLAGS = {"request", "polite", "wish", "intent", "asks"}
 
 
 def read_sentence(tokens: list[Token], *, verb_last: bool) -> list[Clause]:

@@ -33,6 +33,7 @@ class Aim:
 class Targets:
     def __init__(self, config: Config) -> None:
         self._config = config
+        self.has_default_room = config.default_room is not None
         self._devices = config.devices
         self._order = {name: place for place, name in enumerate(config.devices)}
         sets: dict[tuple[str, object], set[str]] = defaultdict(set)

@@ -38,6 +38,8 @@ class Verb:
     """Asks to have something, which need not be an order: "I want a fan"."""
     takes_statement: bool = False
     """As in "make sure it is off"."""
+    follows: bool = False
+    """Comes after its noun, and is less than a command: "the lights need to be off"."""
     needs: str = ""
     """The slot without which it is no order: "keep it on" only asks not to switch it off."""
     level: int | None = None
@@ -47,6 +49,11 @@ class Verb:
     def weak(self) -> bool:
         """Whether it needs a state or a value to mean anything."""
         return self.alone in ("", "set")
+
+    @property
+    def direct(self) -> bool:
+        """Whether it is a command in so many words, which may leave its target unsaid."""
+        return not (self.idiomatic or self.wants or self.follows)
 
     def action(self, state: str | None) -> str:
         """What it does together with that state. Empty if the two mean nothing together."""

@@ -35,6 +35,8 @@
 - {text: "turn off the greenhouse's light", steps: [led off device=grow_light]}
 
 # Courtesy
+- {text: turn on the fan to cool the printer, steps: [motor on device=fan]}
+- {text: I would like to turn on the fan, steps: [motor on device=fan]}
 - {text: "Hey pintalk, turn on the fan 😊", steps: [motor on device=fan]}
 - {text: "turn on the fan, alexa", steps: [motor on device=fan]}
 - {text: "TURN ON THE FAN!!!", steps: [motor on device=fan]}
@@ -47,6 +49,10 @@
 - {text: "turn the fan on for me, will you?", steps: [motor on device=fan]}
 - {text: ok google fan on, steps: [motor on device=fan]}
 - {text: "can I have the fan on?", steps: [motor on device=fan]}
+- {text: I need to turn off the fan, steps: [motor off device=fan]}
+- {text: fan turn off, steps: [motor off device=fan]}
+- {text: "turn off the fan because I can't hear you", steps: [motor off device=fan]}
+- {text: the fan needs to be off, steps: [motor off device=fan]}
 - {text: "the fan is too loud, turn it off", steps: [motor off device=fan]}
 - {text: turn the fan off thanks alexa, steps: [motor off device=fan]}
 - {text: "the fan is too loud, turn on the lamp", steps: [led on device=desk_lamp]}
@@ -82,6 +88,10 @@
 - {text: I want blue light, steps: ["led set device=shelf_strip color=#0000ff"]}
 - {text: make the shelf light blue, steps: ["led set device=shelf_strip color=#0000ff"]}
 - {text: make the strip light blue, steps: ["led set device=shelf_strip color=#add8e6"]}
+- {text: make the strip warmer, steps: ["led set device=shelf_strip color=#ffb46b"]}
+- {text: set the strip to warm white, steps: ["led set device=shelf_strip color=#ffb46b"]}
+- {text: make the strip bright red, steps: ["led set device=shelf_strip color=#ff0000"]}
+- {text: make the strip red instead of blue, steps: ["led set device=shelf_strip color=#ff0000"]}
 - {text: make the strip hot pink, steps: ["led set device=shelf_strip color=#ff69b4"]}
 - {text: "set the strip to #00ff88", steps: ["led set device=shelf_strip color=#00ff88"]}
 - {text: "set the strip to red at 30%", steps: ["led set device=shelf_strip color=#ff0000 level=30"]}

@@ -127,6 +127,7 @@
 # Orders that wait for a yes
 - {text: 5分後に扇風機を止めて窓を閉めて, confirm: true, steps: [motor off device=fan after=300, servo move device=window position=closed after=300]}
 - {text: 窓を開けたい, confirm: true, steps: [servo move device=window position=open]}
+- {text: 窓を開けよう, confirm: true, steps: [servo move device=window position=open]}
 - {text: 窓を開ける, confirm: true, steps: [servo move device=window position=open]}
 - {text: 止めて, confirm: true, steps: [stop]}
 - {text: ストップ, confirm: true, steps: [stop]}

@@ -47,6 +47,10 @@
 - {text: NTTを銘柄に追加する？, steps: []}
 
 # Reports and remarks
+- {text: the lights turn off, steps: []}
+- {text: pumps turn on at 6am, steps: []}
+- {text: the pump should be on, steps: []}
+- {text: make the office warmer, steps: []}
 - {text: the lights are off, steps: []}
 - {text: the lights go off at 10, steps: []}
 - {text: the pump runs for 5 minutes, steps: []}
@@ -100,6 +104,9 @@
 - {text: ポンプをつけてと, steps: []}
 
 # Conditions
+- {text: turn on the fan to cool the printer after dinner, steps: []}
+- {text: "turn on the pump because it is dry, no wait", steps: []}
+- {text: turn on the pump so I can water at 6, steps: []}
 - {text: turn on the pump when I say, steps: []}
 - {text: open the window unless it rains, steps: []}
 - {text: turn on the pump or the fan, steps: []}
@@ -210,6 +217,12 @@
 - {text: all set, steps: []}
 - {text: add the stock slowly, steps: []}
 - {text: add brand new tires, steps: []}
+- {text: store brand ketchup, steps: []}
+- {text: create brand awareness, steps: []}
+- {text: power plug, steps: []}
+- {text: need more lights, steps: []}
+- {text: lamp cool, steps: []}
+- {text: fan on because it is hot, steps: []}
 - {text: "the fan, turn on the lamp", steps: []}
 - {text: 電気, steps: []}
 - {text: 回すファン, steps: []}
