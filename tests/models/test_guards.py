@@ -51,6 +51,8 @@ heater off, then mist for 20 seconds | relay off heater; relay on mister for=20s
 in 5 minutes run the pump for 30s | relay on pump after=5m for=30s
 blink the lamp every 2 seconds | led blink desk_lamp interval=2s
 wait 5 minutes, then start the pump | relay on pump after=5m
+run the fan for 5 minutes and the pump for 1 minute | motor on fan for=5m; relay on pump for=1m
+窓を閉めて5分後に扇風機を止めて | servo move window closed; motor off fan after=5m
 heater on at 7 | relay on heater at=19:00
 grow light on every morning at six | led on grow_light at=06:00 every=day
 heater on tonight at 9 | relay on heater at=21:00

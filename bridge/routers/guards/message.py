@@ -105,7 +105,9 @@ class Message(Span):
     @cached_property
     def one_order(self) -> bool:
         """Whether it asks for one thing, so that a time in it holds for the whole plan."""
-        return sum(bool(clause.action) for clause in self.clauses) <= 1 and not self.has("then")
+        actions = sum(bool(clause.action) for clause in self.clauses)
+        aimed = sum(c.has("slot") and c.has("kind", *DEVICE_ROLES) for c in self.clauses)
+        return actions <= 1 and aimed <= 1 and not self.has("then")
 
     def quote(self, token: Token) -> str:
         return self.text[token.start : token.end][:40]
@@ -146,6 +148,6 @@ def _split(tokens: list[Token], verb_last: bool) -> Iterator[list[Token]]:
 def _starts_order(part: list[Token], token: Token, verb_last: bool) -> bool:
     """Orders that no conjunction parts: 窓を閉めてヒーターをつけて, or dictated English."""
     if verb_last:
-        return has(part[-1], "verb") and has(token, "kind", *NAME_ROLES)
+        return has(part[-1], "verb") and has(token, "kind", "slot", *NAME_ROLES)
     aimed = has(part[0], "verb") and has(part[-1], "kind", "state", *DEVICE_ROLES)
     return aimed and len(part) > 2 and token.roles.keys() == {"verb"}
