@@ -26,6 +26,7 @@ from bridge.commands import (
 from bridge.config import Config
 from bridge.engine.brands import BRAND_COMMANDS, serve_brands
 from bridge.engine.describe import describe
+from bridge.engine.followups import FollowUps
 from bridge.engine.gate import Action, Checked, Gate
 from bridge.engine.news import News
 from bridge.engine.signal import Signal
@@ -68,6 +69,7 @@ class Engine:
         self._fleet = fleet
         self._database = database
         self._news = News(config)
+        self._follow_ups = FollowUps(fleet, self.notices.send)
         self._handlers: dict[str, Handler] = {
             "status": self._read,
             "sensor read": self._read,
@@ -167,7 +169,9 @@ class Engine:
         # A group's moves start as tasks, and a stop can slip in before they do.
         if stops != self.stops:
             return [StepResult(action.step, "skipped", (Note("voided_by_stop"),))]
-        return [_ending(action, await self._fleet.move(action.device.name, action.move))]
+        answer = await self._fleet.move(action.device.name, action.move)
+        self._follow_ups.ended(action.device, answer, person.place)
+        return [_ending(action, answer)]
 
     async def _read(self, action: Action, person: Person) -> StepResult:
         standing = (

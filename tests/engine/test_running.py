@@ -3,6 +3,7 @@ import asyncio
 import pytest
 
 from benchmarks.rig import dead
+from bridge.boards import outbox
 from bridge.commands import BUILTIN, Person, Plan, parse_typed
 from bridge.engine import STOP_GENERATION
 from bridge.store import StoreError
@@ -96,6 +97,20 @@ async def test_a_stop_that_a_board_did_not_answer_is_not_called_done(bridge):
     bridge.rig.wires["desk"].down = dead
     (step,) = (await run(bridge, "stop")).steps
     assert (step.status, step.notes[0].facts) == ("unknown", {"boards": ("desk",)})
+
+
+@pytest.mark.parametrize(("lost", "state"), [("down", "state_off"), ("up", "state_capped")])
+async def test_the_real_state_is_told_once_a_silent_board_answers(bridge, monkeypatch, lost, state):
+    monkeypatch.setattr(outbox, "DEADLINE", 0.2)
+    wire = bridge.rig.wires["greenhouse"]
+    weather = getattr(wire, lost)
+    setattr(wire, lost, dead)
+    assert statuses(await run(bridge, "relay on heater")) == ["unknown"]
+    setattr(wire, lost, weather)
+    async with asyncio.timeout(30):
+        while not bridge.notices:
+            await asyncio.sleep(0.01)
+    assert bridge.notices[0].notes[0].facts["state"].code == state
 
 
 async def test_a_broken_sensor_is_not_a_reading(bridge, example):

@@ -1,0 +1,41 @@
+"""What became of a move that got no answer."""
+
+import asyncio
+from collections.abc import Callable
+
+from bridge.boards import Fleet
+from bridge.boards.reports import Answer
+from bridge.commands import Note, Notice
+from bridge.config import Device
+from bridge.engine.describe import describe
+
+_RETRY = 1
+
+
+class FollowUps:
+    """The board is asked, since a short outage passes with no event, and so does an idle pin."""
+
+    def __init__(self, fleet: Fleet, tell: Callable[[Notice], None]) -> None:
+        self._fleet = fleet
+        self._tell = tell
+        self._asking: dict[str, asyncio.Task[None]] = {}
+
+    def ended(self, device: Device, answer: Answer, place: str | None) -> None:
+        """Call it with the end of every move."""
+        if answer.status == "refused":
+            return
+        if earlier := self._asking.pop(device.name, None):
+            earlier.cancel()
+        if answer.state is None:
+            self._asking[device.name] = asyncio.create_task(self._ask(device, place))
+
+    async def _ask(self, device: Device, place: str | None) -> None:
+        while True:
+            await self._fleet.wait_online(device.board)
+            answer = await self._fleet.read(device.name)
+            if answer.status == "done":
+                break
+            await asyncio.sleep(_RETRY)
+        del self._asking[device.name]
+        state = describe(device, answer.state)
+        self._tell(Notice((Note("followed_up", device=device.name, state=state),), place))
