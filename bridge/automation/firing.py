@@ -91,13 +91,17 @@ class Firing:
             self._engine.notices.send(Report((heading, *result_notes(result)), job.person.place))
 
     def _check_names(self, job: Job) -> None:
-        """The gate would take a name that has since become another device's alias."""
+        """The gate would take a name, or a free pin, that has since gone to another device."""
         for step in job.steps:
             command, device = self._engine.catalog.get(step.command), step.args.get("device")
             if command is None:
                 raise Refusal(Note("job_orphaned", name=step.command))
             if command.target and device and device not in self._engine.config.devices:
                 raise Refusal(Note("job_orphaned", name=device))
+            if command.target and "pin" in step.args:
+                free = f"{step.args['board']}:{step.args['pin']}"
+                if free not in self._engine.config.targets:
+                    raise Refusal(Note("job_orphaned", name=free))
 
     async def _refreshed(self, person: Person) -> Person:
         if person.source not in self._directory:

@@ -6,7 +6,7 @@ from bridge.commands import GROUP, Command, Note, Refusal, Value, fold, suggest
 from bridge.config import Config, Device
 from bridge.config.pins import CHIPS
 
-_FREE_PIN_COMMANDS = {"led", "relay", "status"}
+_FREE_PIN_COMMANDS = {"led", "relay", "status", "history"}
 
 
 class Missing(Exception):

@@ -196,6 +196,22 @@ async def test_a_job_that_the_config_has_outgrown_is_reported(home, edits, repor
     assert not any(level for _, _, level in home.rig.wires["shed"].trace)
 
 
+async def test_a_job_for_a_free_pin_does_not_move_the_device_that_took_the_pin(home):
+    await home.open()
+    await home.run("relay on pin=4 after=1m")
+    saw = "  saw: {kind: relay, board: desk, pin: 4, confirm: true}\n"
+    await home.open(saw, setup=SETUP.replace(", free_pins: [4]", ""))
+    await home.wait(60)
+    assert (len(home.told("desk:4 is no longer")), home.runs("saw")) == (1, 0)
+
+
+async def test_a_free_pins_job_runs_and_is_in_its_history(home):
+    await home.open()
+    await home.run("relay on pin=4 after=1m")
+    await home.wait(60)
+    assert "(job): relay on board=desk pin=4 → done" in await home.say("history pin=4")
+
+
 async def test_a_simulation_and_the_hardware_never_see_each_others_jobs_or_stops(home):
     await home.open(simulated=True)
     await home.run("stop", "led on lamp after=1m")
