@@ -9,7 +9,6 @@ from functools import partial
 from time import perf_counter
 
 from bridge.commands import (
-    MAX_MESSAGE,
     Language,
     Note,
     Param,
@@ -20,13 +19,13 @@ from bridge.commands import (
     Result,
     Step,
     Value,
-    fold,
-    split_typed,
 )
+from bridge.conversation.answers import answer_in
 from bridge.conversation.completions import complete
 from bridge.conversation.help import serve_help
 from bridge.conversation.interpreter import Interpreter, asking, within_limit
-from bridge.conversation.pending import ANSWER_WITHIN, OpenQuestions, Pending, Seat, seat
+from bridge.conversation.pending import ANSWER_WITHIN, OpenQuestions, Pending, seat
+from bridge.conversation.recent import Subjects
 from bridge.conversation.reply import Prompt, Reply
 from bridge.conversation.turns import Turn, Turns
 from bridge.conversation.wording import Wording
@@ -35,7 +34,6 @@ from bridge.routers import Context
 
 FRESH_FOR = 30
 """Seconds after which an order is too old to act on."""
-IT_LASTS = 120
 CLOCK_SLACK = 2
 """How far a message's `age` may be out, in seconds."""
 
@@ -80,7 +78,7 @@ class Conversation:
         self._interpreter = interpreter
         self._turns = Turns()
         self._open = OpenQuestions()
-        self._recent: dict[Seat, tuple[float, tuple[str, ...]]] = {}
+        self._subjects = Subjects(engine.catalog)
         self._now = asyncio.get_running_loop().time
         engine.serve("help", partial(serve_help, self.catalog, self.config))
 
@@ -191,26 +189,29 @@ class Conversation:
 
     async def _hear(self, exchange: _Exchange) -> Result:
         pending = self._open.take_latest(exchange.person)
-        answer = self._answer_in(exchange.text, pending) if pending else None
-        if pending and answer is not None and not exchange.urgent:
-            return await self._settle(exchange, pending, answer)
+        if pending and not exchange.urgent:
+            answer = answer_in(exchange.text, pending.question, self.catalog, self._interpreter)
+            if answer is True and _sent_before(exchange, pending.asked_at):
+                self._open.add(pending)
+                exchange.language = pending.language
+                return Result("refused", pending.plan.router, notes=(Note("answered_early"),))
+            if answer is not None:
+                return await self._settle(exchange, pending, answer)
+        subject = self._subjects.of(exchange.person, self._now())
         try:
-            read = await self._interpret(exchange)
+            read = await self._interpret(exchange, subject.devices)
         except Question as question:
             return self._ask(exchange, question.plan, question, asking(question))
-        if isinstance(read, Plan):
-            return await self._run(exchange, read)
-        if not read.small_talk:
-            self._remember(exchange.person, read)
-        return read
+        if not isinstance(read, Plan):
+            return read
+        if subject.clouded and await self._interpreter.risks_it(read):
+            doubt = Note("it_unclear", devices=subject.devices[:25])
+            read = replace(read, doubts=(*read.doubts, doubt))
+        return await self._run(exchange, read)
 
-    async def _interpret(self, exchange: _Exchange) -> Plan | Result:
-        said_at, devices = self._recent.get(seat(exchange.person), (0.0, ()))
+    async def _interpret(self, exchange: _Exchange, recent: tuple[str, ...]) -> Plan | Result:
         who = f"{exchange.person.source}:{exchange.person.id}"
-        context = Context(
-            user=hashlib.sha256(who.encode()).hexdigest()[:16],
-            recent=devices if self._now() - said_at <= IT_LASTS else (),
-        )
+        context = Context(hashlib.sha256(who.encode()).hexdigest()[:16], recent)
         if not self._interpreter.models or exchange.urgent:
             return await self._interpreter.read(exchange.text, context)
         # A stop voids the message, so there is no point in waiting for the model.
@@ -228,19 +229,6 @@ class Conversation:
             return Result("refused", notes=(Note("voided_by_stop"),))
         finally:
             disconnect()
-
-    def _answer_in(self, text: str, pending: Pending) -> Value | None:
-        """The answer that a message gives to an open question, if it is one and nothing more."""
-        if len(text) > MAX_MESSAGE:
-            return None
-        phrases, question = self._interpreter.phrases, pending.question
-        agreed = phrases.agreement(text)
-        if question is None or agreed is False or (agreed and len(question.choices) == 1):
-            return agreed
-        if split_typed(self.catalog, text):
-            return None
-        chosen = (choice for choice in question.choices if fold(choice) == fold(text))
-        return next(chosen, None) or phrases.answer(question, text)
 
     async def _settle(self, exchange: _Exchange, pending: Pending, answer: Value) -> Result:
         exchange.language = pending.language
@@ -271,7 +259,6 @@ class Conversation:
             return self._ask(exchange, plan, question, asking(question))
         if result.outcome == "confirm":
             return self._ask(exchange, plan, None, result)
-        self._remember(exchange.person, result)
         return result
 
     async def _stop_anyway(self, exchange: _Exchange, result: Result) -> Result:
@@ -290,26 +277,22 @@ class Conversation:
         language = self._language(exchange, result)
         pending = Pending(exchange.person, plan, question, language, exchange.stops, self._now())
         self._open.add(pending)
-        self._recent.pop(seat(exchange.person), None)
         exchange.prompt = Prompt(pending.token, question.choices if question else ())
         return result
-
-    def _remember(self, person: Person, result: Result) -> None:
-        """After an order that was refused, "it" is unclear, and must not mean an older device."""
-        named = (step.step.args.get("device") for step in result.steps)
-        devices = tuple(dict.fromkeys(name for name in named if isinstance(name, str)))
-        if devices:
-            self._recent[seat(person)] = (self._now(), devices)
-        else:
-            self._recent.pop(seat(person), None)
 
     def _language(self, exchange: _Exchange, result: Result) -> Language:
         return exchange.language or self._interpreter.language(exchange.text, result.router)
 
     def _reply(self, exchange: _Exchange, result: Result, *, spoken: bool = False) -> Reply:
         ms = (perf_counter() - exchange.started) * 1000
+        self._subjects.follow(exchange.person, result, self._now())
         language = self._language(exchange, result)
         body = self.wording.result(result, language)
         if spoken:
             body = f"{self.wording.note(Note('voice_heard', text=exchange.text), language)}\n{body}"
         return Reply(exchange.text, result, body, language, ms, exchange.prompt)
+
+
+def _sent_before(exchange: _Exchange, moment: float) -> bool:
+    """A "yes" from before a question was meant for something else."""
+    return exchange.sent_at + min(exchange.age, CLOCK_SLACK) < moment

@@ -121,6 +121,18 @@ class Interpreter:
             "none", last or next(reversed(passed), None), notes=(*notes, Note("not_understood"))
         )
 
+    async def risks_it(self, plan: Plan) -> bool:
+        """Whether it starts or moves something other than a light, and only "it" says which."""
+        commands = (self._catalog[s.command] for s in plan.steps if not s.command.endswith(" off"))
+        risky = (command.effect == "moves" and command.kind != "led" for command in commands)
+        if plan.router != "phrases" or not any(risky):
+            return False
+        try:
+            alone = await self.phrases.route(plan.text, Context())
+        except (Passed, Question, Refusal):
+            return True
+        return alone is None or alone.steps != plan.steps
+
     def read_answer(self, text: str, answer: str) -> Plan | Result:
         """The plan in a model's raw answer to `text`, as a Dify workflow posts it."""
         if len(text) > MAX_MESSAGE:

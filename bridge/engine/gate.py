@@ -23,6 +23,7 @@ from bridge.commands import (
     parse_typed,
     suggest,
 )
+from bridge.commands.arguments import Choice
 from bridge.config import Config, Device
 from bridge.engine.targets import Missing, Targets
 
@@ -127,6 +128,8 @@ class Gate:
                 raise Refusal(Note("scene_in_scene"))
             if timing and inner.scheduled:
                 raise Refusal(Note("scene_has_timing", scene=name))
+            if timing and not self._catalog[inner.command].takes_schedule:
+                raise Refusal(Note("scene_takes_no_timing", scene=name, command=inner.command))
             yield from self._unfold(self._catalog.read(inner.command, inner.given(timing).args))
 
     def _actions(self, step: Step, notes: list[Note]) -> tuple[Action, ...]:
@@ -157,7 +160,9 @@ class Gate:
         for param in command.own_params:
             aims = command.target and param.name == "device"
             if param.required and param.name not in args and not aims:
-                raise Missing(param.name, Note("what_value", name=param.name, usage=command.usage))
+                note = Note("what_value", name=param.name, usage=command.usage)
+                choices = param.type.options if isinstance(param.type, Choice) else ()
+                raise Missing(param.name, note, choices)
         if command.needs_one_of and not any(name in args for name in command.needs_one_of):
             name = command.needs_one_of[0]
             if name == "position":

@@ -1,6 +1,7 @@
 """Typed commands, which need no model."""
 
 import re
+from dataclasses import replace
 
 from bridge.commands import Catalog, Note, Plan, Refusal, Step, closest, fold, split_typed
 from bridge.commands.typed import TypedLine
@@ -44,6 +45,7 @@ class Exact:
         return Plan(tuple(steps), self.name) if len(steps) == len(lines) else None
 
     def _step(self, line: TypedLine) -> Step | None:
+        line = self._unpunctuated(line)
         if line.has_keys:
             return line.read()
         if line.command.name in _PLAIN_WORDS:
@@ -64,6 +66,14 @@ class Exact:
             if line.too_wordy or spaced_name:
                 raise Passed(*refusal.notes) from None
             raise
+
+    def _unpunctuated(self, line: TypedLine) -> TypedLine:
+        """Phones and transcripts end "Relay on pump." with a stop. A brand may own one: Yahoo!"""
+        rest = line.rest.rstrip(".!。")
+        if rest == line.rest or not line.command.target or not rest:
+            return line
+        is_name = fold(line.rest.split()[-1]) in self._config.device_names
+        return line if is_name else replace(line, rest=rest)
 
     def _names_something(self, step: Step) -> bool:
         """Tells `status pump` and `help led` from "status report" and "help me"."""

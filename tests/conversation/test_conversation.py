@@ -56,6 +56,9 @@ async def test_a_plain_on_says_that_it_runs_to_the_cap(bridge):
     [
         ("led on pin=abc", "exact", "refused"),
         ("led on desk_lamp; relay on heater\nmotor on fan", "exact", "run"),
+        ("Relay on pump.", "exact", "run"),
+        ("relay on pump for=5m!", "exact", "run"),
+        ("relay on pump?", "exact", "refused"),
         ("stop the pump", "phrases", "run"),
         ("relay on pump for 5 minutes", "phrases", "run"),
         ("addbrand a b c", "exact", "refused"),
@@ -106,6 +109,16 @@ async def test_a_button_is_checked_again_when_it_is_pressed(bridge, meanwhile):
     assert not bridge.rig.level("door_lock")
 
 
+async def test_a_yes_sent_before_the_question_does_not_answer_it(slow):
+    door, early = (asyncio.create_task(outcome(slow, x)) for x in ("unlock the door", "yes"))
+    await asyncio.sleep(0)
+    slow.dify.release.set()
+    assert (await door, await early) == ("confirm", "refused")
+    assert await outcome(slow, "yes", age=10) == "refused"
+    assert not slow.rig.level("door_lock")
+    assert await outcome(slow, "yes", age=1) == "run"
+
+
 async def test_answering_a_question_does_not_skip_the_confirmation(bridge):
     assert (await bridge.chat.say(ME, "servo move")).prompt.choices == ("door_lock", "window")
     assert [await outcome(bridge, text) for text in ("the door", "unlocked", "yes")] == [
@@ -128,6 +141,27 @@ async def test_after_a_refused_order_it_is_not_the_device_before(bridge):
     for text in ("relay off heater", "relay on pump for=1h", "turn it on"):
         await bridge.chat.say(ME, text)
     assert bridge.rig.level("heater") == 0
+
+
+async def test_after_an_order_that_came_too_late_it_is_not_the_device_before(bridge):
+    for text, age in (("relay off heater", 0), ("relay on pump", 31), ("turn it on", 0)):
+        await bridge.chat.say(ME, text, age=age)
+    assert bridge.rig.level("heater") == 0
+
+
+@pytest.mark.parametrize(
+    ("before", "text", "expected"),
+    [
+        ("relay off heater", "turn it on", "confirm"),
+        ("relay off heater", "turn on the heater", "run"),
+        ("relay on heater", "turn it off", "run"),
+        ("led off grow_light", "turn it on", "run"),
+    ],
+)
+async def test_after_other_talk_it_starts_no_machine_unasked(bridge, before, text, expected):
+    await bridge.chat.say(ME, before)
+    await bridge.chat.say(ME, "my kettle has gone cold")
+    assert await outcome(bridge, text) == expected
 
 
 async def test_an_old_message_moves_nothing(bridge):

@@ -32,6 +32,7 @@ groups:
 scenes:
   night: {aliases: [夜], run: [led off red, led off green]}
   leave: {run: [relay on bolt]}
+  panic: {run: [stop]}
 """)
 
 
@@ -143,7 +144,7 @@ def test_cycling_within_a_plan_cannot_dodge_a_rest():
         ("led on pin=9", "board", ("a", "b"), "a"),
         ("led on red every=day", "at", (), "07:00"),
         ("addalias NTT", "alias", (), "x"),
-        ("scene run", "scene", ("night", "leave"), "night"),
+        ("scene run", "scene", ("night", "leave", "panic"), "night"),
     ],
 )
 def test_what_is_missing_is_asked_for_and_the_answer_completes_it(step, argument, choices, answer):
@@ -193,6 +194,12 @@ def test_anyone_may_read_and_stop():
 )
 def test_what_needs_confirming(line, how, asks):
     assert bool(check(TWO_BOARDS, line, **how).confirmations) == asks
+
+
+def test_a_scene_that_cannot_be_scheduled_says_why():
+    with pytest.raises(Refusal) as refusal:
+        check(TWO_BOARDS, "scene run panic after=1h")
+    assert refusal.value.notes == (Note("scene_takes_no_timing", scene="panic", command="stop"),)
 
 
 def test_a_scene_is_its_steps_with_its_timing():
