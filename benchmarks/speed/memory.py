@@ -22,7 +22,7 @@ from tests.fakes.mosquitto import free_port
 COMMANDS = 100_000
 LIMIT = 120
 FLAT = 2
-"""MB. Over 90,000 commands, a leak of one small object each would pass it."""
+"""MB. Over 90,000 commands, a leak of one small object each would exceed it."""
 PATIENCE = 600
 LINES = (
     "led on desk_lamp",

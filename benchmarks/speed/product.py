@@ -40,9 +40,11 @@ class Chat:
         names = [device.name for devices in zip(*by_board, strict=True) for device in devices]
         self._lines = itertools.cycle(f"led {to} {name}" for to in ("on", "off") for name in names)
 
-    async def online(self) -> int:
+    async def online(self) -> None:
         await self._bridge.fleet.wait_online()
-        return len(self._bridge.conversation.config.boards)
+
+    async def cpu(self) -> float:
+        return time.process_time()
 
     async def say(self, line: str, person: Person = PERSON) -> float:
         started = time.perf_counter()

@@ -6,8 +6,6 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-import psutil
-
 from benchmarks.speed.bare import bare, broker_port
 from benchmarks.speed.figures import Figure
 from benchmarks.speed.latency import in_turns
@@ -90,18 +88,14 @@ def _cost(folder: Path, count: int, share: float) -> _Cost:
         started = time.perf_counter()
         with worker(open_chat, path) as chat:
             chat.call("online")
-            online, start = time.perf_counter() - started, _cpu(chat.process)
+            online, start = time.perf_counter() - started, chat.call("cpu")
             time.sleep(pause)
-            rested = _cpu(chat.process)
+            rested = chat.call("cpu")
             rates = [
                 [each.call("rate", commands // 5, AT_ONCE) for each in (chat, asker)]
                 for _ in range(5)
             ]
-            command = (_cpu(chat.process) - rested) / commands
+            command = (chat.call("cpu") - rested) / commands
             memory = chat.process.memory_info().rss
     rate, bare_rate = map(median, zip(*rates, strict=True))
     return _Cost(online, start, (rested - start) / pause, command, memory, rate, bare_rate)
-
-
-def _cpu(process: psutil.Process) -> float:
-    return float(sum(process.cpu_times()[:2]))
