@@ -75,6 +75,12 @@ async def test_a_bare_answer_completes_the_question(greenhouse, text, reply, exp
     assert await greenhouse.after_answer(text, reply) == expected
 
 
+async def test_rooms_are_offered_in_the_language_of_the_order(greenhouse):
+    question = await greenhouse.asks("電気を消して")
+    assert question.note == Note("phrase_which_room", choices=("書斎", "温室"))
+    assert question.choices == ("office", "greenhouse")
+
+
 @pytest.mark.parametrize(
     ("argument", "choices", "reply", "expected"),
     [

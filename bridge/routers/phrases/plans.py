@@ -3,12 +3,14 @@
 from dataclasses import replace
 from itertools import pairwise
 
-from bridge.commands import Catalog, Note, Plan, Question, Step, Value
+from bridge.commands import Catalog, Language, Note, Plan, Question, Step, Value, language_of
+from bridge.config import Config
 from bridge.routers.phrases.actions import OFF
 from bridge.routers.phrases.clauses import Unplaced
 from bridge.routers.phrases.orders import Order
 from bridge.routers.phrases.targets import Aim
 from bridge.routers.phrases.timing import Timing
+from bridge.routers.phrases.vocabulary import load_vocabulary
 
 ROUTER = "phrases"
 ALL_ROOMS = "*"
@@ -34,7 +36,10 @@ class SharedQuestion(Question):
         return replace(self.plan, steps=filled)
 
 
-def make_plan(orders: list[Order], reads: list[Step], catalog: Catalog, *, verb_last: bool) -> Plan:
+def make_plan(
+    orders: list[Order], reads: list[Step], catalog: Catalog, config: Config, language: Language
+) -> Plan:
+    verb_last = load_vocabulary(language).verb_last
     doubts = [doubt for order in orders for doubt in order.doubts]
     for earlier, later in pairwise(orders):
         doubts += _share_time(earlier, later, verb_last=verb_last)
@@ -52,7 +57,10 @@ def make_plan(orders: list[Order], reads: list[Step], catalog: Catalog, *, verb_
     if len(gaps) > 1:
         raise Unplaced(Note("phrase_too_open"))
     for (argument, choices), indexes in gaps.items():
-        raise SharedQuestion(plan, indexes, argument, _asking(argument, choices), choices)
+        shown = choices
+        if argument == "room":
+            shown = tuple(_room_name(room, config, language) for room in choices)
+        raise SharedQuestion(plan, indexes, argument, _asking(argument, shown), choices)
     return plan
 
 
@@ -123,6 +131,11 @@ def _gaps(order: Order, step: Step, aim: Aim | None) -> list[_Gap]:
     if step.command == "led set" and "color" in order.action.attributes - step.args.keys():
         gaps.append(("color", ()))
     return gaps
+
+
+def _room_name(room: str, config: Config, language: Language) -> str:
+    names = (room, *config.rooms.get(room, ()))
+    return next((name for name in names if language_of(name) == language), room)
 
 
 def _asking(argument: str, choices: tuple[str, ...]) -> Note:

@@ -158,7 +158,7 @@ class Phrases:
                 raise Unplaced
             else:
                 orders.append(self._orders.read(clause, recent, verb_last=verb_last))
-        return make_plan(orders, reads, self._catalog, verb_last=verb_last)
+        return make_plan(orders, reads, self._catalog, self._config, language)
 
     async def _repaired(self, text: str, tokens: list[Token], language: Language) -> Plan | None:
         """The plan that the sentence would give with one name put right."""
