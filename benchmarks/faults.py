@@ -149,8 +149,10 @@ class Episode:
                     storm.severity = severity
                 while tally["commands"] < min(goal, commands):
                     await asyncio.sleep(dice.expovariate(1 / dice.choice((0.01, 0.3))))
-                    await self._mishap()
-                    self._message()
+                    # What is said to an offline board tests little, so most of it waits.
+                    if dice.random() < 0.1 or all(rig.fleet.presence(b).online for b in BOARDS):
+                        await self._mishap()
+                        self._message()
                 await self._heal()
         traces: dict[str, Trace] = {device.name: rig.trace(device.name) for device in self._outputs}
         judge = Judge(self._config, self._orders, self._barriers)

@@ -48,6 +48,14 @@ class VirtualLoop(asyncio.SelectorEventLoop):
     def __init__(self) -> None:
         self._jumper = _Jumper()
         super().__init__(self._jumper)
+        self._unfinished: set[asyncio.Task[Any]] = set()
+
+    def create_task(self, coro: Any, **options: Any) -> asyncio.Task[Any]:
+        """Held until it ends, so that what a killed bridge left waiting is no error."""
+        task = super().create_task(coro, **options)
+        self._unfinished.add(task)
+        task.add_done_callback(self._unfinished.discard)
+        return task
 
     def time(self) -> float:
         return self._jumper.now
@@ -60,7 +68,7 @@ def run_virtually(work: Coroutine[Any, Any, T]) -> T:
         runner.get_loop().set_exception_handler(lambda loop, context: errors.append(context))
         result = runner.run(work)
     if errors:
-        raise RuntimeError(errors[0]["message"]) from errors[0].get("exception")
+        raise RuntimeError(errors[0]) from errors[0].get("exception")
     return result
 
 

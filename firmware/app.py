@@ -23,12 +23,12 @@ def main() -> None:
     with hardware.open(IDENTITY_FILE, "r") as file:
         program = run(json.load(file), hardware)
     try:
-        try:
-            asyncio.run(program)
-        finally:
-            # Ctrl-C abandons MicroPython's tasks without unwinding them.
-            program.close()
+        asyncio.run(program)
+    except KeyboardInterrupt:
+        program.close()  # MicroPython abandons its tasks without unwinding them.
+        raise
     except Exception as error:
+        program.close()
         sys.print_exception(error)  # type: ignore[attr-defined]
         time.sleep(3)  # Time for a Ctrl-C, so that a crash at every boot can still be flashed over.
         hardware.module("machine").reset()
@@ -66,7 +66,10 @@ async def run(identity: "dict[str, Any]", hardware: Hardware) -> None:
         board.halt()
         watchdog.release()
         for task in tasks:
-            task.cancel()
+            try:
+                task.cancel()
+            except RuntimeError:
+                pass  # MicroPython takes the task that Ctrl-C struck to be still running.
 
 
 async def keep_time(board: Board, hardware: Hardware, watchdog: Watchdog) -> None:

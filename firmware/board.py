@@ -221,7 +221,10 @@ class Board:
         device, n = self._device(connection, request["d"]), request["n"]
         if isinstance(device, Output) or not request.get("fresh"):
             self._answer(connection, n, self._state(device))
-        elif n not in device.asked:
+            return
+        # A reading can take seconds, and meanwhile the bridge must know that stdin has room.
+        self._answer(connection, n, {"t": "wait"})
+        if n not in device.asked:
             device.asked = device.asked[-15:] + [n]
             device.hurry()
             self._wake_by(device.due)

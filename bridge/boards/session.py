@@ -109,7 +109,9 @@ class Session:
         if connection and (message := connection.channel.open(frame)):
             if "d" in message:
                 self._take_report(connection, message, now)
-            if "n" in message:
+            if message["t"] == "wait":
+                self._outbox.was_read(message["n"])
+            elif "n" in message:
                 self._outbox.answered(message["n"], message, now)
         elif message := protocol.BRIDGE.open(frame):
             if message.get("t") == "welcome":

@@ -73,6 +73,18 @@ async def test_ctrl_c_leaves_outputs_idle_and_the_watchdog_harmless(micropython,
     assert ("watchdog None" if link == "serial" else "watchdog 3600000") in board.log
 
 
+async def test_ctrl_c_inside_a_task_is_not_taken_for_a_crash(micropython):
+    async with micropython(bench("serial")) as board:
+        await board.fleet.move("pump", ON)
+        await board.run("hardware.modules['machine'].reset = lambda: sys.exit(42)")
+        board.pins.clear()
+        await board.run("hardware.pause = lambda ms: exec('raise KeyboardInterrupt')")
+        await until(lambda: board.ended)
+        assert board.pins == [(15, 1)]
+        assert await board.process.wait() != 42
+        assert "RuntimeError" not in str(board.log)
+
+
 async def test_a_crash_leaves_outputs_idle_and_then_reboots(micropython):
     async with micropython(bench("serial")) as board:
         await board.fleet.move("pump", ON)
