@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import re
 import sys
 from collections.abc import Awaitable, Callable, Mapping
@@ -35,11 +36,30 @@ def show(reply: Reply, *, as_json: bool, **more: Any) -> None:
         _print(reply.body)
 
 
+def _printable(text: str) -> list[str]:
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "\ufffd", text).split("\n")
+
+
+def _colored(text: str, mark: str) -> str:
+    return f"\x1b[{_COLORS[mark]}m{text}\x1b[0m" if mark in _COLORS else text
+
+
 def _print(text: str) -> None:
-    lines = re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "\ufffd", text).split("\n")
+    lines = _printable(text)
     if sys.stdout.isatty():
-        lines = [f"\x1b[{_COLORS[x[0]]}m{x}\x1b[0m" if x[:1] in _COLORS else x for x in lines]
+        lines = [_colored(line, line[:1]) for line in lines]
     print(*lines, sep="\n", flush=True)
+
+
+def _print_above(text: str) -> None:
+    """What is half typed must stay in view: it is still going to be sent."""
+    from rich.cells import chop_cells
+
+    width = os.get_terminal_size(sys.stdout.fileno()).columns or 80  # a serial console says 0
+    for line in _printable(text):
+        for row in chop_cells(line, width):
+            # Go down a row and save the place, push the typed row into it, write, and return.
+            print(f"\x1bD\x1b7\x1b[A\x1b[L\r{_colored(row, line[:1])}\x1b8", end="", flush=True)
 
 
 def _read_audio(file: str) -> bytes:
@@ -89,6 +109,8 @@ class Terminal:
                         await asyncio.wait([next(reversed(self._unanswered))])
         except* BrokenPipeError:
             pass  # whoever was reading the replies has gone
+        except* OSError as errors:
+            raise errors.exceptions[0] from None
         finally:
             disconnect()
 
@@ -210,10 +232,10 @@ class Terminal:
         return shown
 
     def _interject(self, text: str) -> None:
-        if self._interactive:
-            print("\r", end="")
-        _print(text)
-        self._prompt()
+        if self._interactive and sys.stdout.isatty():
+            _print_above(text)
+        else:
+            _print(text)
 
     def _prompt(self) -> None:
         if self._interactive and not self._busy:

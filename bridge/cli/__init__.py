@@ -9,6 +9,8 @@ def main() -> None:
     # Both have to come before the imports. pydantic would search every installed package.
     garbage.starting()
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
-    from bridge.cli import app
-
+    try:
+        from bridge.cli import app
+    except KeyboardInterrupt:
+        raise SystemExit(130) from None
     app.main()

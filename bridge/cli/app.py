@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 import sys
 from typing import Annotated
 
@@ -44,6 +45,7 @@ def options(
 
 
 def main() -> None:
+    sys.stdin = sys.stdin or open(os.devnull)  # noqa: SIM115 - a service may have none at all
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -52,3 +54,7 @@ def main() -> None:
     except (ConfigError, Failure, LinkError, StoreError) as error:
         print(error, file=sys.stderr)
         sys.exit(2 if isinstance(error, ConfigError) else 1)
+    except OSError as error:
+        if error.errno is None:  # not the system's, so a fault of ours
+            raise
+        sys.exit(str(error))

@@ -57,6 +57,8 @@ async def serve(config: Config, secrets: Secrets, catalog: Catalog, options: Opt
             chats = [terminal.chat() if options.terminal else asyncio.Event().wait()]
             if options.discord_token:
                 chats.append(_discord(bridge, listener, options.discord_token, options.data))
+            elif not options.terminal and options.http is None:
+                log.warning("No terminal, DISCORD_TOKEN or --http: only jobs and rules will run.")
             tasks = [asyncio.create_task(chat) for chat in chats]
             stack.push_async_callback(_cancel, tasks)
             await asyncio.sleep(0)  # the chats now listen for what jobs and rules report
@@ -90,6 +92,8 @@ def _end_on_signals() -> None:
 
     signal.signal(signal.SIGINT, end)
     signal.signal(signal.SIGTERM, end)
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
+        signal.signal(signal.SIGHUP, end)
 
 
 def _terminal(bridge: Bridge, listener: Listener, options: Options) -> Terminal:

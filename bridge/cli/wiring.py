@@ -59,6 +59,7 @@ async def open_bridge(
         fleet = Fleet(config, links, secret, await database.setting(STOP_GENERATION))
         engine = Engine(catalog, config, fleet, database)
         conversation = Conversation(engine, interpreter)
+        stack.callback(engine.close)
         stack.push_async_callback(fleet.close)
         word = partial(conversation.wording.note, language=config.language)
         automation = await stack.enter_async_context(

@@ -78,6 +78,9 @@ class Engine:
         }
         fleet.subscribe(self._on_event)
 
+    def close(self) -> None:
+        self._follow_ups.close()
+
     def serve(self, command: str, handler: Handler) -> None:
         self._handlers[command] = handler
 

@@ -39,3 +39,7 @@ class FollowUps:
         del self._asking[device.name]
         state = describe(device, answer.state)
         self._tell(Notice((Note("followed_up", device=device.name, state=state),), place))
+
+    def close(self) -> None:
+        for task in self._asking.values():
+            task.cancel()

@@ -29,4 +29,5 @@ async def wired(config, folder, env=None):
                     chat=Conversation(engine, interpreter),
                 )
             finally:
+                engine.close()
                 await interpreter.close()
