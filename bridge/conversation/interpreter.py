@@ -71,10 +71,8 @@ class Interpreter:
         return self.phrases.is_stop(text)
 
     def holds_stop(self, text: str) -> bool:
-        """Whether it is a stop, or typed commands of which one is."""
-        lines = self._exact.lines(text) if len(text) <= MAX_MESSAGE else ()
-        typed = all(lines) and any(x and x.command.name == "stop" and not x.rest for x in lines)
-        return typed or self.is_stop(text)
+        """Whether it is a stop, or has one among its lines."""
+        return len(text) <= MAX_MESSAGE and (self._exact.holds_stop(text) or self.is_stop(text))
 
     def language(self, text: str, router: str | None) -> Language:
         """A sentence is answered in its own language, and a typed command in the config's."""
@@ -85,6 +83,8 @@ class Interpreter:
         """A plan for the gate, or the result of a message that has none. May raise `Question`."""
         if len(text) > MAX_MESSAGE:
             return _TOO_LONG
+        if "\ufffd" in text and not self.holds_stop(text):
+            return Result("none", notes=(Note("not_utf8"),))
         passed: dict[str, tuple[Note, ...]] = {}
         last = None
         # An emergency stop never depends on a model, whatever the order.
@@ -117,9 +117,9 @@ class Interpreter:
         ]
         if "exact" in passed:
             return Result("refused", "exact", notes=tuple(notes))
-        return Result(
-            "none", last or next(reversed(passed), None), notes=(*notes, Note("not_understood"))
-        )
+        if "phrases" not in passed:  # whose notes say it better
+            notes.append(Note("not_understood"))
+        return Result("none", last or next(reversed(passed), None), notes=tuple(notes))
 
     async def risks_it(self, plan: Plan) -> bool:
         """Whether it starts or moves something other than a light, and only "it" says which."""

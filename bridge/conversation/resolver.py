@@ -2,7 +2,7 @@
 
 from time import perf_counter
 
-from bridge.commands import Catalog, Person, Plan, Question, Refusal, Result
+from bridge.commands import Catalog, Note, Person, Plan, Question, Refusal, Result, Step, StepResult
 from bridge.config import Config
 from bridge.conversation.interpreter import Interpreter, asking
 from bridge.conversation.reply import Reply
@@ -28,6 +28,9 @@ class Resolver:
             result = self._preview(read) if isinstance(read, Plan) else read
         except Question as question:
             result = asking(question)
+        if result.outcome != "run" and self._interpreter.holds_stop(text):
+            notes = (Note("only_stop_ran"), *result.notes)
+            result = Result("run", result.router, (StepResult(Step("stop")),), notes)
         ms = (perf_counter() - started) * 1000
         language = self._interpreter.language(text, result.router)
         return Reply(text, result, self._wording.result(result, language), language, ms)

@@ -25,6 +25,8 @@ def describe(device: Device, state: DeviceState | None, measure: str | None = No
         return note
     left = max(state.remaining - state.age, 0)
     left = round(left) if left >= 1 else round(left, 1)
+    if device.kind == "buzzer":  # in English, one that "goes off" starts
+        return Note("state_sounding", device=name, left=left)
     if state.capped:
         return Note("state_capped", state=note, left=left)
     return Note("state_timed", state=note, left=left)

@@ -22,13 +22,31 @@ class Exact:
     async def route(self, text: str, context: Context) -> Plan | None:
         return self.read(text)
 
-    def lines(self, text: str) -> list[TypedLine | None]:
+    def holds_stop(self, text: str) -> bool:
+        """Whether a bare `stop` comes first, or anywhere among lines that are all commands."""
+        lines = self._lines(text)
+        trusted = lines if all(lines) else lines[:1]
+        return any(line and line.command.name == "stop" and not line.rest for line in trusted)
+
+    def _lines(self, text: str) -> list[TypedLine | None]:
         """One command, or several on lines of their own or parted by semicolons."""
         parts = re.split(r"[;；\n]", text)
         return [split_typed(self._catalog, part) for part in parts if part.strip()]
 
     def read(self, text: str) -> Plan | None:
-        parts = self.lines(text)
+        """No other router gets a message with a typed stop in it, which it might read away."""
+        try:
+            plan = self._plan(text)
+        except Passed as passed:
+            if self.holds_stop(text):
+                raise Refusal(*passed.notes) from None
+            raise
+        if plan is None and self.holds_stop(text):
+            raise Refusal(Note("partly_typed"))
+        return plan
+
+    def _plan(self, text: str) -> Plan | None:
+        parts = self._lines(text)
         lines = [line for line in parts if line]
         if not lines:
             self._hint_at_misspelling(text)

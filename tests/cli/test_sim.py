@@ -127,11 +127,12 @@ def test_resolve_answers_each_line_by_itself_however_it_was_saved():
     lines = (
         b"\xef\xbb\xbfunlock the door\r\nyes\r\n\r\n\xff\xfe\x00\n"
         + b"x" * 10**6
-        + b"\nled on pin=5"
+        + b"\nstop; led on\nled on pin=5"
     )
     done = pintalk("resolve", "--json", "--config", str(example_path()), stdin=lines)
     answers = [json.loads(line) for line in done.stdout.splitlines()]
-    assert [each["outcome"] for each in answers] == ["confirm", "none", "none", "refused", "run"]
+    assert [each["outcome"] for each in answers[:4]] == ["confirm", "none", "none", "refused"]
+    assert answers[4]["steps"] == [{"command": "stop", "args": {}}]
     assert answers[-1]["steps"] == [{"command": "led on", "args": {"device": "desk_lamp"}}]
 
 

@@ -47,6 +47,20 @@ async def test_a_sentence_is_answered_in_its_language_and_a_typed_command_in_the
     assert "grow_light is off" in (await bridge.chat.say(ME, "led off 育成ライト")).body
 
 
+async def test_a_reply_says_once_that_nothing_was_done(bridge):
+    assert (await bridge.chat.say(ME, "turn on the pump if it is hot")).body.count("nothing") == 1
+
+
+async def test_a_beep_is_not_said_to_go_off_later(bridge):
+    assert "buzzer is sounding" in (await bridge.chat.say(ME, "buzzer beep buzzer")).body
+
+
+async def test_a_name_in_another_encoding_is_not_stored_as_garbage(bridge):
+    garbled = "addbrand 日本電信電話".encode("cp932").decode(errors="replace")
+    assert "UTF-8" in (await bridge.chat.say(ME, garbled)).body
+    assert await bridge.engine.brands.all() == []
+
+
 async def test_a_plain_on_says_that_it_runs_to_the_cap(bridge):
     assert "in 10m, at its limit" in (await bridge.chat.say(ME, "relay on pump")).body
 
@@ -175,6 +189,8 @@ async def test_an_old_message_moves_nothing(bridge):
         ("stop", 45),
         ("stop; led on grow_light", 45),
         ("stop; led on pin=abc", 0),
+        ("stop; relay on pump for 5 minutes", 0),
+        ("STOP!\nthe heater is smoking", 0),
         ("stop" + "; led on grow_light" * 10, 0),
     ],
 )
