@@ -69,8 +69,11 @@ def flash(
         else:
             Flasher(setup, chosen, secrets, options, terminal).run(word)
             terminal.say("Next: `pintalk run`.")
-    except FlashError as error:
+    except (FlashError, OSError) as error:
         raise Failure(str(error)) from error
+    except KeyboardInterrupt:
+        terminal.say("Interrupted. It is safe to run this again.")
+        raise
 
 
 def _choose(config: Config, name: str | None) -> Board:

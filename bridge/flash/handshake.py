@@ -80,7 +80,10 @@ async def _wait_for(board: Board, ports: Callable[[], list[str]]) -> tuple[Port,
 async def _connect(config: Config, board: Board, secrets: Secrets, stack: AsyncExitStack) -> Fleet:
     devices = {name: it for name, it in config.devices.items() if it.board == board.name}
     alone = config.model_copy(update={"boards": {board.name: board}, "devices": devices})
-    links = await stack.enter_async_context(open_links(alone, secrets))
+    # The broker admits the other Wi-Fi boards too, or they would report a wrong login.
+    peers = {name: it for name, it in config.boards.items() if it.link == board.link == "mqtt"}
+    linked = config.model_copy(update={"boards": peers | {board.name: board}})
+    links = await stack.enter_async_context(open_links(linked, secrets))
     fleet = Fleet(alone, links, secrets.get("PINTALK_SECRET") or "", generation=0)
     stack.push_async_callback(fleet.close)
     fleet.start()

@@ -31,6 +31,8 @@ class Places:
         self._board = board
         self._given_drive = bootsel.drive_at(Path(given)) if given else None
         named = board.port if self._given_drive or not given else given
+        if os.name == "posix" and "/" in named and "://" not in named:
+            named = os.path.abspath(named)  # mpremote and esptool run in another folder
         self._named = None if named == "auto" else named
         self._others: set[str] = set()
 
@@ -104,11 +106,9 @@ class Places:
 
 
 def describe(place: str | Drive) -> str:
-    return (
-        f"{place.path} (the BOOTSEL drive of an {place.chip})"
-        if isinstance(place, Drive)
-        else place
-    )
+    if isinstance(place, Drive):
+        return f"{place.path} (the BOOTSEL drive of an {place.chip})"
+    return place
 
 
 def _label(place: str | Drive, found: OnPort | Drive | LinkError) -> str:

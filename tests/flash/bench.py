@@ -19,8 +19,8 @@ from bridge import sim
 PICO = "Raspberry Pi Pico with RP2040"
 PICO_W = "Raspberry Pi Pico W with RP2040"
 ESP32 = "Generic ESP32 module with ESP32"
-MACHINES = {"esp32": ESP32, "esp32s3": "Generic ESP32S3 module with ESP32S3"}
-OFFSETS = {"esp32": 0x1000, "esp32s3": 0}
+MACHINES = {"esp32": ESP32, "esp32s3": "ESP32S3 module with ESP32S3", "esp32c3": "C3 with ESP32C3"}
+OFFSETS = {"esp32": 0x1000, "esp32s3": 0, "esp32c3": 0}
 RAW_BANNER = b"raw REPL; CTRL-B to exit\r\n"
 SYNC = b"\xc0\x00\x08\x24\x00"
 
@@ -147,8 +147,8 @@ class Board:
         self.events.append(event := line.strip().removeprefix("@"))
         if event in ("running", "prompt"):
             self._running = event == "running"
-        if event == "prompt" and self._hushed:
-            self._process.stdin.write(b"\x01")
+        if event == "prompt":
+            self._process.stdin.write(b"\0\x01" if self._hushed else b"\0")
         elif event == "reset":
             self.boot()
         elif event == "bootloader":

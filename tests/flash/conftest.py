@@ -13,6 +13,7 @@ from serial.tools.list_ports_common import ListPortInfo
 
 from bridge.cli import main
 from bridge.flash import flasher, handshake, places, remote
+from tests.fakes.mosquitto import mosquitto  # noqa: F401
 from tests.flash.bench import PICO, Board
 
 DEVICES = "devices:\n  pump: {kind: relay, board: shed, pin: 15, active_low: true}\n"

@@ -50,6 +50,12 @@ def power_on(root, chip, version, mpy, radio, hard):
         while True:
             sys.stdin.read(1)
 
+    def leave_script():
+        """SIGINT would kill the REPL, so wait for the word that none is on its way."""
+        event("prompt")
+        while sys.stdin.read(1) != "\0":
+            pass
+
     implementation = Module(name="micropython", version=tuple(version), _mpy=mpy)
     sys.modules["sys"] = Module(sys, implementation=implementation)
     sys.modules["os"] = Module(os, uname=lambda: Module(machine=chip))
@@ -66,15 +72,18 @@ def power_on(root, chip, version, mpy, radio, hard):
     vfs.mount(vfs.VfsPosix(root), "/")
     os.chdir("/")
     sys.path[:] = ["", ".frozen"]
-    event("running")
+    scripts = [name for name in ("boot.py", "main.py")[: 1 + hard] if name in os.listdir()]
     try:
-        for name in ("boot.py", "main.py") if hard else ("boot.py",):
-            if name in os.listdir():
+        event("running")
+        try:
+            for name in scripts:
                 with open(name) as file:
                     exec(file.read(), {"__name__": "__main__"})
-    except BaseException as error:
-        sys.print_exception(error)
-    event("prompt")
+        except (Exception, SystemExit) as error:
+            sys.print_exception(error)
+        leave_script()
+    except KeyboardInterrupt:
+        leave_script()
 
 
 power_on(**json.loads(sys.argv[1]))

@@ -44,11 +44,12 @@ def test_a_blank_esp32_goes_to_a_handshake_with_no_question(desk, esp32, release
     assert not desk.backups("flash")
 
 
-def test_an_s3_is_written_from_offset_0(desk):
-    board = desk.board(MACHINES["esp32s3"]).plug_in()
+@pytest.mark.parametrize(("model", "chip_id"), [("esp32s3", 9), ("esp32c3", 5)])
+def test_the_newer_chips_are_written_from_offset_0(desk, model, chip_id):
+    board = desk.board(MACHINES[model]).plug_in()
     shares = []
-    Bootloader(str(board.port)).write(BUILDS["esp32s3"], images.esp(9), shares.append)
-    assert holds_only(board, images.esp(9), 0)
+    Bootloader(str(board.port)).write(BUILDS[model], images.esp(chip_id), shares.append)
+    assert holds_only(board, images.esp(chip_id), 0)
     assert shares[-1] == 1
 
 
@@ -77,6 +78,17 @@ def test_another_firmware_is_erased_only_after_a_yes_and_a_backup(desk, esp32, r
     assert desk.backups("flash") == [{"flash.bin": before}]
     assert holds_only(esp32, images.esp(), 0x1000)
     assert not releases.asked
+
+
+def test_an_old_micropython_on_an_esp32_is_saved_as_files_and_as_flash(desk):
+    board = desk.board(ESP32, version=(1, 22, 2)).put({"main.py": b"pass"}).boot()
+    board.flash.data[0x1000:0x1004] = b"\xe9old"
+    desk.configure("esp32")
+    (desk.folder / "new.bin").write_bytes(images.esp())
+    assert desk.flash("--image", "new.bin", "--port", "usb0/tty", typing="y\n").count("ahead?") == 1
+    assert desk.backups("files") == [{"main.py": b"pass"}]
+    assert desk.backups("flash")[0]["flash.bin"][0x1000:0x1004] == b"\xe9old"
+    assert holds_only(board, images.esp(), 0x1000)
 
 
 def test_a_chip_of_another_model_is_not_written(desk, esp32, releases):

@@ -58,6 +58,14 @@ def test_a_board_that_cannot_get_online_says_why(desk, wifi, monkeypatch, change
     assert "✓" not in output
 
 
+def test_with_a_broker_that_is_already_running_the_boards_login_is_the_proof(desk, wifi, mosquitto):
+    broker = mosquitto()
+    mqtt = f"mqtt: {{url: '{broker.url}', advertise: '127.0.0.1:{broker.port}'}}"
+    desk.configure("pico_w", "link: mqtt", DEVICES + mqtt)
+    desk.flashed(PICO_W).boot()
+    assert "✓ shed answers on Wi-Fi" in desk.flash()
+
+
 def test_a_missing_password_is_explained_before_the_board_is_touched(desk, wifi):
     wifi(password="")
     board = desk.board(PICO_W).boot()
