@@ -68,7 +68,7 @@ def clips(cases: Sequence[Case], options: argparse.Namespace) -> Iterator[Clip]:
 
 
 async def hear(config: Config, todo: Sequence[Clip], decibels: float) -> list[dict[str, Any]]:
-    listener = Listener(config)
+    listener = Listener(config, patience=600)  # Slowness is reported, as a time.
     started = perf_counter()
     await listener.warm()
     print(f"Loaded {config.voice.model} in {perf_counter() - started:.1f} s")
