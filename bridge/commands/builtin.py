@@ -144,7 +144,7 @@ def stop() -> None:
     """Switch everything off, cancel one-off jobs, and pause rules and repeating jobs"""
 
 
-@command(ja="止めたルールと繰り返しジョブを再開する", hint="rules and jobs, after stop")
+@command(ja="止めたルールと繰り返しの予約を再開する", hint="rules and jobs, after stop")
 def resume() -> None:
     """Let rules and repeating jobs run again after a stop"""
 

@@ -179,7 +179,7 @@ class Conversation:
         self, person: Person, age: float, language: Language | None, ready: Awaitable[object] | None
     ) -> AsyncIterator[_Exchange]:
         stops, sent_at = self._engine.stops, self._now() - age
-        if sent_at < self._engine.stopped_at - CLOCK_SLACK:
+        if age > CLOCK_SLACK and sent_at < self._engine.stopped_at:
             stops -= 1  # sent before the last stop, though it was delivered after it
         with self._turns.take((person.source, person.id)) as turn:
             exchange = _Exchange(person, "", language, stops, age, sent_at, perf_counter(), turn)

@@ -11,6 +11,7 @@ from typing import Protocol
 from bridge.boards import Fleet
 from bridge.boards.reports import Answer, Event, Presence
 from bridge.commands import (
+    BUILTIN,
     Catalog,
     DeviceState,
     Note,
@@ -205,6 +206,8 @@ class Engine:
         halted = self.scheduler.halt() if self.scheduler else None
         self.stopped.send()
         answers, notes = await asyncio.gather(sent, self._store_stop(halted))
+        if any(c.effect != "reads" and BUILTIN.get(c.name) is None for c in self.catalog):
+            notes.insert(0, Note("stop_misses_plugins"))
         silent = tuple(board for board, answer in answers.items() if answer.status != "done")
         if silent:
             return StepResult(

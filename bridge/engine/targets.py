@@ -70,6 +70,8 @@ class Targets:
         if group or (command.effect == "reads" and (board or len(found) == 1)):
             return found
         choices = tuple(device.name for device in found)
+        if len(choices) == 1:
+            raise Missing("device", Note("this_device", device=choices[0]), choices)
         raise Missing("device", Note("which_device", choices=choices[:25]), choices)
 
     def _one(self, command: Command, args: Mapping[str, Value], board: str | None) -> Device:

@@ -51,8 +51,9 @@ async def test_a_reply_says_once_that_nothing_was_done(bridge):
     assert (await bridge.chat.say(ME, "turn on the pump if it is hot")).body.count("nothing") == 1
 
 
-async def test_a_beep_is_not_said_to_go_off_later(bridge):
-    assert "buzzer is sounding" in (await bridge.chat.say(ME, "buzzer beep buzzer")).body
+async def test_the_only_buzzer_is_asked_about_and_then_sounds(bridge):
+    assert (await bridge.chat.say(ME, "buzzer beep")).body == "Do you mean buzzer?"
+    assert "buzzer is sounding" in (await bridge.chat.say(ME, "yes")).body
 
 
 async def test_a_name_in_another_encoding_is_not_stored_as_garbage(bridge):
@@ -199,6 +200,13 @@ async def test_a_stop_is_not_lost_with_a_late_or_malformed_message(bridge, text,
     reply = await bridge.chat.say(ME, text, age=age)
     assert (bridge.rig.level("heater"), bridge.rig.level("grow_light")) == (0, 0)
     assert ("Only the stop" in reply.body) == (text != "stop")
+
+
+async def test_a_delayed_order_from_just_before_a_stop_is_void(bridge):
+    await bridge.chat.say(YOU, "stop")
+    pass_time(bridge, 20)
+    assert await outcome(bridge, "led on grow_light", age=21.9) == "refused"
+    assert await outcome(bridge, "led on grow_light", age=19) == "run"
 
 
 async def test_a_stop_while_a_chat_gets_ready_voids_the_message(bridge):

@@ -59,6 +59,10 @@ async def test_an_order_is_not_taken_for_the_text_that_was_asked_for(site):
     assert (await site.say("turn on the grow light"))["steps"][0]["command"] == "led on"
 
 
+async def test_a_stop_does_not_claim_a_plugins_gadget(site):
+    assert "plugin has switched on is not stopped" in (await site.say("stop"))["reply"]
+
+
 async def test_a_plugins_own_device_is_not_what_it_means(site):
     await site.say("plug heater off")
     await site.say("turn it on")
