@@ -19,6 +19,7 @@ from bridge.commands import (
     Result,
     Step,
     Value,
+    language_of,
 )
 from bridge.conversation.answers import answer_in
 from bridge.conversation.completions import complete
@@ -101,6 +102,8 @@ class Conversation:
             try:
                 exchange.text = text if isinstance(text, str) else await text
             except Refusal as refusal:
+                heard = refusal.notes[0].facts.get("text", "")  # a transcript that is doubted
+                exchange.language = language or language_of(heard)
                 return self._reply(exchange, Result("refused", notes=refusal.notes))
             exchange.urgent = self.holds_stop(exchange.text)
             if not exchange.urgent:

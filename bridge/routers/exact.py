@@ -10,6 +10,7 @@ from bridge.routers.router import Context, Passed
 
 # Commands that are also how an ordinary sentence may begin.
 _PLAIN_WORDS = {"status", "stop", "resume", "jobs", "cancel", "history", "help"}
+_ALL = {"all", "全部", "すべて"}
 
 
 class Exact:
@@ -72,6 +73,9 @@ class Exact:
             except Refusal:
                 return None
             return step if self._names_something(step) else None
+        said = fold(line.rest)
+        if line.command.kind and said in _ALL and said not in self._config.device_names:
+            raise Passed(Note("unknown_device", name=line.rest), Note("help_aim"))
         try:
             return line.read()
         except Refusal as refusal:

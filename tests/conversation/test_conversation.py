@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from bridge.commands import BUILTIN, Person
+from bridge.commands import BUILTIN, Note, Person, Refusal
 from tests.fakes.bridge import wired
 from tests.fakes.dify import FakeDify, answer
 
@@ -62,6 +62,13 @@ async def test_a_name_in_another_encoding_is_not_stored_as_garbage(bridge):
     assert await bridge.engine.brands.all() == []
 
 
+async def test_speech_that_was_half_heard_is_answered_in_its_language(bridge):
+    async def transcript():
+        raise Refusal(Note("voice_doubtful", text="ポンプをつけて"))
+
+    assert (await bridge.chat.say(ME, transcript())).language == "ja"
+
+
 async def test_a_plain_on_says_that_it_runs_to_the_cap(bridge):
     assert "in 10m, at its limit" in (await bridge.chat.say(ME, "relay on pump")).body
 
@@ -71,6 +78,7 @@ async def test_a_plain_on_says_that_it_runs_to_the_cap(bridge):
     [
         ("led on pin=abc", "exact", "refused"),
         ("led on desk_lamp; relay on heater\nmotor on fan", "exact", "run"),
+        ("led off all", "phrases", "run"),
         ("Relay on pump.", "exact", "run"),
         ("relay on pump for=5m!", "exact", "run"),
         ("relay on pump?", "exact", "refused"),
