@@ -14,6 +14,9 @@ from bridge.routers import Passed
         ("pump", "止めて", "relay off pump"),
         ("pump", "stop it", "relay off pump"),
         ("pump", "off", "relay off pump"),
+        ("pump", "no, turn it off", "relay off pump"),
+        ("pump", "stop now", "stop"),
+        ("window", "動かして", "servo move window"),
         ("pump", "turn it back on", "relay on pump"),
         ("pump", "run it for 5 minutes", "relay on pump for=5m"),
         ("pump", "is it on?", "status pump"),
@@ -55,6 +58,8 @@ async def test_chat_after_a_command_moves_nothing(greenhouse, recent):
         ("電気を消して", "温室です", "led off kind=led room=greenhouse"),
         ("turn off the lights", "all of them", "led off kind=led"),
         ("電気を消して", "全部", "led off kind=led"),
+        ("ライトをつけて", "デスクライト", "led on desk_lamp"),
+        ("turn off the lights", "the office lights", "led off kind=led room=office"),
         ("turn off the lights", "not the office", None),
         ("turn off the lights", "turn on the office fan", None),
         ("turn off the lights", "the office?", None),
@@ -92,6 +97,9 @@ async def test_rooms_are_offered_in_the_language_of_the_order(greenhouse):
         ("for", (), "5", None),
         ("angle", (), "45度", 45),
         ("job", (), "three", 3),
+        ("at", (), "7:30", "07:30"),
+        ("at", (), "7時", "07:00"),
+        ("at", (), "7", None),
         ("position", ("closed", "open"), "shut", "closed"),
         ("position", ("closed", "open"), "開けて", "open"),
         ("position", ("closed", "open"), "開けないで", None),
@@ -116,6 +124,7 @@ def test_answers_to_the_gates_questions(greenhouse, argument, choices, reply, ex
             True,
         ),
         ("no|No.|nope|no thanks|cancel|don’t|do not|❌|いいえ|やめて|だめ|キャンセルして", False),
+        ("stop pump|stop the fan|no pump|ポンプ止めて", None),
         ("ok?|maybe|yes, in 5 minutes|yes but not now|thanks|please|いいです|はい？||lol", None),
         ("no, turn on the fan|yes no|はい、でも後で|yes if it is dry|いや、ポンプを止めて", None),
     ],
@@ -127,8 +136,10 @@ def test_agreement(greenhouse, replies, expected):
 
 def test_only_an_unmistakable_stop_is_one(greenhouse):
     stops = ["stop everything", "Emergency stop!", "please stop it all", "全部止めて", "緊急停止"]
+    stops += ["STOP NOW!", "stop, stop!", "今すぐ止めて", "ストップ！", "止まれ！"]
     others = ["stop the pump", "don't stop everything", "stop everything?", "please stop", "止めて"]
     others += ["stop everything in 5 minutes", "stop everything in the office", "全部止めた"]
+    others += ["stop it now", "stop for now", "stop now?", "今すぐ止めないで", "ポンプ止めて！"]
     assert [text for text in stops + others if greenhouse.phrases.is_stop(text)] == stops
 
 

@@ -206,7 +206,7 @@ def _servo(action: Action, aim: Aim, values: dict[str, Any]) -> tuple[str, dict[
         return "move", _take(values, angle="level")
     if name == "set" and "level" in values and _position("lock", device) is None:
         name = "open"  # 窓を全開にして
-    if name in ("set", "move"):
+    if name in ("set", "move", "run"):
         return "move", {}
     position = _position(name, device)
     if position is None:

@@ -18,6 +18,9 @@ def trim(tokens: list[Token]) -> list[Token]:
     tokens = _without_reason(tokens)
     if len(tokens) > 2 and "please" in tokens[0].roles and is_only(tokens[1], _NAME):
         tokens = [tokens[0], *tokens[2:]]
+    corrects = len(tokens) > 2 and "correction" in tokens[0].roles and "pause" in tokens[1].roles
+    if corrects and any("verb" in t.roles and THINGS.isdisjoint(t.roles) for t in tokens[2:]):
+        tokens = tokens[2:]  # "no, turn off the pump"
     start, stop = 0, len(tokens)
     while start < stop and is_only(tokens[start], _OPENERS):
         start += 1

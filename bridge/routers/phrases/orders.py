@@ -116,7 +116,10 @@ class Orders:
                 self._add(order, aims)
                 return
         # "Make it brighter" says what it is about, as "turn it up" does not.
-        graded = action.name in ("brighter", "dimmer") and clause.verb and clause.verb.direct
+        verb = clause.verb
+        graded = (
+            action.name in ("brighter", "dimmer") and verb and not (verb.idiomatic or verb.follows)
+        )
         if "pronoun" in target.flags and not placed:
             if recent or not (graded and self._targets.has_default_room):
                 raise Unplaced
@@ -140,7 +143,8 @@ class Orders:
         if "luminous" in clause.flags:
             return True
         if colored and "color" in action.attributes and not placed:
-            return clause.verb.direct if clause.verb else "polite" in clause.flags
+            verb = clause.verb  # "change the colour to red", but not "I want the colour red"
+            return not (verb.wants or verb.follows) if verb else "polite" in clause.flags
         if placed:
             addressed = clause.verb is not None or verb_last or "polite" in clause.flags
             of_light = action.name in _OF_LIGHT and "out" not in clause.states

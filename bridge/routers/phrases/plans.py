@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import pairwise
 
-from bridge.commands import Catalog, Language, Note, Plan, Question, Step, Value, language_of
+from bridge.commands import GROUP, Catalog, Language, Note, Plan, Question, Step, Value, language_of
 from bridge.config import Config
 from bridge.routers.phrases.actions import OFF
 from bridge.routers.phrases.clauses import Unplaced
@@ -20,6 +20,10 @@ _SHOWN = 10
 _Gap = tuple[str, tuple[str, ...]]
 
 
+class OneDevice(str):
+    """The answer "the desk lamp" to "which room?"."""
+
+
 class SharedQuestion(Question):
     """One answer fills the same gap in several steps: "turn on the fan and the lamp at 7"."""
 
@@ -30,9 +34,14 @@ class SharedQuestion(Question):
         self._indexes = indexes
 
     def answered(self, value: Value) -> Plan:
-        given = {} if (self.argument, value) == ("room", ALL_ROOMS) else {self.argument: value}
+        def fill(step: Step) -> Step:
+            if isinstance(value, OneDevice):
+                return step.without(*GROUP).given({"device": str(value)})
+            everywhere = (self.argument, value) == ("room", ALL_ROOMS)
+            return step if everywhere else step.given({self.argument: value})
+
         steps = enumerate(self.plan.steps)
-        filled = tuple(step.given(given) if at in self._indexes else step for at, step in steps)
+        filled = tuple(fill(step) if at in self._indexes else step for at, step in steps)
         return replace(self.plan, steps=filled)
 
 

@@ -4,9 +4,9 @@ import webcolors
 
 from bridge.commands import Question, Value, fold
 from bridge.commands.durations import whole
-from bridge.routers.phrases.clauses import NAMES, Clause, Unplaced
+from bridge.routers.phrases.clauses import NAMES, THINGS, Clause, Unplaced
 from bridge.routers.phrases.lexer import Token
-from bridge.routers.phrases.plans import ALL_ROOMS
+from bridge.routers.phrases.plans import ALL_ROOMS, OneDevice, SharedQuestion
 from bridge.routers.phrases.quantities import Clock, join_quantities
 from bridge.routers.phrases.reader import ClauseReader
 from bridge.routers.phrases.targets import Targets
@@ -22,6 +22,8 @@ _DURATIONS = ("for", "after", "since", "interval")
 def agreement(tokens: list[Token]) -> bool | None:
     """True only for a plain yes. "Yes, but not now" and "ok?" are neither."""
     roles = [token.roles for token in tokens]
+    if any(not THINGS.isdisjoint(each) for each in roles):
+        return None  # "stop pump" is an order, not a refusal
     if any(not _REFUSING.isdisjoint(each) for each in roles):
         allowed = _PADDING | _REFUSING | {"pronoun", "copula", "greeting", "yes", "verb"}
         mixed = "yes" in roles[0] and "greeting" not in roles[0]
@@ -90,6 +92,10 @@ def _named(question: Question, clause: Clause, targets: Targets) -> Value | None
     if len(clause.targets) != 1:
         return None
     target, argument = clause.targets[0], question.argument
+    if argument == "room" and isinstance(question, SharedQuestion) and target.named:
+        devices = [aim.device for aim in targets.aim(target, [], "") if not aim.lacks]
+        if len(devices) == 1 and devices[0] and target.pin is None:
+            return OneDevice(devices[0].name)
     if argument == "room":
         return target.room or (ALL_ROOMS if target.flags & {"all", "everywhere"} else None)
     if argument == "board":
@@ -143,4 +149,6 @@ def _time(question: Question, clause: Clause) -> str | None:
     if clock is None or slots.keys() - {"at", "hour_or_level", "bare", "daypart"} or clause.days:
         return None
     times = clock_times(clock, slots.get("daypart"))
+    if clock.likely and not question.choices and "daypart" not in slots:
+        times = [int(clock.minutes) % (24 * 60)]
     return f"{times[0] // 60:02}:{times[0] % 60:02}" if len(times) == 1 else None

@@ -1,4 +1,4 @@
-"""The commands that name no device: brands, jobs, help.
+"""The commands that name no device: brands, jobs, help, stop.
 
 A shape in the vocabulary is a row of roles with `{holes}`. A hole takes the text as it was
 typed, since a company can be called anything, but only text that could be a name.
@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from bridge.commands import Note, Plan, Step, Value
+from bridge.routers.phrases.clauses import NAMES
 from bridge.routers.phrases.lexer import TIME_ROLES, Token
 from bridge.routers.phrases.plans import ROUTER
 
@@ -16,6 +17,7 @@ _TOPICS = frozenset(
     | {"emergency", "help", "commands", "devices", "overview"}
 )
 _COURTESY = frozenset({"please", "thanks", "request", "helper", "wish", "pause", "now"})
+_MOODS = frozenset({"past", "ongoing", "negation", "condition", "plain", "link", "wish"})
 _READS = ("findbrand", "listbrands", "jobs", "help", "status")
 _LONGEST = 40
 """Tokens."""
@@ -32,6 +34,8 @@ _TWO_WORDS = re.compile(
 def match_shape(
     text: str, tokens: list[Token], shapes: Mapping[str, list[list[str]]]
 ) -> Plan | None:
+    if _is_cry_to_stop(text, tokens):
+        return Plan((Step("stop"),), ROUTER)
     if len(tokens) > _LONGEST or all(_TOPICS.isdisjoint(token.roles) for token in tokens):
         return None
     around: set[str] = set()
@@ -52,6 +56,20 @@ def match_shape(
                 for args in _fill(text, row, tokens, labelled=labelled):
                     return Plan((Step(command, args),), ROUTER, _doubts(args))
     return None
+
+
+def _is_cry_to_stop(text: str, tokens: list[Token]) -> bool:
+    """The word alone, said with urgency: "stop now", "stop stop", ストップ!"""
+    stops = 0
+    for roles in (token.roles for token in tokens):
+        verb = roles.get("verb")
+        orders = verb and verb.alone == "stop" and not verb.idiomatic and _MOODS.isdisjoint(roles)
+        if NAMES.isdisjoint(roles) and (orders or roles.get("state") == "stop"):
+            stops += 1
+        elif roles.keys().isdisjoint({"now", "please", "pause", "does"}):
+            return False
+    hurried = any("now" in token.roles for token in tokens) or ("!" in text and not text.isascii())
+    return stops > 1 or (stops == 1 and hurried)
 
 
 def _doubts(args: Mapping[str, Value]) -> tuple[Note, ...]:

@@ -50,11 +50,6 @@ class Verb:
         """Whether it needs a state or a value to mean anything."""
         return self.alone in ("", "set")
 
-    @property
-    def direct(self) -> bool:
-        """Whether it is a command in so many words, which may leave its target unsaid."""
-        return not (self.idiomatic or self.wants or self.follows)
-
     def action(self, state: str | None) -> str:
         """What it does together with that state. Empty if the two mean nothing together."""
         if state is None or state == self.alone:

@@ -25,8 +25,10 @@
 - {text: NTTを銘柄に追加しないで, steps: []}
 
 # Questions
+- {text: any lights on, steps: []}
 - {text: "turn on the pump?", steps: []}
-- {text: "can I turn on the pump?", steps: []}
+- {text: can I any lights on, steps: []}
+- {text: "turn on the pump?", steps: []}
 - {text: should I open the window, steps: []}
 - {text: why is the pump on, steps: []}
 - {text: who opened the window, steps: []}
@@ -51,6 +53,7 @@
 - {text: pumps turn on at 6am, steps: []}
 - {text: the pump should be on, steps: []}
 - {text: make the office warmer, steps: []}
+- {text: yeah fan on, steps: []}
 - {text: the lights are off, steps: []}
 - {text: the lights go off at 10, steps: []}
 - {text: the pump runs for 5 minutes, steps: []}
