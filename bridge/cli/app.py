@@ -13,6 +13,7 @@ from bridge.cli import check, data, dify, evaluate, flash, init, mosquitto, run,
 from bridge.cli.common import Failure
 from bridge.config import ConfigError
 from bridge.store import StoreError
+from firmware import VERSION
 
 app = typer.Typer(
     add_completion=False,
@@ -35,8 +36,17 @@ app.add_typer(data.export_app, name="export")
 app.add_typer(data.import_app, name="import")
 
 
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"pintalk {VERSION}")
+        raise typer.Exit
+
+
 @app.callback()
 def options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Log more.")] = False,
 ) -> None:
     """Control an ESP32 or Raspberry Pi Pico by talking to it."""
