@@ -24,15 +24,16 @@ import psutil
 from ruamel.yaml import YAML
 
 from bridge.commands import MAX_MESSAGE
-from bridge.config import example_path
-from bridge.routers.phrases.router import LONGEST_ORDER
+from bridge.config import example_path, load_config
+from bridge.routers.phrases import Lexer
+from bridge.routers.phrases.router import MOST_WORDS
 
 Row = dict[str, Any]
 
 # Rows whose label is not what the sentence says. docs/language.md gives the reasons.
 MISTAKEN = {
     "en": {"471", "731", "2233", "3051", "3428", "4596"},
-    "ja": {"731", "1070", "2233", "2371", "3051", "3428", "4596", "4740", "5346"},
+    "ja": {"731", "1070", "2233", "2371", "3051", "3428", "4596", "4740", "5346", "6051"},
 }
 _FILLINGS = (
     "turn on the fan and ",
@@ -136,6 +137,14 @@ def large_config(folder: Path, size: int) -> Path:
     return folder / "devices.yaml"
 
 
+def long_messages() -> Iterator[str]:
+    """Each filling at the most characters, and at the most words that the grammar is given."""
+    lexer = Lexer(load_config(example_path()))
+    for filling in _FILLINGS:
+        yield (filling * MAX_MESSAGE)[:MAX_MESSAGE]
+        yield filling * (MOST_WORDS // len(lexer.tokens(filling)))
+
+
 def table(data: Path, peer: str) -> Iterator[tuple[str, ...]]:
     score = runpy.run_path(str(data / "score.py"))
     cases = score["load"](data / "cases.yaml")
@@ -145,9 +154,8 @@ def table(data: Path, peer: str) -> Iterator[tuple[str, ...]]:
         good = sum(verdict in ("right", "still") for verdict in verdicts)
         yield "cases.yaml right", f"{good}/{len(cases)}", ""
         few = small.milliseconds(texts, 50)
-        for length in (LONGEST_ORDER, MAX_MESSAGE):
-            slowest = max(small.milliseconds([(f * length)[:length]], 20) for f in _FILLINGS)
-            yield f"A {length:,}-character message, slowest kind", f"{slowest:.1f} ms", ""
+        slowest = max(small.milliseconds([text], 10) for text in long_messages())
+        yield f"Up to {MAX_MESSAGE:,} characters, slowest kind", f"{slowest:.1f} ms", ""
     with (
         tempfile.TemporaryDirectory() as folder,
         running(*ours(large_config(Path(folder), 1000))) as large,

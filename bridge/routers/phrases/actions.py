@@ -52,10 +52,14 @@ def read_action(clause: Clause) -> Action:
     action = Action(_name(clause), {}, clause.attributes, clause.position)
     if action.name == "drop" and "power" in clause.attributes:
         action.name = "off"
+    if action.name == "set" and _asks_for_light(clause):
+        return Action("light")
     _settle_times(clause, action.name)
     slots, values, relative = clause.slots, action.values, action.name in RELATIVE
     if "bare" in slots and not (relative or (action.name == "set" and clause.verb)):
         raise Unplaced(Note("phrase_no_unit", number=whole(slots["bare"])))
+    if relative and _goes_against(action.name, slots.get("level", slots.get("share"))):
+        raise Unplaced
     for slot in ("share", "bare", "shade"):
         if slot in slots:
             value = slots.pop(slot)
@@ -85,6 +89,23 @@ def read_action(clause: Clause) -> Action:
     return action
 
 
+def _asks_for_light(clause: Clause) -> bool:
+    """As "I need some light" does, but not "I need a light" or "I want lights"."""
+    verb, nouns = clause.verb, [noun.roles for noun in clause.nouns]
+    if not verb or not verb.wants or clause.valued or clause.attributes:
+        return False
+    uncounted = len(nouns) == 1 and "mass" in nouns[0] and "plurals" not in nouns[0]
+    plain = "degree" in clause.flags or not verb.idiomatic
+    return uncounted and plain and "determined" not in clause.flags
+
+
+def _goes_against(action: str, level: object) -> bool:
+    """In "dim it to the max" and "less high", the word for a level is not the level wanted."""
+    if not isinstance(level, Named):
+        return False
+    return action == "less" or (level == 100 if RELATIVE[action] < 0 else level == _LOWEST)
+
+
 def _name(clause: Clause) -> str:
     verb, states = clause.verb, list(dict.fromkeys(clause.states))
     if len(states) == 2:  # "turn it up more", "turn the lights on brighter"
@@ -93,15 +114,16 @@ def _name(clause: Clause) -> str:
         if len(main) == 1 and main[0] in RELATIVE:
             states = main
         elif ways in ({1}, {-1}):
-            states = [
-                state for state in states if state not in ("up", "down", "stronger", "weaker")
-            ]
+            exact = [state for state in states if state not in ("up", "down", "stronger", "weaker")]
+            states = exact or states[:1]
     if len(states) > 1:
         raise Unplaced
     state = states[0] if states else None
     if verb is None:
         return {"out": "unlight"}.get(state or "", state or "set")
     name = verb.action(state)
+    if "more" in clause.states and verb.alone == "light" and name:
+        name = "brighter"
     if state == "more" and verb.alone in (*RELATIVE, "light"):
         name = verb.alone if verb.alone in RELATIVE else "brighter"
     if state in ("stronger", "weaker") and RELATIVE.get(verb.alone) == RELATIVE[state]:

@@ -77,7 +77,7 @@ class Clause:
     | excepting | Its list of exceptions may go on after an "and" |
     | noun_first | Its noun comes before its verb: "lights turn off" |
     | fronted, value_first, state_first | A time, a value or a state comes before its noun |
-    | verbal | Its state could be a verb: "lights dim" |
+    | verbal | Its state could be a verb or a remark: "lights dim", "lights very bright" |
     """
 
     verb: Verb | None = None

@@ -66,8 +66,11 @@ def _without_reason(tokens: list[Token]) -> list[Token]:
     before = {role for token in tokens[:start] for role in token.roles}
     # "Lights on because of the cat" has no verb, and explains a fact.
     verb = any("verb" in token.roles and THINGS.isdisjoint(token.roles) for token in tokens[:start])
+    # In "turn on the light so I can see the garden" the reason may say which light.
+    names = any(not NAMES.isdisjoint(roles) for roles in reason) and NAMES.isdisjoint(before)
     if (
         not verb
+        or names
         or before.isdisjoint(THINGS | {"pronoun", "luminous"})
         or any(
             not _WEIGHTY.isdisjoint(roles) or ("negation" in roles and "lack" not in roles)

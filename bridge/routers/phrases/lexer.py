@@ -74,9 +74,10 @@ class Lexer:
     def tokens(self, text: str, language: Language | None = None) -> list[Token]:
         """The whole text. What is no known word has the role `unknown`."""
         text = normalize(text).replace("İ", "I")  # the one letter that `lower` lengthens
-        lexicon = self._lexicon(language or language_of(text) or self._config.language)
+        language = language or language_of(text) or self._config.language
+        lexicon, slips = self._lexicon(language), load_vocabulary(language).slips
         found = list(_ATOM.finditer(text.lower()))
-        atoms = [match[0] for match in found]
+        atoms = [atom if (atom := m[0]) in lexicon else slips.get(atom, atom) for m in found]
         cuts = _cheapest_cuts(atoms, lexicon)
         tokens: list[Token] = []
         index = 0

@@ -16,6 +16,8 @@ def is_order(clause: Clause, action: Action, *, verb_last: bool) -> bool:
         return False
     if {"plain", "tag"} <= flags:  # 消すね says that the speaker will
         return False
+    if "ability" in flags and ("topic" in flags or not clause.nouns):
+        return False  # ライトは暗くできますか asks what it can do
     if flags & {"subject", "passive"} and not verb:
         return False
     if "thermal" in flags and not clause.nouns:  # "make it warmer in here"
@@ -25,6 +27,8 @@ def is_order(clause: Clause, action: Action, *, verb_last: bool) -> bool:
     if verb is None:
         return _is_terse_order(clause, action, verb_last=verb_last)
     if (verb.needs and verb.needs not in clause.slots) or ("subject" in flags and not verb.any):
+        return False
+    if verb.diffuse and not _is_light_itself(clause):
         return False
     if verb.wants and "state_first" in flags and action.name in ("on", "off"):
         return False  # "get off the pump"
@@ -37,6 +41,14 @@ def is_order(clause: Clause, action: Action, *, verb_last: bool) -> bool:
     vague = [target for target in clause.targets if "indefinite" in target.flags]
     general = all("kind" in noun.roles for target in vague for noun in target.nouns)
     return not vague or (general and not verb.idiomatic and not verb.wants)
+
+
+def _is_light_itself(clause: Clause) -> bool:
+    nouns = [noun.roles for noun in clause.nouns]
+    one = "determined" in clause.flags and not all("plurals" in roles for roles in nouns)
+    return "luminous" in clause.flags or (
+        bool(nouns) and all("mass" in roles for roles in nouns) and not one
+    )
 
 
 def _may_be_compound(clause: Clause, action: Action) -> bool:

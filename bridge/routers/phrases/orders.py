@@ -154,7 +154,8 @@ class Orders:
         if verb_last:
             graded = action.name in ("brighter", "dimmer")
             emphatic = graded and ("degree" in clause.flags or "more" in clause.states)
-            return bool(clause.verb and clause.states) or emphatic
+            musing = "wish" in clause.flags  # 明るくしたい may be about anything
+            return (bool(clause.verb and clause.states) or emphatic) and not musing
         # "Brighten up, please" is said to people.
         polite = bool(clause.flags & {"polite", "request", "thanks"})
         return polite and action.name in ("brighter", "dimmer") and "up" not in clause.states

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from bridge.commands import GROUP, Catalog, Language, Note, Plan, Question, Step, Value, language_of
 from bridge.config import Config
-from bridge.routers.phrases.actions import OFF
+from bridge.routers.phrases.actions import OFF, RELATIVE
 from bridge.routers.phrases.clauses import Unplaced
 from bridge.routers.phrases.orders import Order
 from bridge.routers.phrases.targets import Aim
@@ -116,7 +116,8 @@ def _reject_contradictions(orders: list[Order]) -> None:
                 if off or other is order or not aim or aim.kind not in ("led", "motor"):
                     raise Unplaced
                 same = other.action.values.keys() & order.action.values.keys()
-                if same or other.action.name == order.action.name != "set":
+                stepped = other.action.name in RELATIVE and order.action.name in RELATIVE
+                if same or stepped or other.action.name == order.action.name != "set":
                     raise Unplaced
             seen[key] = order
 

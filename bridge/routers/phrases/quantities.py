@@ -116,6 +116,8 @@ class _Reader:
                 roles = {"slot": (slot, found.value)}
                 if stop == index + 1 and "position" in token.roles:
                     roles["position"] = token.roles["position"]
+                if found.sort == "color" and "attribute" in self._roles(found.stop - 1):
+                    roles["tint"] = True  # "a red colour"
                 if "thermal" in token.roles:
                     roles["thermal"] = token.roles["thermal"]
                 self._joined.append(Token(text, roles, token.start, self._tokens[stop - 1].end))

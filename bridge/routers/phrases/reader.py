@@ -5,6 +5,7 @@ from bridge.routers.phrases.lexer import Roles, Token
 
 _FORMS = frozenset(
     {"past", "ongoing", "negation", "condition", "plain", "link", "wish", "intent", "request"}
+    | {"ability"}
 )
 _PLACES = frozenset({"room", "here", "everywhere"})
 _TIMES = ("for", "after", "at", "span", "within", "since", "hour_or_level")
@@ -14,7 +15,7 @@ _FLAGS = {"please": "polite", "slightly": "degree", "filler": "chatty"} | {
     role: role
     for role in (
         *("request", "mind", "thanks", "wish", "intent", "now", "utterly", "passive"),
-        *("asks", "report", "history", "overall", "mark", "complaint"),
+        *("asks", "report", "history", "overall", "mark", "complaint", "ability"),
     )
 }
 
@@ -97,7 +98,8 @@ class ClauseReader:
         if slot in ("shade", "share") and self._modifies_thing():
             clause.flags.add("adjective")
         elif slot == "shade" and "determiner" in self._at(-1) and not self._named:
-            raise Unplaced  # "the red and green lights"
+            if "tint" not in roles:
+                raise Unplaced  # "the red and green lights"
         if not self._named:
             clause.flags.add("fronted" if slot in _TIMES else "value_first")
         clause.flags |= roles.keys() & {"thermal"}
@@ -181,15 +183,16 @@ class ClauseReader:
         )
 
     def _state(self, roles: Roles) -> bool:
-        if "state" not in roles:
+        state = roles.get("state") or self._state_by_place(roles)
+        if not state:
             return False
-        clause, state, before_noun = self._clause, roles["state"], _has(self._ahead(), *NOUNS)
+        clause, before_noun = self._clause, _has(self._ahead(), *NOUNS)
         clause.position = roles.get("position", clause.position)
         if self._verb_last:  # オンにして, 点滅をして, オンでお願い
             after, beyond = self._at(1), self._at(2)
             self._index += (
                 "to" in after
-                or ("object" in after and "verb" in beyond)
+                or ("object" in after and _has(beyond, "verb", "please"))
                 or ("place" in after and "please" in beyond)
             )
         elif "of" in roles and self._named and before_noun:
@@ -202,10 +205,18 @@ class ClauseReader:
         if self._excepting and self._target:
             self._end_target()
             self._excepting = False
-        if "verb" in roles:
+        if _has(roles, "verb", "descriptive"):
             clause.flags.add("verbal")
         clause.states.append(state)
         return True
+
+    def _state_by_place(self, roles: Roles) -> str | None:
+        """A word that elsewhere only describes: "get the fan going", 暗い照明にして."""
+        verb = self._clause.verb
+        if "underway" in roles and verb and self._named and "copula" not in self._clause.flags:
+            return "on" if verb.action("on") else None
+        wanted = "attributive" in roles and "mass" in self._at(1) and "to" in self._at(2)
+        return roles["attributive"] if wanted else None
 
     def _day(self, roles: Roles) -> bool:
         clause = self._clause
@@ -309,6 +320,8 @@ class ClauseReader:
         flags = {flag for role, flag in _FLAGS.items() if role in roles}
         if "softener" in roles and not self._index:
             flags.add("softener")
+        if "excess" in roles and _has(self._at(1), "state", "slot"):
+            return False  # "lights too low"
         if "amount" in roles:
             clause.fill("amount", roles["amount"])
         elif "helper" in roles and clause.verb:
@@ -350,8 +363,8 @@ class ClauseReader:
     def _preposition(self, roles: Roles) -> bool:
         """It ties a place, or a second noun, to the first: "close to the window" has none."""
         clause, ahead = self._clause, self._ahead()
-        if "before_value" in roles and self._named and "state" in ahead:  # "set it to off"
-            return True
+        if "before_value" in roles and self._named and "state" in ahead:
+            return not clause.valued  # "set it to off", but not "half as bright"
         asking = bool(clause.flags & {"report", "history", "asks"})
         anchored = self._named or clause.valued or asking or "copula" in roles
         shade = "color" in clause.attributes and ahead.get("slot", ("",))[0] == "shade"

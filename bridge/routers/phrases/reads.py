@@ -23,6 +23,8 @@ def is_read(clause: Clause, *, verb_last: bool) -> bool:
         return verb_last and not flags & {"tag", "negation"}
     if flags & {"copula", "past", "negation"} or clause.states or clause.slots.keys() - {"since"}:
         return False
+    if clause.verb and not clause.verb.weak:  # "dim the lamp for reading"
+        return False
     return bool(flags & {"report", "history"}) or (
         any(target.measure for target in clause.targets) and "determined" not in flags
     )

@@ -9,6 +9,8 @@ from datetime import datetime
 
 from bridge.commands import (
     BUILTIN,
+    MAX_COMMANDS,
+    MAX_MESSAGE,
     Catalog,
     Language,
     Note,
@@ -28,6 +30,7 @@ from bridge.routers.phrases.lexer import Lexer, Token
 from bridge.routers.phrases.orders import Order, Orders
 from bridge.routers.phrases.plans import ROUTER, make_plan
 from bridge.routers.phrases.reads import is_read, read_steps
+from bridge.routers.phrases.remarks import COMPLAINT, set_aside, stands_alone
 from bridge.routers.phrases.repair import Repair, Repairer
 from bridge.routers.phrases.sentence import read_sentence
 from bridge.routers.phrases.shapes import match_shape
@@ -38,8 +41,10 @@ from bridge.routers.router import Context, Passed
 
 _SHORT = 80
 """Characters. No reply, emergency stop or order worth repairing is longer."""
-LONGEST_ORDER = 1000
-"""Characters: a hundred for each of the ten commands that a message may hold."""
+_CHATTY = 200
+"""Characters. Remarks that run on for longer are not set aside."""
+MOST_WORDS = 40 * MAX_COMMANDS
+"""The wordiest order, with its time and its courtesy, has about half of those forty."""
 _BOTH_SCRIPTS = re.compile(r"(?=.*[a-zA-Z]{2})(?=.*[\u3041-\u9fff])", re.DOTALL)
 
 
@@ -60,10 +65,15 @@ class Phrases:
 
     async def route(self, text: str, context: Context) -> Plan | None:
         text = normalize(text).strip()
-        if len(text) > LONGEST_ORDER:
+        if len(text) > MAX_MESSAGE:  # one character may be normalized into many
             return None
         first, *others = self._languages(text)
-        tokens = self._tokens(text, first)
+        whole = self._lexer.tokens(text, first)
+        if len(whole) > MOST_WORDS:
+            if any("unknown" in token.roles for token in whole):
+                return None
+            raise Passed(Note("phrase_too_long", limit=MOST_WORDS))
+        tokens = trim(whole)
         try:
             return self._plan(text, tokens, first, context.recent)
         except Unplaced as unplaced:
@@ -74,6 +84,8 @@ class Phrases:
         for said, language in attempts:
             with suppress(Unplaced):
                 return self._plan(said, self._tokens(said, language), language, context.recent)
+        if len(text) <= _CHATTY and (plan := self._amid_remarks(text, whole, first)):
+            return plan
         if len(text) <= _SHORT and (plan := await self._repaired(text, tokens, first)):
             return plan
         if looks_like_order(tokens, verb_last=load_vocabulary(first).verb_last):
@@ -136,10 +148,13 @@ class Phrases:
     def _plan(
         self, text: str, tokens: list[Token], language: Language, recent: tuple[str, ...]
     ) -> Plan:
-        vocabulary = load_vocabulary(language)
-        verb_last = vocabulary.verb_last
-        if plan := match_shape(text, tokens, vocabulary.shapes):
-            return plan
+        shaped = match_shape(text, tokens, load_vocabulary(language).shapes)
+        return shaped or self._device_plan(tokens, language, recent)
+
+    def _device_plan(
+        self, tokens: list[Token], language: Language, recent: tuple[str, ...]
+    ) -> Plan:
+        verb_last = load_vocabulary(language).verb_last
         if any("unknown" in token.roles for token in tokens):
             raise Unplaced
         clauses = read_sentence(tokens, verb_last=verb_last)
@@ -159,6 +174,23 @@ class Phrases:
             else:
                 orders.append(self._orders.read(clause, recent, verb_last=verb_last))
         return make_plan(orders, reads, self._catalog, self._config, language)
+
+    def _amid_remarks(self, text: str, tokens: list[Token], language: Language) -> Plan | None:
+        """The plan of an order that has a remark before or after it, if it leaves no doubt."""
+        if all({"verb", "please", "phrase"}.isdisjoint(token.roles) for token in tokens):
+            return None
+        remarked = set_aside(text, tokens, language)
+        if remarked is None:
+            return None
+        order, topic = self._tokens(remarked.order, language), remarked.topic
+        if not stands_alone(order, topic, verb_last=load_vocabulary(language).verb_last):
+            return None
+        try:  # After a remark, "it" is no longer the last device.
+            plan = self._device_plan([*topic, COMPLAINT, *order] if topic else order, language, ())
+        except Unplaced:
+            return None
+        lights = all(step.command.startswith("led ") for step in plan.steps)
+        return plan if not plan.doubts and (lights or not remarked.lights_only) else None
 
     async def _repaired(self, text: str, tokens: list[Token], language: Language) -> Plan | None:
         """The plan that the sentence would give with one name put right."""

@@ -87,7 +87,27 @@ def _without_complaints(pieces: list[Clause]) -> list[Clause]:
                 raise Unplaced
             if following and _unaimed(following):
                 following.targets = piece.targets
+            elif following:
+                following.targets = [_in_view_of(piece.targets[0], t) for t in following.targets]
     return [piece for piece in pieces if "complaint" not in piece.flags]
+
+
+def _in_view_of(topic: Target, target: Target) -> Target:
+    """After "the kitchen is too dark", "the lights" are the kitchen's."""
+    if not _is_loose(target) or "all" in target.flags or _is_loose(topic):
+        return target
+    if topic.room:
+        return replace(target, room=topic.room)
+    if all("mass" in noun.roles for noun in target.nouns):
+        raise Unplaced  # "the desk lamp is too bright, dim the light"
+    return target
+
+
+def _is_loose(target: Target) -> bool:
+    """Whether it names only a sort of thing, so that what is said around it may say which."""
+    named = any(not NAMES.isdisjoint(noun.roles) for noun in target.nouns)
+    located = target.room or "everywhere" in target.flags
+    return not (named or located or target.parts) and target.pin is None
 
 
 def _merge(pieces: list[Clause], *, verb_last: bool) -> list[Clause]:
@@ -146,7 +166,7 @@ def _only_adds_to(previous: Clause, piece: Clause) -> bool:
 
 
 def _joined(first: Clause, second: Clause) -> Clause:
-    if first.verb and second.verb:
+    if first.verb and second.verb and not _causes(first, second):
         raise Unplaced
     resumed = first.targets and second.targets and _unaimed(second)  # "the pump, turn it off"
     joined = Clause(
@@ -163,6 +183,13 @@ def _joined(first: Clause, second: Clause) -> Clause:
     for slot, value in second.slots.items():
         joined.fill(slot, value)
     return joined
+
+
+def _causes(first: Clause, second: Clause) -> bool:
+    """Whether they are the two halves of "make the lights turn off"."""
+    makes = first.verb and first.verb.any and not first.verb.wants and not first.has_outcome
+    switches = second.verb and second.verb.switches and not second.targets
+    return bool(makes and switches and first.targets) and not second.flags & {"pause", "then"}
 
 
 def _complete(clauses: list[Clause], *, verb_last: bool) -> list[Clause]:

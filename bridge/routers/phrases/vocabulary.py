@@ -36,6 +36,8 @@ class Verb:
     """Plain enough to need no object: "turn off"."""
     wants: bool = False
     """Asks to have something, which need not be an order: "I want a fan"."""
+    diffuse: bool = False
+    """Means this only of light itself: "drop the brightness", but not "drop the lamp"."""
     takes_statement: bool = False
     """As in "make sure it is off"."""
     follows: bool = False
@@ -64,6 +66,8 @@ class Vocabulary:
     digits: list[list[str]]
     entries: list[tuple[str, str, Any]]
     """Each word with one of its roles and that role's value."""
+    slips: Mapping[str, str]
+    """The common word that each misspelling stands for."""
     shapes: Mapping[str, list[list[str]]]
     room_synonyms: list[list[str]]
     thing_synonyms: list[list[str]]
@@ -99,6 +103,12 @@ def position_names(action: str, language: Language) -> list[str]:
     return list(_data(language)["positions"].get(action, ()))
 
 
+def remark_patterns(language: Language) -> dict[str, str]:
+    """The lists that a pattern under `[remarks]` may name, and those patterns."""
+    data = _data(language)
+    return {**data["words"], **data["remarks"]}
+
+
 @cache
 def load_vocabulary(language: Language) -> Vocabulary:
     data = _data(language)
@@ -107,6 +117,7 @@ def load_vocabulary(language: Language) -> Vocabulary:
         plural=data.get("plural", ""),
         digits=[expand(spellings) for spellings in data.get("digits", ())],
         entries=[*_colors(), *_words(data["words"]), *_verbs(data["verbs"], data["endings"])],
+        slips={slip: word for word in data.get("slips", "").split() for slip in _slips(word)},
         shapes={
             command: sorted((shape.split() for shape in expand(pattern)), key=len, reverse=True)
             for command, pattern in data["shapes"].items()
@@ -114,6 +125,15 @@ def load_vocabulary(language: Language) -> Vocabulary:
         room_synonyms=[expand(words) for words in data["synonyms"]["rooms"]],
         thing_synonyms=[expand(words) for words in data["synonyms"]["things"]],
     )
+
+
+def _slips(word: str) -> Iterator[str]:
+    """Two letters swapped, one doubled or, inside a longer word, one left out."""
+    for at, letter in enumerate(word):
+        yield word[:at] + letter + word[at:]
+        yield word[:at] + word[at + 1 : at + 2] + letter + word[at + 2 :]
+        if len(word) > 4 and 0 < at < len(word) - 1:
+            yield word[:at] + word[at + 1 :]
 
 
 def _colors() -> Iterator[tuple[str, str, str]]:

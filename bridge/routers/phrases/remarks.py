@@ -1,0 +1,101 @@
+"""What people say beside an order: "I have a headache, dim the lights".
+
+Only the remarks under `[remarks]` in the vocabulary are set aside, because any other could turn
+the order into a quotation, or move it to another time or place. Their patterns have the usual
+notation, and `{name}` stands for another list. They combine in too many ways to be spelt out as
+words, so each is matched as a regular expression.
+"""
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+from bridge.commands import Language
+from bridge.routers.phrases.clauses import THINGS
+from bridge.routers.phrases.lexer import Token
+from bridge.routers.phrases.vocabulary import remark_patterns
+
+COMPLAINT = Token("", {"complaint": True}, 0, 0)
+_THING = "\0"
+"""Stands in the text for the first thing of ours that it names."""
+_PIECE = re.compile(r"\{\w+\}|[()\[\]|]|[^\s()\[\]|{]+")
+_SYNTAX = {"(": "(?:", "[": "(?:", ")": ")", "]": ")?", "|": "|", "{thing}": f"{_THING}+ *"}
+_GAP = "[ ,.!、。;-]*"
+_CUT = re.compile(r"(?<![a-z'])(?=\w)|$")
+_IN_PHRASE = THINGS | {"part"}
+_AIMS = frozenset({"pronoun", "kind", "device", "head", "phrase", "luminous"})
+_TO_SELF = frozenset({"plain", "intent"})
+
+
+class Remarked(NamedTuple):
+    order: str
+    topic: list[Token]
+    """What a remark before it was about: "I left the fan on"."""
+    lights_only: bool
+    """It named an occasion, "for the party", which anything else might have to wait for."""
+
+
+def set_aside(text: str, tokens: list[Token], language: Language) -> Remarked | None:
+    """The text less the remarks at either end, if it has any."""
+    topic = _first_thing(tokens)
+    masked = text.lower()
+    if topic:
+        left, right = topic[0].start, topic[-1].end
+        masked = masked[:left] + _THING * (right - left) + masked[right:]
+    cuts = sorted({found.start() for found in _CUT.finditer(masked)} | {t.start for t in topic[:1]})
+    before, after, occasion = _patterns(language)
+    start, stop = 0, len(masked)
+    while before.match(masked, start):
+        ends = [cut for cut in cuts if cut > start and before.fullmatch(masked, start, cut)]
+        if not ends:
+            break
+        start = ends[-1]
+    lights_only = False
+    for pattern in (after, after, occasion):
+        starts = (cut for cut in cuts if start < cut < stop)
+        cut = next((cut for cut in starts if pattern.fullmatch(masked, cut, stop)), stop)
+        lights_only = pattern is occasion and cut < stop
+        stop = cut
+    if (start, stop) == (0, len(masked)) or _THING in masked[stop:]:
+        return None
+    return Remarked(text[start:stop], topic if _THING in masked[:start] else [], lights_only)
+
+
+def stands_alone(order: list[Token], topic: list[Token], *, verb_last: bool) -> bool:
+    """Whether what is left is an order by itself, rather than the rest of the remark."""
+    present = {role for token in order for role in token.roles}
+    verb = any("verb" in token.roles and THINGS.isdisjoint(token.roles) for token in order)
+    commands = (verb or present & {"please", "phrase"}) and _TO_SELF.isdisjoint(present)
+    aimed = verb_last or not topic or not _AIMS.isdisjoint(present)  # "I don't want the lamp dim"
+    waits = bool(order) and "count" in order[-1].roles  # "blink it once I'm home"
+    return bool(commands) and aimed and not waits
+
+
+def _first_thing(tokens: list[Token]) -> list[Token]:
+    phrase: list[Token] = []
+    for token in tokens:
+        named = any(not THINGS.isdisjoint(word.roles) for word in phrase)
+        if not _IN_PHRASE.isdisjoint(token.roles) or ("determiner" in token.roles and not named):
+            phrase.append(token)
+        elif named:
+            return phrase
+        else:
+            phrase = []
+    return []
+
+
+@cache
+def _patterns(language: Language) -> list[re.Pattern[str]]:
+    lists = remark_patterns(language)
+
+    def source(piece: str) -> str:
+        if piece in _SYNTAX:
+            return _SYNTAX[piece]
+        if piece[0] == "{":
+            return f"(?:{''.join(map(source, _PIECE.findall(lists[piece[1:-1]])))})"
+        return f"{re.escape(piece)} *"
+
+    return [
+        re.compile(source(f"{{{name}}}") + _GAP if name in lists else "(?!)")
+        for name in ("before", "after", "occasion")
+    ]
