@@ -103,7 +103,7 @@ def _goes_against(action: str, level: object) -> bool:
     """In "dim it to the max" and "less high", the word for a level is not the level wanted."""
     if not isinstance(level, Named):
         return False
-    return action == "less" or (level == 100 if RELATIVE[action] < 0 else level == _LOWEST)
+    return action == "less" or (level >= 100 if RELATIVE[action] < 0 else level <= _LOWEST)
 
 
 def _name(clause: Clause) -> str:
@@ -128,6 +128,8 @@ def _name(clause: Clause) -> str:
         name = verb.alone if verb.alone in RELATIVE else "brighter"
     if state in ("stronger", "weaker") and RELATIVE.get(verb.alone) == RELATIVE[state]:
         name = verb.alone
+    if state in ("up", "down") and verb.idiomatic and verb.weak and "luminous" in clause.flags:
+        name = state  # "put the brightness up", though "put the lights up" is to hang them
     if not name or name == "out":
         raise Unplaced
     return name

@@ -171,7 +171,9 @@ def _may_be_remark(order: Order) -> bool:
     unlabelled = any(_names_scene(t) and "scene_noun" not in t.flags for t in clause.targets)
     loose = clause.verb.wants if clause.verb else order.timing.scheduled
     talk = unlabelled and (loose or clause.flags & {"determined", "plain"})
-    musing = "intent" in clause.flags and order.action.name not in OFF
+    musing = "ability" in clause.flags or (
+        "intent" in clause.flags and order.action.name not in OFF
+    )
     wished = "wish" in clause.flags and (chore or "scene" in kinds)
     return kinds != {"led"} and bool(musing or wished or habit or talk)
 

@@ -113,7 +113,7 @@ class _Reader:
                     slot = "after" if trails else "span"
                 stop = found.stop + trails
                 text = " ".join(token.text for token in self._tokens[index:stop])
-                roles = {"slot": (slot, found.value)}
+                roles: dict[str, Any] = {"slot": (slot, found.value)}
                 if stop == index + 1 and "position" in token.roles:
                     roles["position"] = token.roles["position"]
                 if found.sort == "color" and "attribute" in self._roles(found.stop - 1):

@@ -97,9 +97,12 @@ class ClauseReader:
             raise Unplaced  # "every 5 minutes", "the 6pm watering"
         if slot in ("shade", "share") and self._modifies_thing():
             clause.flags.add("adjective")
-        elif slot == "shade" and "determiner" in self._at(-1) and not self._named:
-            if "tint" not in roles:
-                raise Unplaced  # "the red and green lights"
+        elif (
+            slot == "shade"
+            and "determiner" in self._at(-1)
+            and not (self._named or "tint" in roles)
+        ):
+            raise Unplaced  # "the red and green lights"
         if not self._named:
             clause.flags.add("fronted" if slot in _TIMES else "value_first")
         clause.flags |= roles.keys() & {"thermal"}

@@ -20,7 +20,8 @@ _THING = "\0"
 """Stands in the text for the first thing of ours that it names."""
 _PIECE = re.compile(r"\{\w+\}|[()\[\]|]|[^\s()\[\]|{]+")
 _SYNTAX = {"(": "(?:", "[": "(?:", ")": ")", "]": ")?", "|": "|", "{thing}": f"{_THING}+ *"}
-_GAP = "[ ,.!、。;-]*"
+_MARKS = ",.!、。;-"
+_GAP = f"[ {_MARKS}]*"
 _CUT = re.compile(r"(?<![a-z'])(?=\w)|$")
 _IN_PHRASE = THINGS | {"part"}
 _AIMS = frozenset({"pronoun", "kind", "device", "head", "phrase", "luminous"})
@@ -31,6 +32,8 @@ class Remarked(NamedTuple):
     order: str
     topic: list[Token]
     """What a remark before it was about: "I left the fan on"."""
+    apart: bool
+    """A mark stands between it and the remark before it."""
     lights_only: bool
     """It named an occasion, "for the party", which anything else might have to wait for."""
 
@@ -58,17 +61,23 @@ def set_aside(text: str, tokens: list[Token], language: Language) -> Remarked | 
         stop = cut
     if (start, stop) == (0, len(masked)) or _THING in masked[stop:]:
         return None
-    return Remarked(text[start:stop], topic if _THING in masked[:start] else [], lights_only)
+    apart = masked[:start].rstrip().endswith(tuple(_MARKS))
+    return Remarked(text[start:stop], topic if _THING in masked[:start] else [], apart, lights_only)
 
 
-def stands_alone(order: list[Token], topic: list[Token], *, verb_last: bool) -> bool:
+def stands_alone(order: list[Token], remarked: Remarked, *, verb_last: bool) -> bool:
     """Whether what is left is an order by itself, rather than the rest of the remark."""
     present = {role for token in order for role in token.roles}
     verb = any("verb" in token.roles and THINGS.isdisjoint(token.roles) for token in order)
-    commands = (verb or present & {"please", "phrase"}) and _TO_SELF.isdisjoint(present)
-    aimed = verb_last or not topic or not _AIMS.isdisjoint(present)  # "I don't want the lamp dim"
-    waits = bool(order) and "count" in order[-1].roles  # "blink it once I'm home"
-    return bool(commands) and aimed and not waits
+    # "I'm leaving the pump on please"
+    terse = remarked.apart and ("please" in present or ("phrase" in present and not verb_last))
+    if not (verb or terse) or not _TO_SELF.isdisjoint(present):
+        return False
+    # "I have to get up and open the window", "blink it once I'm home"
+    if order[0].roles.keys() & {"and", "then"} or "count" in order[-1].roles:
+        return False
+    # "I don't want the lamp dim"
+    return verb_last or not remarked.topic or not _AIMS.isdisjoint(present)
 
 
 def _first_thing(tokens: list[Token]) -> list[Token]:

@@ -183,7 +183,7 @@ class Phrases:
         if remarked is None:
             return None
         order, topic = self._tokens(remarked.order, language), remarked.topic
-        if not stands_alone(order, topic, verb_last=load_vocabulary(language).verb_last):
+        if not stands_alone(order, remarked, verb_last=load_vocabulary(language).verb_last):
             return None
         try:  # After a remark, "it" is no longer the last device.
             plan = self._device_plan([*topic, COMPLAINT, *order] if topic else order, language, ())

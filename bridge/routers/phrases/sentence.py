@@ -187,7 +187,8 @@ def _joined(first: Clause, second: Clause) -> Clause:
 
 def _causes(first: Clause, second: Clause) -> bool:
     """Whether they are the two halves of "make the lights turn off"."""
-    makes = first.verb and first.verb.any and not first.verb.wants and not first.has_outcome
+    verb = first.verb
+    makes = verb and verb.any and not (verb.wants or verb.takes_statement or first.has_outcome)
     switches = second.verb and second.verb.switches and not second.targets
     return bool(makes and switches and first.targets) and not second.flags & {"pause", "then"}
 

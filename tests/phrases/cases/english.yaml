@@ -250,3 +250,34 @@
 - {text: look up the brand Toyota, steps: [findbrand name=Toyota]}
 - {text: list all brands, steps: [listbrands]}
 - {text: "what brands do we have?", steps: [listbrands]}
+
+# A remark beside the order
+- {text: i have a headache please dim the lamp, steps: [led dim device=desk_lamp]}
+- {text: olly i am going out so switch off the heater, steps: [relay off device=heater]}
+- {text: turn on the fan its stuffy in here, steps: [motor on device=fan]}
+- {text: "I'm leaving, turn off the pump", steps: [relay off device=pump]}
+- {text: i don't need the heater anymore turn it off, steps: [relay off device=heater]}
+- {text: "I left the pump on, switch it off", steps: [relay off device=pump]}
+- {text: "the soil looks dry, water the plants for five minutes", steps: [relay on device=pump for=300]}
+- {text: "the greenhouse is too dark, turn on the lights", steps: [led on device=grow_light]}
+- {text: "I'm in the greenhouse, turn off the light", steps: [led off device=grow_light]}
+- {text: dim the lamp for reading, steps: [led dim device=desk_lamp]}
+- {text: make the strip red for the party, steps: ["led set device=shelf_strip color=#ff0000"]}
+
+# Slips and paraphrases
+- {text: plese trun off teh fan, steps: [motor off device=fan]}
+- {text: chane the strip to blue, steps: ["led set device=shelf_strip color=#0000ff"]}
+- {text: get the fan going, steps: [motor on device=fan]}
+- {text: I need the pump running for 5 min, steps: [relay on device=pump for=300]}
+- {text: make the heater turn off, steps: [relay off device=heater]}
+- {text: I need some light in the greenhouse, steps: [led on device=grow_light]}
+- {text: put the brightness of the lamp up, steps: [led brighten device=desk_lamp]}
+- {text: drop the brightness of the lamp a couple of notches, steps: [led dim device=desk_lamp]}
+- {text: make the lamp more dull, steps: [led dim device=desk_lamp]}
+- {text: make the lamp not so bright, steps: [led dim device=desk_lamp]}
+- {text: turn the lamp up higher, steps: [led brighten device=desk_lamp]}
+- {text: make the lamp 30% bright, steps: [led set device=desk_lamp level=30]}
+- {text: change the strip to a nice shade of blue, steps: ["led set device=shelf_strip color=#0000ff"]}
+- text: cut back on the lighting in the office
+  any_order: true
+  steps: [led dim device=desk_lamp, led dim device=shelf_strip]

@@ -172,3 +172,18 @@
 - {text: 銘柄NTTを検索して, steps: [findbrand name=NTT]}
 - {text: 銘柄の一覧を見せて, steps: [listbrands]}
 - {text: 銘柄一覧, steps: [listbrands]}
+
+# A remark before the order
+- {text: 目が痛いからデスクライトを暗くして, steps: [led dim device=desk_lamp]}
+- {text: もう寝ますヒーターを消してください, steps: [relay off device=heater]}
+- {text: 扇風機はもういらないから止めて, steps: [motor off device=fan]}
+- {text: 土が乾いてるから5分水やりして, steps: [relay on device=pump for=300]}
+- {text: 換気したいから窓開けて, steps: [servo move device=window position=open]}
+- {text: 温室が暗いから電気つけて, steps: [led on device=grow_light]}
+
+# Paraphrases
+- {text: デスクライトの明るさを増加させて, steps: [led brighten device=desk_lamp]}
+- {text: デスクライトを暗くできますか, steps: [led dim device=desk_lamp]}
+- {text: ポンプをオンにできますか, confirm: true, steps: [relay on device=pump]}
+- {text: 棚のライトを濃い青にして, steps: ["led set device=shelf_strip color=#0000ff"]}
+- {text: ヒーターを消して頂けると幸いです, steps: [relay off device=heater]}

@@ -241,3 +241,34 @@
 - {text: 部屋を開けて, steps: []}
 - {text: 明るくなった, steps: []}
 - {text: 音量を下げて, steps: []}
+
+# A remark that runs on into an order's words
+- {text: i need to go out and water the plants, steps: []}
+- {text: i have to go out water the plants, steps: []}
+- {text: i'm going to bed and turn off the heater, steps: []}
+- {text: i'm leaving the pump on please, steps: []}
+- {text: i don't want the lamp dim, steps: []}
+- {text: i don't want the heater off please, steps: []}
+- {text: it's too cold to open the window, steps: []}
+- {text: "I'm in the attic, turn on the lamp", steps: []}
+- {text: "my mom always says, turn off the heater", steps: []}
+- {text: "I'm leaving at five, turn off the heater", steps: []}
+- {text: blink the lamp once i'm tired, steps: []}
+- {text: turn on the heater for the party, steps: []}
+- {text: "the desk lamp is too bright, dim the light", steps: []}
+- {text: turn on the lights so I can see the greenhouse, steps: []}
+- {text: 眠いからヒーターを消す, steps: []}
+- {text: ヒーターを消して寝ます, steps: []}
+- {text: 明日は寒いのでヒーターをつけて, steps: []}
+
+# A level or a verb that does not mean what it seems to
+- {text: dim the lamp to the max, steps: []}
+- {text: make the lamp half as bright, steps: []}
+- {text: make the lamp less high, steps: []}
+- {text: lamp too low please, steps: []}
+- {text: lamp very bright, steps: []}
+- {text: drop the lamp, steps: []}
+- {text: take the lights down, steps: []}
+- {text: デスクライトを最大まで暗くして, steps: []}
+- {text: デスクライトは暗くできますか, steps: []}
+- {text: デスクライトを暗くしたいですね, steps: []}
