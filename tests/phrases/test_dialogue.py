@@ -203,3 +203,20 @@ async def test_an_order_that_is_passed_on_says_why(greenhouse, text, note):
 )
 async def test_small_talk_gets_silence(greenhouse, text):
     assert await greenhouse.route(text) is None
+
+
+async def test_after_a_remark_it_is_not_the_last_device(greenhouse):
+    assert await greenhouse.does("my phone is charged, turn it off", "pump") == ""
+    assert await greenhouse.does("I left the fan on, turn it off", "pump") == "motor off fan"
+
+
+async def test_an_order_is_read_to_the_message_limit(greenhouse):
+    reason = " because " + "the seedlings wilt " * 20
+    assert await greenhouse.does(f"turn on{' ' * 3000}the fan{reason}") == "motor on fan"
+
+
+async def test_more_words_than_any_order_has_are_refused_by_name(greenhouse):
+    with pytest.raises(Passed) as passed:
+        await greenhouse.route("turn on the fan and " * 100 + "the lamp")
+    assert passed.value.notes == (Note("phrase_too_long", limit=400),)
+    assert await greenhouse.route("a long story about something else " * 100) is None

@@ -171,3 +171,11 @@ def test_patterns_expand():
         "a d",
         "f",
     ]
+
+
+def test_a_slip_is_read_through_unless_it_is_a_name(example):
+    slips = load_vocabulary("en").slips
+    assert (slips["trun"], slips["swich"], slips["offf"]) == ("turn", "switch", "off")
+    named = example.model_copy(update={"boards": {"trun": example.boards["desk"]}})
+    assert "verb" in Lexer(example).tokens("trun", "en")[0].roles
+    assert Lexer(named).tokens("trun", "en")[0].roles == {"board": "trun"}

@@ -71,7 +71,8 @@ def _describes_light(clause: Clause, action: Action, *, verb_last: bool) -> bool
         return (lit or (weak and action.name in ("set", *_COMPARATIVES))) and of_light and not idiom
     if action.name in ("more", "less"):
         counted = not verb_last and any("plurals" in roles for roles in nouns)
-        shopping = counted and clause.verb and clause.verb.wants  # "I need more lights"
+        wanted = clause.verb and clause.verb.wants and "luminous" not in clause.flags
+        shopping = counted and wanted  # "I need more lights"
         return of_light and bool(nouns or "luminous" in clause.flags) and not shopping
     return of_light or not (weak and action.name in _COMPARATIVES and "state_first" in clause.flags)
 

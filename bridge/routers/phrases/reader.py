@@ -140,6 +140,8 @@ class ClauseReader:
             return True
         if self._named or clause.verb:  # "the lights dim" is a statement
             governed = clause.verb and (clause.verb.any or clause.verb.wants)
+            if governed and "state" in roles and after.get("state") in ("off", "down"):
+                return True  # "I want the lights shut off"
             return "past" in roles and bool(governed or clause.flags & {"asks", "copula"})
         if not _has(roles, *NOUNS):
             return bool(after) or not self._target  # "kitchen dim" is a remark too

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise, zip_longest
 
+from bridge.routers.phrases.actions import RELATIVE
 from bridge.routers.phrases.clauses import NAMES, VALUES, Clause, Target, Unplaced
 from bridge.routers.phrases.courtesy import is_only
 from bridge.routers.phrases.lexer import Token
@@ -170,7 +171,7 @@ def _joined(first: Clause, second: Clause) -> Clause:
         raise Unplaced
     resumed = first.targets and second.targets and _unaimed(second)  # "the pump, turn it off"
     joined = Clause(
-        verb=first.verb or second.verb,
+        verb=second.verb or first.verb,
         states=first.states + second.states,
         targets=first.targets if resumed else first.targets + second.targets,
         excepted=first.excepted + second.excepted,
@@ -189,8 +190,9 @@ def _causes(first: Clause, second: Clause) -> bool:
     """Whether they are the two halves of "make the lights turn off"."""
     verb = first.verb
     makes = verb and verb.any and not (verb.wants or verb.takes_statement or first.has_outcome)
-    switches = second.verb and second.verb.switches and not second.targets
-    return bool(makes and switches and first.targets) and not second.flags & {"pause", "then"}
+    changes = second.verb and (second.verb.switches or second.verb.alone in RELATIVE)
+    apart = second.targets or second.flags & {"pause", "then"}
+    return bool(makes and changes and first.targets and not apart)
 
 
 def _complete(clauses: list[Clause], *, verb_last: bool) -> list[Clause]:

@@ -281,3 +281,7 @@
 - text: cut back on the lighting in the office
   any_order: true
   steps: [led dim device=desk_lamp, led dim device=shelf_strip]
+- {text: I want the pump shut off, steps: [relay off device=pump]}
+- {text: make the lamp dull, steps: [led dim device=desk_lamp]}
+- {text: need you to turn off the heater, steps: [relay off device=heater]}
+- {text: turn the strip a shade of green, steps: ["led set device=shelf_strip color=#008000"]}
