@@ -44,7 +44,7 @@ _SHORT = 80
 _CHATTY = 200
 """Characters. Remarks that run on for longer are not set aside."""
 MOST_WORDS = 40 * MAX_COMMANDS
-"""The wordiest order, with its time and its courtesy, has about half of those forty."""
+"""Forty is ample for one command with its time and its courtesy."""
 _BOTH_SCRIPTS = re.compile(r"(?=.*[a-zA-Z]{2})(?=.*[\u3041-\u9fff])", re.DOTALL)
 
 
