@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from time import sleep
 
 from bridge.automation.clock import Clock
 from bridge.automation.reports import Report
@@ -50,6 +51,7 @@ class Recorder:
         self._entries: list[_Pending] = []
         self._readings: list[Reading] = []
         self.failing = False
+        self._writes = 0
         self._written = clock.uptime()
         self._prune_at = clock.uptime() + READINGS_EVERY
 
@@ -74,8 +76,11 @@ class Recorder:
         self._entries.append(entry)
         if self.failing:
             del self._entries[:-BACKLOG]
-        elif len(self._entries) >= BATCH:
+        elif len(self._entries) >= BATCH and not self._writes:
+            # One at a time: a queue of batches would hold up a brand, a job or a stop behind it.
             self._write()
+        elif len(self._entries) >= 2 * BATCH:
+            sleep(0.0005)  # a loop that never idles keeps the interpreter from the writer
 
     async def keep_writing(self) -> None:
         while True:
@@ -103,6 +108,7 @@ class Recorder:
                 readings.prune(db, now)
 
         def ended(writing: asyncio.Future[None]) -> None:
+            self._writes -= 1
             try:
                 with suppress(asyncio.CancelledError):
                     writing.result()
@@ -115,6 +121,7 @@ class Recorder:
                 self._readings = (taken + self._readings)[-BACKLOG:]
 
         writing = self._database.transact(work)
+        self._writes += 1
         writing.add_done_callback(ended)
         return writing
 
