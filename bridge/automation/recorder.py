@@ -80,7 +80,8 @@ class Recorder:
             # One at a time: a queue of batches would hold up a brand, a job or a stop behind it.
             self._write()
         elif len(self._entries) >= 2 * BATCH:
-            sleep(0.0005)  # a loop that never idles keeps the interpreter from the writer
+            # SQLite gives up the interpreter at each row, and a loop that never idles keeps it.
+            sleep(0.0005)
 
     async def keep_writing(self) -> None:
         while True:

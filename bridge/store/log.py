@@ -4,8 +4,6 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from bridge.store.rows import insert_rows
-
 KEPT = 50_000
 LONGEST = 200
 """Characters in a field. The rest of a long message or answer is cut."""
@@ -31,9 +29,8 @@ _COLUMNS = ", ".join(Entry._fields)
 
 
 def append(db: sqlite3.Connection, entries: Iterable[Entry], *, simulated: bool) -> None:
-    insert_rows(
-        db,
-        f"INSERT INTO log (simulated, {_COLUMNS}) VALUES {{rows}}",
+    db.executemany(
+        f"INSERT INTO log (simulated, {_COLUMNS}) VALUES (?{', ?' * len(Entry._fields)})",
         ((simulated, *map(_fitted, entry)) for entry in entries),
     )
     db.execute("DELETE FROM log WHERE id <= (SELECT max(id) FROM log) - ?", (KEPT,))

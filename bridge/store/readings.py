@@ -6,8 +6,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from bridge.store.rows import insert_rows
-
 HOUR, DAY = 3600, 86400
 KEPT = {1: 2 * HOUR, 60: 7 * DAY, 600: 60 * DAY, HOUR: 732 * DAY, DAY: 3660 * DAY}
 """For each width in seconds, how much time it covers at least."""
@@ -68,9 +66,8 @@ def append(db: sqlite3.Connection, readings: Iterable[Reading]) -> None:
         for width in KEPT:
             key = width, int(time // width), ids[measure]
             (rows.get(key) or rows.setdefault(key, Summary())).add(1, value, value, value)
-    insert_rows(
-        db,
-        """INSERT INTO readings VALUES {rows} ON CONFLICT (width, slot, measure)
+    db.executemany(
+        """INSERT INTO readings VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (width, slot, measure)
         DO UPDATE SET count = count + excluded.count, total = total + excluded.total,
             low = min(low, excluded.low), high = max(high, excluded.high)""",
         ((*key, s.readings, s.total, s.low, s.high) for key, s in sorted(rows.items())),
