@@ -209,6 +209,8 @@ class Engine:
         if any(c.effect != "reads" and BUILTIN.get(c.name) is None for c in self.catalog):
             notes.insert(0, Note("stop_misses_plugins"))
         silent = tuple(board for board, answer in answers.items() if answer.status != "done")
+        if len(silent) > 25:
+            silent = (*silent[:25], f"+{len(silent) - 25}")
         if silent:
             return StepResult(
                 action.step, "unknown", (Note("stop_unanswered", boards=silent), *notes)

@@ -94,20 +94,30 @@ class Targets:
         if not found:
             if pin == "LED":
                 raise Refusal(Note("undeclared_led"))
-            boards = [board] if board else list(self._config.boards)
-            free = self._config.boards[boards[0]].free_pins if len(boards) == 1 else ()
-            line = f"free_pins: [{', '.join(map(str, (*free, pin)))}]"
-            raise Refusal(Note("undeclared_pin", pin=pin, line=line))
+            raise Refusal(*self._undeclared(pin, board))
         takes_free_pins = command.name.split()[0] in _FREE_PIN_COMMANDS
         fitting = [
             d for d in found if (takes_free_pins if d.free else command.kind in (None, d.kind))
         ]
         if len(fitting) > 1:
-            boards_ = tuple(device.board for device in fitting)
-            raise Missing("board", Note("which_board", pin=pin, choices=boards_[:25]), boards_)
+            boards = tuple(device.board for device in fitting)
+            raise Missing("board", Note("which_board", pin=pin, choices=boards[:25]), boards)
         if not fitting and found[0].free:
             raise Refusal(Note("free_pin_only", pin=pin))
         return (fitting or found)[0]
+
+    def _undeclared(self, pin: Value, named: str | None) -> list[Note]:
+        """With the line to add, for the first few boards on which that pin can be an output."""
+        able = [
+            board
+            for board in self._config.boards.values()
+            if named in (None, board.name) and pin in CHIPS[board.model].usable
+        ]
+        lines = [
+            Note("add_free_pin", board=board.name, pins=str([*board.free_pins, pin]))
+            for board in able[:3]
+        ]
+        return [Note("undeclared_pin", pin=pin), *(lines or [Note("no_such_output")])]
 
     def _wrong_kind(self, command: Command, device: Device, args: Mapping[str, Value]) -> Note:
         note = Note("wrong_kind", command=command.name, device=device.name, kind=device.kind)

@@ -107,8 +107,12 @@ def test_a_misspelt_name_gets_a_suggestion(example):
 
 
 def test_an_undeclared_pin_is_shown_the_line_to_add(example):
-    (note,) = refused(example, "led on pin=33 board=desk")
-    assert note.facts["line"] == "free_pins: [4, 23, 33]"
+    _, line = refused(example, "led on pin=33")
+    assert line == Note("add_free_pin", board="desk", pins="[4, 23, 33]")
+
+
+def test_a_flash_pin_is_not_offered_as_a_free_pin(example):
+    assert refused(example, "led on pin=6 board=desk")[1:] == (Note("no_such_output"),)
 
 
 def test_a_plain_picos_led_is_also_pin_25():
