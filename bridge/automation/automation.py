@@ -82,16 +82,11 @@ class Automation:
 
     def _check_permission(self, steps: Iterable[Step], person: Person) -> None:
         """Only that: a job that the gate would now refuse for other reasons can be cancelled."""
-        config = self._engine.config
         for step in steps:
             command = self._engine.catalog.get(step.command)
-            if command is None or command.effect == "reads":
-                continue
-            if not config.permits(person, command.allow or None):
-                raise Refusal(Note("command_not_allowed", command=command.name))
-            device = config.devices.get(str(step.args.get("device")))
-            if device and not config.permits(person, device.allow):
-                raise Refusal(Note("device_not_allowed", device=device.name))
+            if command and command.effect != "reads":
+                device = self._engine.config.devices.get(str(step.args.get("device")))
+                self._engine.gate.check_permission(command, device, person)
 
 
 @asynccontextmanager

@@ -11,9 +11,8 @@ from bridge.sim import Simulation
 
 def sim_controls(simulator: Simulation, fleet: Fleet, config: Config) -> dict[str, Control]:
     def board_in(words: list[str]) -> str:
-        for board in config.boards:
-            if fold(board) == fold(" ".join(words)):
-                return board
+        if board := config.board_names.get(fold(" ".join(words))):
+            return board
         raise ValueError(f"Name one of the boards: {', '.join(config.boards)}")
 
     async def pins(words: list[str]) -> str:

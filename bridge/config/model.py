@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ConfigDict, Field, InstanceOf, model_validator
 
-from bridge.commands import Kind, Language, Person, fold
+from bridge.commands import Command, Kind, Language, Person, Value, fold
 from bridge.config import keys
 from bridge.config.errors import ConfigError, KeyPath, Source, in_order
 from bridge.config.forms import Key, Keys, ListOf, Named
@@ -158,6 +158,13 @@ class Device(Section):
             return measures
         ((name, unit),) = measures.items()
         return {self.measure or name: unit if self.unit is None else self.unit}
+
+    @property
+    def step_args(self) -> dict[str, Value]:
+        """How a step names it."""
+        if self.free and self.pin is not None:
+            return {"board": self.board, "pin": self.pin}
+        return {"device": self.name}
 
     @property
     def dimmable(self) -> bool:
@@ -330,6 +337,10 @@ class Config(Section):
         return {fold(said): d.name for d in self.devices.values() for said in (*d.aliases, d.name)}
 
     @cached_property
+    def board_names(self) -> Mapping[str, str]:
+        return {fold(board): board for board in self.boards}
+
+    @cached_property
     def room_names(self) -> Mapping[str, str]:
         return {
             fold(said): room for room, aliases in self.rooms.items() for said in (*aliases, room)
@@ -338,6 +349,16 @@ class Config(Section):
     @cached_property
     def scene_names(self) -> Mapping[str, str]:
         return {fold(said): s.name for s in self.scenes.values() for said in (*s.aliases, s.name)}
+
+    @cached_property
+    def _kinds(self) -> set[Kind]:
+        return {device.kind for device in self.targets.values()}
+
+    def offers(self, command: Command) -> bool:
+        """Whether this set-up has the kind of device, or the scene, that a command needs."""
+        if command.name == "scene run":
+            return bool(self.scenes)
+        return command.kind is None or command.kind in self._kinds
 
     def groups_of(self, person: Person) -> set[str]:
         return {

@@ -1,6 +1,6 @@
 """`help`, from the catalog."""
 
-from bridge.commands import Catalog, Command, Note, Person, Refusal, StepResult, fold, suggest
+from bridge.commands import Catalog, Note, Person, Refusal, StepResult, fold, suggest
 from bridge.config import Config
 from bridge.engine import Action
 
@@ -15,7 +15,7 @@ async def serve_help(
             names = [command.name for command in catalog]
             raise Refusal(Note("unknown_command", name=said[:40]), *suggest(said, names))
     else:
-        shown = [command for command in catalog if _usable(command, config)]
+        shown = [command for command in catalog if config.offers(command)]
     notes = [Note("help_line", usage=command.usage, summary=command.summary) for command in shown]
     kinds = {command.kind for command in shown if command.target}
     devices = [d.name for d in config.devices.values() if None in kinds or d.kind in kinds]
@@ -29,9 +29,3 @@ async def serve_help(
     if not said:
         notes.append(Note("help_sentences"))
     return StepResult(action.step, "done", tuple(notes))
-
-
-def _usable(command: Command, config: Config) -> bool:
-    if command.name == "scene run":
-        return bool(config.scenes)
-    return command.kind is None or any(d.kind == command.kind for d in config.targets.values())

@@ -99,11 +99,17 @@ class Gate:
                 question = question or Question(plan, index, gap.argument, gap.note, gap.choices)
         actions = [action for batch in batches for action in batch]
         for action in actions:
-            self._check_permission(action, person)
+            self.check_permission(action.command, action.device, person)
         if question:
             raise question
         self._check_outcome(actions)
         return Checked(tuple(batches), self._confirmations(plan, actions), tuple(notes))
+
+    def check_permission(self, command: Command, device: Device | None, person: Person) -> None:
+        if not self._config.permits(person, command.allow or None):
+            raise Refusal(Note("command_not_allowed", command=command.name))
+        if device and command.effect != "reads" and not self._config.permits(person, device.allow):
+            raise Refusal(Note("device_not_allowed", device=device.name))
 
     def _unfold(self, step: Step) -> Iterator[Step]:
         """A scene is its steps, each with the scene's timing. Anything else is itself."""
@@ -173,10 +179,9 @@ class Gate:
 
     def _aim(self, command: Command, step: Step, device: Device) -> Action:
         """The step for this one device, refused if the device cannot do it."""
-        aim: dict[str, Value] = {"device": device.name}
-        if device.free and device.pin is not None:
-            aim = {"board": device.board, "pin": device.pin}
-        args = aim | {name: value for name, value in step.args.items() if name not in _AIM}
+        args = device.step_args | {
+            name: value for name, value in step.args.items() if name not in _AIM
+        }
         if command.effect == "reads" and "measure" in args:
             args["measure"] = _one_of(device, "measure", args["measure"], device.measures)
         if command.effect != "moves":
@@ -205,13 +210,6 @@ class Gate:
             raise Refusal(
                 Note("over_max_on", device=device.name, limit=device.max_on, asked=duration)
             )
-
-    def _check_permission(self, action: Action, person: Person) -> None:
-        command, device = action.command, action.device
-        if not self._config.permits(person, command.allow or None):
-            raise Refusal(Note("command_not_allowed", command=command.name))
-        if device and command.effect != "reads" and not self._config.permits(person, device.allow):
-            raise Refusal(Note("device_not_allowed", device=device.name))
 
     def _check_outcome(self, actions: list[Action]) -> None:
         """Play the plan through. Later steps are checked among themselves, and when they run."""

@@ -22,7 +22,6 @@ class Missing(Exception):
 class Targets:
     def __init__(self, config: Config) -> None:
         self._config = config
-        self._boards = {fold(board): board for board in config.boards}
         self._on_pin: dict[Value | None, list[Device]] = {}
         for device in config.targets.values():
             pins = {device.pin, device.echo_pin}
@@ -132,9 +131,10 @@ class Targets:
         return rooms[fold(said)]
 
     def _board(self, said: str) -> str:
-        if fold(said) not in self._boards:
+        boards = self._config.board_names
+        if fold(said) not in boards:
             raise Refusal(Note("unknown_board", name=said), *suggest(said, self._config.boards))
-        return self._boards[fold(said)]
+        return boards[fold(said)]
 
     def _excepted(self, names: Value) -> set[str]:
         """Devices, or whole rooms. A name that is neither refuses the step."""

@@ -54,7 +54,6 @@ class Simulation:
         self._config = config
         self._links = {name: _CuttableLink(link) for name, link in links.items()}
         self.links: Mapping[str, Link] = self._links
-        self._board_names = {fold(name): name for name in boards}
         self._power = asyncio.Lock()
 
     def pins(self) -> dict[str, dict[str, float]]:
@@ -105,9 +104,9 @@ class Simulation:
         return device
 
     def _board_name(self, said: str) -> str:
-        if fold(said) not in self._board_names:
+        if fold(said) not in self._config.board_names:
             raise ValueError(f"There is no board {said}. {_choices(list(self.boards))}")
-        return self._board_names[fold(said)]
+        return self._config.board_names[fold(said)]
 
 
 @asynccontextmanager

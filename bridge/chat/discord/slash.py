@@ -62,11 +62,9 @@ class SlashCommands:
         self._wording = conversation.wording
         self.commands: dict[str, Command] = {}
         self.payload = self._own()
-        config = conversation.config
-        kinds = {None, *(device.kind for device in config.targets.values())}
         families: dict[str, list[Command]] = defaultdict(list)
         for command in conversation.catalog:
-            if command.kind in kinds and (config.scenes or command.name != "scene run"):
+            if conversation.config.offers(command):
                 families[command.name.split()[0]].append(command)
         for head, family in families.items():
             if not self._add_group(head, family):

@@ -57,10 +57,7 @@ class Targets:
             device = self._config.targets.get(name)
             if device is None:
                 raise Unplaced
-            args: dict[str, Value] = {"device": name}
-            if device.free and device.pin is not None:
-                args = {"board": device.board, "pin": device.pin}
-            aims.append(Aim(device.kind, args, device, members=frozenset({name})))
+            aims.append(Aim(device.kind, device.step_args, device, members=frozenset({name})))
         return aims
 
     def aim(
