@@ -21,8 +21,8 @@ class Sensor:
         self.asked: list[int] = []
         """The requests that the next reading answers."""
         self._sampling = False
-        self._values: list[float] | None = None
-        self._read_at = 0
+        self.values: list[float] | None = None
+        self.read_at = 0
 
     def hurry(self) -> None:
         """Take a reading now, unless one is under way."""
@@ -39,10 +39,10 @@ class Sensor:
         if self._sampling:
             self.due = now + result
             return False
-        self._values, self._read_at = result, now
+        self.values, self.read_at = result, now
         self.due = now + self.spec["interval"]
         self.revision += 1
         return True
 
     def report(self, now: int) -> "Message":
-        return {"values": self._values, "up": self._read_at}
+        return {"values": self.values, "up": self.read_at}
