@@ -10,6 +10,7 @@ so it serves a subprocess as well as an event loop.
 """
 
 import json
+import select
 import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -65,6 +66,14 @@ class FakeDify:
         self.release = threading.Event()
         """Clear it to make the model think until it is set again."""
         self.release.set()
+        self.loaded = threading.Event()
+        """Clear it for a model that is not in memory. As in Ollama, a load then takes until
+        `load_ends` is set, and is abandoned if the client that started it leaves."""
+        self.loaded.set()
+        self.load_ends = threading.Event()
+        self.loaders = []
+        """The `max_tokens` of each request that started a load."""
+        self._loading = threading.Lock()
         self.paths = []
         self.calls = []
         """The body of each accepted model call, less the inputs that the app does not declare."""
@@ -127,6 +136,16 @@ class FakeDify:
             data = {"status": "succeeded", "outputs": {"answer": text}, "total_tokens": TOKENS}
             yield event("workflow_finished", data=data)
 
+    def load(self, body, client):
+        with self._loading:
+            if self.loaded.is_set():
+                return
+            self.loaders.append(body.get("max_tokens"))
+            while not select.select([client], [], [], 0.005)[0]:
+                if self.load_ends.is_set():
+                    return self.loaded.set()
+            raise ConnectionAbortedError
+
     def complete(self, body):
         if body.get("model") != "fake-model":
             raise Rejected(404, "model_not_found")
@@ -179,6 +198,7 @@ class _Handler(BaseHTTPRequestHandler):
         if app.failure:
             return self._send(*app.failure)
         if self.path == "/v1/chat/completions":
+            app.load(body, self.connection)
             return self._send(200, app.complete(body))
         text = app.answers.get(app.accept(self.path, body), NOTHING)
         self.send_response(200)

@@ -171,7 +171,6 @@ async def test_whole_streams(connect, server, mode, stream, steps):
         ("completion", [event("message", answer="あ" * 22000), END], "model_too_long"),
         ("workflow", [event("text_chunk", data={"text": LAMP})], "model_cut"),
         ("workflow", [finished("failed", outputs={"answer": LAMP})], "dify_run_failed"),
-        ("workflow", [finished("partial-succeeded", outputs={"answer": LAMP})], "dify_run_failed"),
         ("workflow", [event("workflow_paused", data={})], "dify_run_failed"),
         ("workflow", [finished(outputs={"a": LAMP, "b": LAMP})], "dify_no_output"),
         ("workflow", [finished(outputs={"answer": LAMP + " " * 65536})], "model_too_long"),
@@ -284,3 +283,19 @@ async def test_a_slow_call_holds_up_no_other(connect, server):
 def test_a_set_up_without_a_model_never_loads_httpx():
     code = "import sys, bridge.conversation; sys.exit('httpx' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("mode", "stream"),
+    [
+        ("workflow", [finished("partial-succeeded", outputs={"answer": LAMP})]),
+        (
+            "advanced-chat",
+            [STARTED, event("message", answer=LAMP), END, finished("partial-succeeded")],
+        ),
+    ],
+)
+async def test_a_run_that_a_fallback_saw_through_gives_its_plan(connect, server, mode, stream):
+    server.mode, server.stream = mode, stream
+    plan = await connect().route("it's too dark at my desk", Context())
+    assert [step.command for step in plan.steps] == ["led on"]

@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 
 from bridge.commands import Note, Plan, Step
@@ -67,3 +69,25 @@ async def test_check_tries_the_key_without_a_model_call(connect, server):
     with pytest.raises(Passed, match="OPENAI_API_KEY"):
         await connect("openai", OPENAI_API_KEY="wrong").check()
     assert not server.asked.is_set()
+
+
+async def until(condition):
+    async with asyncio.timeout(20):
+        while not condition():
+            await asyncio.sleep(0.005)
+
+
+@pytest.mark.parametrize("at_start", [True, False], ids=["at start", "after an unload"])
+async def test_a_load_that_outlasts_the_timeout_still_finishes(connect, server, at_start):
+    server.loaded.clear()
+    router = connect("openai", timeout=0.2)
+    if at_start:
+        router.warm()
+        await until(lambda: server.loaders)
+    with pytest.raises(Passed, match="model_timeout"):
+        await router.route(HOT, Context())
+    await until(lambda: 1 in server.loaders)
+    server.load_ends.set()
+    await until(server.loaded.is_set)
+    assert server.loaders.count(1) == 1
+    assert (await connect("openai").route(HOT, Context())).steps == FAN_ON

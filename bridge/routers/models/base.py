@@ -39,6 +39,9 @@ class ModelRouter(ABC):
     async def check(self) -> None:
         """Raise `Passed` if the address, the key or the app is wrong. Costs no model call."""
 
+    def warm(self) -> None:  # noqa: B027
+        """Have the server load its model, in the background and with no deadline."""
+
     async def close(self) -> None:
         await self._server.close()
 
@@ -51,6 +54,7 @@ class ModelRouter(ABC):
                 async with asyncio.timeout(seconds):
                     yield
             except TimeoutError:
+                self.warm()
                 note = Note("model_timeout", server=self._server.title, seconds=seconds)
                 raise Passed(note) from None
         except Passed:

@@ -123,7 +123,11 @@ class _Run:
                 self.tokens = dig(event, "metadata", "usage", "total_tokens")
             case {"event": "workflow_started"}:
                 self.flowing = True
-            case {"event": "workflow_finished", "data": {"status": "succeeded", **data}}:
+            # The second means that a node failed, and its retry or fallback saw the run through.
+            case {
+                "event": "workflow_finished",
+                "data": {"status": "succeeded" | "partial-succeeded", **data},
+            }:
                 self.flowing = False
                 if self._mode == "workflow":
                     self.answer = _output(data.get("outputs"))

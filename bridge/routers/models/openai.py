@@ -1,5 +1,7 @@
 """The router for servers with OpenAI's chat API, such as Ollama and llama.cpp."""
 
+import asyncio
+from contextlib import suppress
 from typing import Any
 
 from bridge.commands import Catalog, Note
@@ -25,6 +27,26 @@ class OpenAI(ModelRouter):
         super().__init__(catalog, config, Server("OpenAI API", "OPENAI", CLOUD, secrets))
         self._tuning = _tuning(self._prompt.command_names)
         self._tuned = True
+        self._self_hosted = bool(secrets.get("OPENAI_BASE_URL"))
+        self._warming: asyncio.Task[None] | None = None
+
+    def warm(self) -> None:
+        """Ollama abandons a load when its client leaves, so no request with a deadline can
+        finish a slow one. It also unloads an idle model, so a timeout calls this again."""
+        if self._self_hosted and (self._warming is None or self._warming.done()):
+            self._warming = asyncio.create_task(self._load())
+
+    async def _load(self) -> None:
+        # With the real prompt, which the server then has in its cache.
+        body = self._body(self._prompt.inputs("hello")) | {"max_tokens": 1}
+        with suppress(Passed):  # logged, and the next message is told
+            await self._server.fetch("chat/completions", body)
+
+    async def close(self) -> None:
+        if self._warming:
+            self._warming.cancel()
+            await asyncio.wait([self._warming])
+        await super().close()
 
     async def check(self) -> None:
         async with self._attempt():
@@ -33,12 +55,15 @@ class OpenAI(ModelRouter):
     def _forget(self) -> None:
         self._tuned = True
 
-    async def _ask(self, inputs: Inputs, user: str) -> tuple[str, object]:
+    def _body(self, inputs: Inputs) -> dict[str, Any]:
         messages = [
             {"role": "system", "content": inputs.system},
             {"role": "user", "content": inputs.query},
         ]
-        body = {"model": self._model, "messages": messages}
+        return {"model": self._model, "messages": messages}
+
+    async def _ask(self, inputs: Inputs, user: str) -> tuple[str, object]:
+        body = self._body(inputs)
         reply = None
         if self._tuned:
             try:

@@ -12,6 +12,7 @@ from bridge.commands import Note
 from bridge.config import ConfigError, Secrets
 from bridge.routers.models.answer import check_size
 from bridge.routers.router import Passed
+from bridge.trust import tls_context
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +41,7 @@ class Server:
         self._client = httpx.AsyncClient(
             base_url=url,
             headers=headers,
+            verify=tls_context(),
             timeout=None,  # the router keeps one deadline for the whole exchange
             trust_env=url.host not in ("localhost", "127.0.0.1", "::1"),  # no proxy for those
         )
