@@ -143,7 +143,8 @@ class FakeDify:
             self.loaders.append(body.get("max_tokens"))
             while not select.select([client], [], [], 0.005)[0]:
                 if self.load_ends.is_set():
-                    return self.loaded.set()
+                    self.loaded.set()
+                    return
             raise ConnectionAbortedError
 
     def complete(self, body):
