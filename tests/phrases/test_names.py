@@ -143,3 +143,11 @@ async def test_without_the_dictionary_a_homophone_is_only_unknown(workshop, monk
 async def test_the_dictionary_stays_out_of_the_bridge(workshop):
     assert await Listener(workshop.config).does("しんしつの電気を消して")
     assert "sudachipy" not in sys.modules
+
+
+async def test_where_the_dictionary_is_not_installed_all_else_works(workshop, monkeypatch, caplog):
+    monkeypatch.setitem(sys.modules, "sudachipy", None)
+    listener = Listener(workshop.config)
+    assert await listener.does("新室の電気を消して") == ""
+    assert await listener.does("寝室の電気を消して") == "led off kind=led room=bedroom"
+    assert not caplog.records

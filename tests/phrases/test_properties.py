@@ -9,6 +9,7 @@ from kanjize import number2kanji
 from bridge.commands import BUILTIN, Note, Plan, Question, Refusal, Step, normalize
 from bridge.routers import Passed
 from bridge.routers.phrases import Lexer, repair
+from bridge.routers.phrases.numerals import spelt_number
 from bridge.routers.phrases.vocabulary import expand, load_vocabulary
 from tests.phrases.support import Listener
 
@@ -179,3 +180,24 @@ def test_a_slip_is_read_through_unless_it_is_a_name(example):
     named = example.model_copy(update={"boards": {"trun": example.boards["desk"]}})
     assert "verb" in Lexer(example).tokens("trun", "en")[0].roles
     assert Lexer(named).tokens("trun", "en")[0].roles == {"board": "trun"}
+
+
+@pytest.mark.parametrize(
+    ("text", "number"),
+    [
+        ("zero", 0),
+        ("forty five", 45),
+        ("nineteen", 19),
+        ("two hundred and ten", 210),
+        ("twelve hundred", 1200),
+        ("two thousand five hundred", 2500),
+        ("三十五", 35),
+        ("five forty", None),
+        ("twenty ten", None),
+        ("one hundred and", None),
+        ("hundreds", None),
+        ("二三", None),
+    ],
+)
+def test_spelt_numbers(text, number):
+    assert spelt_number(text) == number

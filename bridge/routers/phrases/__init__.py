@@ -6,6 +6,7 @@ The words are data (`words/`), the names come from the config, and the grammar k
 """
 
 from bridge.routers.phrases.lexer import TIME_ROLES, Lexer, Token
+from bridge.routers.phrases.roles import Role
 from bridge.routers.phrases.router import Phrases
 
-__all__ = ["TIME_ROLES", "Lexer", "Phrases", "Token"]
+__all__ = ["TIME_ROLES", "Lexer", "Phrases", "Role", "Token"]

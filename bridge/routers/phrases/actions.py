@@ -9,7 +9,8 @@ from bridge.commands import Note, Step, Value, fold
 from bridge.commands.durations import whole
 from bridge.config import Device
 from bridge.routers.phrases.clauses import Clause, Unplaced
-from bridge.routers.phrases.quantities import Clock, Named, Unitless
+from bridge.routers.phrases.quantities import Named, TimeOfDay, Unitless
+from bridge.routers.phrases.roles import Flag, Role
 from bridge.routers.phrases.targets import Aim, Need
 from bridge.routers.phrases.vocabulary import position_names
 
@@ -72,9 +73,9 @@ def read_action(clause: Clause) -> Action:
             values[slot] = value if isinstance(value, str) else whole(float(value))
     if clause.verb and clause.verb.level is not None:
         values.setdefault("level", clause.verb.level)
-    if relative and "utterly" in clause.flags:
+    if relative and Flag.UTTERLY in clause.flags:
         values.setdefault("level", 100 if action.name in _RAISES else _LOWEST)
-    elif action.name in _ON and "utterly" in clause.flags:
+    elif action.name in _ON and Flag.UTTERLY in clause.flags:
         values.setdefault("level", 100)
     if relative and "amount" in slots:
         values.setdefault("by", whole(slots.pop("amount")))
@@ -83,8 +84,8 @@ def read_action(clause: Clause) -> Action:
     if action.unitless and action.name in _ON and values.get("level", 100) <= 24:
         raise Unplaced(Note("phrase_no_unit", number=values["level"]))  # 7につけて may be a time
     # The ちょっと of ちょっと止めて only softens the request.
-    action.vague = "degree" in clause.flags and not (
-        "softener" in clause.flags and action.name in OFF
+    action.vague = Flag.DEGREE in clause.flags and not (
+        Flag.SOFTENER in clause.flags and action.name in OFF
     )
     return action
 
@@ -94,9 +95,9 @@ def _asks_for_light(clause: Clause) -> bool:
     verb, nouns = clause.verb, [noun.roles for noun in clause.nouns]
     if not verb or not verb.wants or clause.valued or clause.attributes:
         return False
-    uncounted = len(nouns) == 1 and "mass" in nouns[0] and "plurals" not in nouns[0]
-    plain = "degree" in clause.flags or not verb.idiomatic
-    return uncounted and plain and "determined" not in clause.flags
+    uncounted = len(nouns) == 1 and Role.MASS in nouns[0] and Role.PLURALS not in nouns[0]
+    plain = Flag.DEGREE in clause.flags or not verb.idiomatic
+    return uncounted and plain and Flag.DETERMINED not in clause.flags
 
 
 def _goes_against(action: str, level: object) -> bool:
@@ -128,7 +129,7 @@ def _name(clause: Clause) -> str:
         name = verb.alone if verb.alone in RELATIVE else "brighter"
     if state in ("stronger", "weaker") and RELATIVE.get(verb.alone) == RELATIVE[state]:
         name = verb.alone
-    if state in ("up", "down") and verb.idiomatic and verb.weak and "luminous" in clause.flags:
+    if state in ("up", "down") and verb.idiomatic and verb.weak and Flag.LUMINOUS in clause.flags:
         name = state  # "put the brightness up", though "put the lights up" is to hang them
     if not name or name == "out":
         raise Unplaced
@@ -145,7 +146,7 @@ def _settle_times(clause: Clause, action: str) -> None:
         if number == int(number) and 0 <= number <= 24 and not setting:
             if number > 12 and action in _ON and not (timed or leveled):  # an hour, or a level?
                 raise Unplaced(Note("phrase_no_unit", number=int(number)))
-            clause.fill("at", Clock(number * 60, sure=number > 12 or number == 0))
+            clause.fill("at", TimeOfDay(number * 60, sure=number > 12 or number == 0))
         else:
             clause.fill("level", number)
     if "within" in slots and action in OFF:  # 5分で消して

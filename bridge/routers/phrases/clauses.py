@@ -5,20 +5,21 @@ from typing import Any
 
 from bridge.commands import Note
 from bridge.routers.phrases.lexer import Token
+from bridge.routers.phrases.roles import Flag, Role
 from bridge.routers.phrases.vocabulary import Verb
 
-NAMES = frozenset({"device", "phrase", "activity", "scene", "room"})
-THINGS = NAMES | {"kind", "head", "pin", "measure", "everything"}
+NAMES = frozenset({Role.DEVICE, Role.PHRASE, Role.ACTIVITY, Role.SCENE, Role.ROOM})
+THINGS = NAMES | {Role.KIND, Role.HEAD, Role.PIN, Role.MEASURE, Role.EVERYTHING}
 NOUNS = THINGS | {
-    "part",
-    "here",
-    "everywhere",
-    "all",
-    "attribute",
-    "report",
-    "history",
-    "board",
-    "scene_noun",
+    Role.PART,
+    Role.HERE,
+    Role.EVERYWHERE,
+    Role.ALL,
+    Role.ATTRIBUTE,
+    Role.REPORT,
+    Role.HISTORY,
+    Role.BOARD,
+    Role.SCENE_NOUN,
 }
 VALUES = frozenset(
     {"level", "share", "bare", "by", "color", "shade", "angle", "position", "times", "tone"}
@@ -45,9 +46,7 @@ class Target:
     pin: float | None = None
     board: str | None = None
     measure: tuple[str, ...] = ()
-    flags: set[str] = field(default_factory=set)
-    """The roles of its small words (all, everything, everywhere, here, one, indefinite, pronoun,
-    them, pointing, scene_noun), and `room_last` if the room followed the noun."""
+    flags: set[Flag] = field(default_factory=set)
 
     @property
     def named(self) -> bool:
@@ -56,7 +55,7 @@ class Target:
 
     @property
     def placed(self) -> bool:
-        return bool(self.room or self.flags & {"here", "everywhere"})
+        return bool(self.room or self.flags & {Flag.HERE, Flag.EVERYWHERE})
 
     def __bool__(self) -> bool:
         return self.named or bool(self.parts or self.room or self.flags or self.board)
@@ -64,22 +63,6 @@ class Target:
 
 @dataclass
 class Clause:
-    """Most `flags` are the role of a word or the form of the verb. These tell of word order:
-
-    | Flag | Meaning |
-    |---|---|
-    | adjective | A colour, level or state stands before a noun: "the red light" |
-    | borrowed | Its targets are those of the clause before |
-    | chatty | It has a word such as "again" or "too" |
-    | determined | Its noun has an article |
-    | end, pause, then | A full stop, a comma or "then" comes before it |
-    | ensures | Its verb takes a statement: "make sure it is off" |
-    | excepting | Its list of exceptions may go on after an "and" |
-    | noun_first | Its noun comes before its verb: "lights turn off" |
-    | fronted, value_first, state_first | A time, a value or a state comes before its noun |
-    | verbal | Its state could be a verb or a remark: "lights dim", "lights very bright" |
-    """
-
     verb: Verb | None = None
     states: list[str] = field(default_factory=list)
     targets: list[Target] = field(default_factory=list)
@@ -89,7 +72,7 @@ class Clause:
     attributes: set[str] = field(default_factory=set)
     position: str | None = None
     """A word that is some servo's position, whatever else it was taken for."""
-    flags: set[str] = field(default_factory=set)
+    flags: set[Flag] = field(default_factory=set)
 
     @property
     def valued(self) -> bool:
@@ -102,7 +85,7 @@ class Clause:
     @property
     def has_outcome(self) -> bool:
         """Whether it says what is to happen."""
-        implied = any(noun.roles.keys() & {"phrase", "scene"} for noun in self.nouns)
+        implied = any(noun.roles.keys() & {Role.PHRASE, Role.SCENE} for noun in self.nouns)
         strong = self.verb is not None and not self.verb.weak
         return bool(self.states) or self.valued or implied or strong
 

@@ -2,35 +2,47 @@
 
 from bridge.routers.phrases.clauses import NAMES, NOUNS, THINGS
 from bridge.routers.phrases.lexer import TIME_ROLES, Token
+from bridge.routers.phrases.roles import Role
 
-_NAME = frozenset({"name"})
+_NAME = frozenset({Role.NAME})
 # Any of these in a reason could change when, or whether, the order holds.
 _WEIGHTY = (
     TIME_ROLES
-    | {"number", "condition", "question", "quote", "and", "but", "then", "pause"}
-    | {"before_duration", "before_delay", "before_clock", "before_amount", "except"}
+    | {
+        Role.NUMBER,
+        Role.CONDITION,
+        Role.QUESTION,
+        Role.QUOTE,
+        Role.AND,
+        Role.BUT,
+        Role.THEN,
+        Role.PAUSE,
+    }
+    | {Role.BEFORE_DURATION, Role.BEFORE_DELAY, Role.BEFORE_CLOCK, Role.BEFORE_AMOUNT, Role.EXCEPT}
 )
-_OPENERS = frozenset({"greeting", "name", "aside", "pause"})
+_OPENERS = frozenset({Role.GREETING, Role.NAME, Role.ASIDE, Role.PAUSE})
 
 
 def trim(tokens: list[Token]) -> list[Token]:
     tokens = _without_quotes(_without_emoji(tokens))
     tokens = _without_reason(tokens)
-    if len(tokens) > 2 and "please" in tokens[0].roles and is_only(tokens[1], _NAME):
+    if len(tokens) > 2 and Role.PLEASE in tokens[0].roles and is_only(tokens[1], _NAME):
         tokens = [tokens[0], *tokens[2:]]
-    corrects = len(tokens) > 2 and "correction" in tokens[0].roles and "pause" in tokens[1].roles
-    if corrects and any("verb" in t.roles and THINGS.isdisjoint(t.roles) for t in tokens[2:]):
+    corrects = (
+        len(tokens) > 2 and Role.CORRECTION in tokens[0].roles and Role.PAUSE in tokens[1].roles
+    )
+    if corrects and any(Role.VERB in t.roles and THINGS.isdisjoint(t.roles) for t in tokens[2:]):
         tokens = tokens[2:]  # "no, turn off the pump"
     start, stop = 0, len(tokens)
     while start < stop and is_only(tokens[start], _OPENERS):
         start += 1
-    while start < stop and "pause" in tokens[stop - 1].roles:
+    while start < stop and Role.PAUSE in tokens[stop - 1].roles:
         stop -= 1
     tokens = tokens[start:stop]
     for at in range(len(tokens) - 1, max(len(tokens) - 4, 1), -1):
         if is_only(tokens[at], _NAME) and not _awaits_object(tokens[:at]):
             return tokens[:at] + tokens[at + 1 :]
-        if tokens[at].roles.keys().isdisjoint({"please", "thanks", "mark", "pause"}):
+        if tokens[at].roles.keys().isdisjoint({Role.PLEASE, Role.THANKS, Role.MARK, Role.PAUSE}):
             break
     return tokens
 
@@ -42,16 +54,20 @@ def is_only(token: Token, roles: frozenset[str]) -> bool:
 
 def _without_emoji(tokens: list[Token]) -> list[Token]:
     """A picture may stand for a word, as in "turn on 💡" and "the 🐟 light". Then it stays."""
-    if not any("emoji" in token.roles for token in tokens):
+    if not any(Role.EMOJI in token.roles for token in tokens):
         return tokens
-    words = [token for token in tokens if "emoji" not in token.roles]
-    aimed = any("pronoun" in word.roles or not NOUNS.isdisjoint(word.roles) for word in words)
+    words = [token for token in tokens if Role.EMOJI not in token.roles]
+    aimed = any(Role.PRONOUN in word.roles or not NOUNS.isdisjoint(word.roles) for word in words)
     kept = []
     for before, token, after in zip([None, *tokens], tokens, [*tokens[1:], None], strict=False):
-        if is_only(token, frozenset({"emoji"})):
-            inside = before and after and not (NOUNS | {"of", "object"}).isdisjoint(after.roles)
-            joined = before and not before.roles.keys().isdisjoint({"and", "with", "except"})
-            if token.roles["emoji"] == "mood" or (aimed and not inside and not joined):
+        if is_only(token, frozenset({Role.EMOJI})):
+            inside = (
+                before and after and not (NOUNS | {Role.OF, Role.OBJECT}).isdisjoint(after.roles)
+            )
+            joined = before and not before.roles.keys().isdisjoint(
+                {Role.AND, Role.WITH, Role.EXCEPT}
+            )
+            if token.roles[Role.EMOJI] == "mood" or (aimed and not inside and not joined):
                 continue
         kept.append(token)
     return kept
@@ -59,21 +75,23 @@ def _without_emoji(tokens: list[Token]) -> list[Token]:
 
 def _without_reason(tokens: list[Token]) -> list[Token]:
     """The end of "turn on the plug to charge my phone" may hold words that we do not know."""
-    start = next((at for at, token in enumerate(tokens) if "reason" in token.roles), 0)
+    start = next((at for at, token in enumerate(tokens) if Role.REASON in token.roles), 0)
     reason = [token.roles for token in tokens[start + 1 :]]
-    if reason and "pause" in reason[-1]:
+    if reason and Role.PAUSE in reason[-1]:
         reason.pop()
     before = {role for token in tokens[:start] for role in token.roles}
     # "Lights on because of the cat" has no verb, and explains a fact.
-    verb = any("verb" in token.roles and THINGS.isdisjoint(token.roles) for token in tokens[:start])
+    verb = any(
+        Role.VERB in token.roles and THINGS.isdisjoint(token.roles) for token in tokens[:start]
+    )
     # In "turn on the light so I can see the garden" the reason may say which light.
     names = any(not NAMES.isdisjoint(roles) for roles in reason) and NAMES.isdisjoint(before)
     if (
         not verb
         or names
-        or before.isdisjoint(THINGS | {"pronoun", "luminous"})
+        or before.isdisjoint(THINGS | {Role.PRONOUN, Role.LUMINOUS})
         or any(
-            not _WEIGHTY.isdisjoint(roles) or ("negation" in roles and "lack" not in roles)
+            not _WEIGHTY.isdisjoint(roles) or (Role.NEGATION in roles and Role.LACK not in roles)
             for roles in reason
         )
     ):
@@ -86,9 +104,9 @@ def _without_quotes(tokens: list[Token]) -> list[Token]:
     quotes = {
         side
         for at in range(1, len(tokens) - 1)
-        if "quote" in tokens[at - 1].roles
-        and "quote" in tokens[at + 1].roles
-        and not tokens[at].roles.keys().isdisjoint({"device", "room", "scene"})
+        if Role.QUOTE in tokens[at - 1].roles
+        and Role.QUOTE in tokens[at + 1].roles
+        and not tokens[at].roles.keys().isdisjoint({Role.DEVICE, Role.ROOM, Role.SCENE})
         and len(tokens) > 3
         for side in (at - 1, at + 1)
     }
@@ -98,6 +116,8 @@ def _without_quotes(tokens: list[Token]) -> list[Token]:
 def _awaits_object(tokens: list[Token]) -> bool:
     """In "turn off alexa" the name is not being called."""
     last = tokens[-1].roles
-    if "state" in last:
-        return "verb" in tokens[-2].roles and "head" not in tokens[-2].roles
-    return "pronoun" not in last and not last.keys().isdisjoint({"determiner", "of", "and"})
+    if Role.STATE in last:
+        return Role.VERB in tokens[-2].roles and Role.HEAD not in tokens[-2].roles
+    return Role.PRONOUN not in last and not last.keys().isdisjoint(
+        {Role.DETERMINER, Role.OF, Role.AND}
+    )

@@ -7,19 +7,28 @@ from functools import cache, lru_cache
 from itertools import chain
 from typing import Any, NamedTuple
 
-from kanjize import kanji2number
-from text_to_num import text2num
-
 from bridge.commands import Language, language_of, normalize
 from bridge.config import Config
 from bridge.routers.phrases.names import Entry, name_entries
+from bridge.routers.phrases.numerals import KANJI_NUMERALS, spelt_number
+from bridge.routers.phrases.roles import Role
 from bridge.routers.phrases.vocabulary import load_vocabulary
 
 Roles = Mapping[str, Any]
 
 TIME_ROLES = frozenset(
-    {"unit", "duration", "clock", "hour_mark", "meridiem", "daypart", "date", "every", "weekday"}
-    | {"vague"}
+    {
+        Role.UNIT,
+        Role.DURATION,
+        Role.CLOCK,
+        Role.HOUR_MARK,
+        Role.MERIDIEM,
+        Role.DAYPART,
+        Role.DATE,
+        Role.EVERY,
+        Role.WEEKDAY,
+    }
+    | {Role.VAGUE}
 )
 
 _UNSPACED = "\u3005-\u3007\u3040-\u30ff\u3400-\u9fff"
@@ -35,23 +44,21 @@ _ATOM = re.compile(
     """,
     re.VERBOSE,
 )
-_KANJI_DIGITS = "〇零一二三四五六七八九"
-_NUMERALS = frozenset(_KANJI_DIGITS + "十百千万")
 _SYMBOLS = {
-    "pause": ",、;:—–―-.。!…\n",
-    "end": ".。!…\n?❓❔🤔",
-    "question": "?❓❔🤔",
-    "mark": "?❓❔🤔",
-    "quote": '"`「」『』«»',
-    "negation": "❌❎✖🚫⛔🙅👎🛑",
+    Role.PAUSE: ",、;:—–―-.。!…\n",
+    Role.END: ".。!…\n?❓❔🤔",
+    Role.QUESTION: "?❓❔🤔",
+    Role.MARK: "?❓❔🤔",
+    Role.QUOTE: '"`「」『』«»',
+    Role.NEGATION: "❌❎✖🚫⛔🙅👎🛑",
 }
 _SPOKEN_FOR = frozenset("".join(_SYMBOLS.values()) + "°")
 # Faces, hands, hearts and stars show a mood. Any other picture may stand for a thing.
 _MOODS = re.compile("[😀-🙏🤐-🤯🥰-🥺👆-👐💓-💟🏻-🏿☺❤✨♪☆★♡♥♀♂🎉\ufe0f\u200d]")
-_UNKNOWN: Roles = {"unknown": True}
+_UNKNOWN: Roles = {Role.UNKNOWN: True}
 _UNKNOWN_COST = 100
 _PREFIX: Roles = {}
-_FIRST_WINS = ("verb", "measure")
+_FIRST_WINS = (Role.VERB, Role.MEASURE)
 
 _Lexicon = dict[str, Roles]
 """The roles of each word, by its atoms joined with spaces. A mere beginning of one has none."""
@@ -138,7 +145,7 @@ def _cheapest_cuts(atoms: list[str], lexicon: _Lexicon) -> list[tuple[int, Roles
             key, stop = f"{key} {atoms[stop]}", stop + 1
         if (roles := _literal(atoms[index])) is not None:
             stop, roles = _whole_number(atoms, index, roles)
-            if costs[stop] + 1 <= best and not (stop < cut[0] and "device" in cut[1]):
+            if costs[stop] + 1 <= best and not (stop < cut[0] and Role.DEVICE in cut[1]):
                 known = cut[1] if cut[0] == stop and cut[1] is not _UNKNOWN else {}
                 best, cut = costs[stop] + 1, (stop, {**known, **roles})
         costs[index], cuts[index] = best, cut
@@ -150,49 +157,36 @@ def _literal(atom: str) -> Roles | None:
     """The roles that an atom has by its form: a number, a time of day, a colour code, an emoji."""
     if re.fullmatch(r"[-−]?[0-9,.]*[0-9]", atom):
         plain = atom.replace(",", "").replace("−", "-")
-        return {"number": float(plain)} if len(atom) <= 12 else None
+        return {Role.NUMBER: float(plain)} if len(atom) <= 12 else None
     if re.fullmatch(r"[0-9]+:[0-9]+", atom):
         hour, minute = map(int, atom.split(":"))
-        return {"clock": hour * 60 + minute} if minute < 60 else None
+        return {Role.CLOCK: hour * 60 + minute} if minute < 60 else None
     if len(atom) > 1 and atom[0] in "#:;":
-        return {"color": atom} if atom[0] == "#" else {"emoji": "mood"}
+        return {Role.COLOR: atom} if atom[0] == "#" else {Role.EMOJI: "mood"}
     if len(atom) == 1 and not atom.isascii() and atom not in _SPOKEN_FOR:
         if _MOODS.match(atom):
-            return {"emoji": "mood"}
+            return {Role.EMOJI: "mood"}
         if unicodedata.category(atom) == "So":
-            return {"emoji": "picture"}
-    number = _spelt_number(atom)
-    return None if number is None else {"number": number, "spelt": True}
-
-
-@lru_cache(maxsize=1024)
-def _spelt_number(text: str) -> float | None:
-    try:
-        if text[0] in _NUMERALS:
-            # 二三分 is "two or three minutes".
-            vague = re.search(f"[{_KANJI_DIGITS[2:]}]{{2}}", text)
-            return None if vague else float(kanji2number(text))
-        odd = not text.isascii() or len(text) < 3 or text.endswith("s") or text[:5] == "zero "
-        return None if odd else float(text2num(text, "en"))
-    except ValueError:
-        return None
+            return {Role.EMOJI: "picture"}
+    number = spelt_number(atom)
+    return None if number is None else {Role.NUMBER: number, Role.SPELT: True}
 
 
 def _whole_number(atoms: list[str], index: int, roles: Roles) -> tuple[int, Roles]:
     """Extend a number over the words that continue it: "forty five", 三十五."""
     best = (index + 1, roles)
-    if "spelt" in roles:
+    if Role.SPELT in roles:
         for stop, text in _continuations(atoms, index):
-            if (number := _spelt_number(text)) is not None:
-                best = (stop, {"number": number, "spelt": True})
+            if (number := spelt_number(text)) is not None:
+                best = (stop, {Role.NUMBER: number, Role.SPELT: True})
             elif not text.endswith(" and"):
                 break
     return best
 
 
 def _continuations(atoms: list[str], index: int) -> Iterator[tuple[int, str]]:
-    kanji = atoms[index] in _NUMERALS
+    kanji = atoms[index] in KANJI_NUMERALS
     for stop in range(index + 2, min(index + 8, len(atoms)) + 1):
-        if (atoms[stop - 1] in _NUMERALS) != kanji:
+        if (atoms[stop - 1] in KANJI_NUMERALS) != kanji:
             return
         yield stop, ("" if kanji else " ").join(atoms[index:stop])

@@ -9,11 +9,12 @@ from bridge.routers.phrases.actions import OFF, Action, command_for, read_action
 from bridge.routers.phrases.clauses import Clause, Target, Unplaced
 from bridge.routers.phrases.lexer import Token
 from bridge.routers.phrases.mood import is_order
-from bridge.routers.phrases.targets import Aim, Targets
+from bridge.routers.phrases.roles import Flag, Role
+from bridge.routers.phrases.targets import Aim, DeviceFinder
 from bridge.routers.phrases.timing import Timing, read_timing
 
-_LIGHTS = Token("", {"kind": "led", "plurals": True}, 0, 0)
-_BUZZER = Token("", {"kind": "buzzer"}, 0, 0)
+_LIGHTS = Token("", {Role.KIND: "led", Role.PLURALS: True}, 0, 0)
+_BUZZER = Token("", {Role.KIND: "buzzer"}, 0, 0)
 _OF_LIGHT = ("brighter", "dimmer", "light", "unlight")
 
 
@@ -28,7 +29,7 @@ class Order:
 
 
 class Orders:
-    def __init__(self, targets: Targets, now: Callable[[], datetime]) -> None:
+    def __init__(self, targets: DeviceFinder, now: Callable[[], datetime]) -> None:
         self._targets = targets
         self._now = now
 
@@ -40,13 +41,13 @@ class Orders:
         if clause.slots:
             raise Unplaced
         for target in clause.targets or [Target()]:
-            if "scene_noun" in target.flags and not _names_scene(target):
+            if Flag.SCENE_NOUN in target.flags and not _names_scene(target):
                 raise Unplaced
             if self._points_at_recent(target, recent):
                 self._add(order, self._targets.each(recent))
             elif target.named:
                 self._named(order, target)
-            elif target.flags & {"all", "everything"} and "pronoun" not in target.flags:
+            elif target.flags & {Flag.ALL, Flag.EVERYTHING} and Flag.PRONOUN not in target.flags:
                 self._everything(order, target)
             else:
                 self._implied(order, target, recent, verb_last=verb_last)
@@ -56,9 +57,9 @@ class Orders:
 
     def _points_at_recent(self, target: Target, recent: tuple[str, ...]) -> bool:
         """As "that light" does, just after a light was switched."""
-        if not recent or target.flags != {"pointing"} or target.room or target.parts:
+        if not recent or target.flags != {Flag.POINTING} or target.room or target.parts:
             return False
-        kind = target.nouns[0].roles.get("kind") if len(target.nouns) == 1 else None
+        kind = target.nouns[0].roles.get(Role.KIND) if len(target.nouns) == 1 else None
         return self._targets.having("kind", kind).issuperset(recent)
 
     def _add(self, order: Order, aims: list[Aim], action: Action | None = None) -> None:
@@ -77,7 +78,7 @@ class Orders:
                 raise Unplaced
             order.steps.append((Step("scene run", {"scene": nouns[0]["scene"]}), None))
             return
-        if action.name == "set" and any("phrase" in roles for roles in nouns):
+        if action.name == "set" and any(Role.PHRASE in roles for roles in nouns):
             action = replace(action, name="on")
         aims = self._targets.aim(target, order.clause.excepted, action.need)
         self._add(order, aims, action)
@@ -92,7 +93,7 @@ class Orders:
             return
         if action.values:
             raise Unplaced
-        anywhere = not (target.room or clause.excepted or "here" in target.flags)
+        anywhere = not (target.room or clause.excepted or Flag.HERE in target.flags)
         if action.name == "stop" and anywhere and not (clause.verb and clause.verb.idiomatic):
             order.steps.append((Step("stop"), None))
             return
@@ -107,7 +108,7 @@ class Orders:
     ) -> None:
         """No device is named: it is the last one, or the lights, or nothing."""
         clause, action = order.clause, order.action
-        if target.parts or target.board or clause.excepted or "one" in target.flags:
+        if target.parts or target.board or clause.excepted or Flag.ONE in target.flags:
             raise Unplaced
         placed = target.placed
         if recent and not placed and _may_mean_recent(order, verb_last=verb_last):
@@ -120,7 +121,7 @@ class Orders:
         graded = (
             action.name in ("brighter", "dimmer") and verb and not (verb.idiomatic or verb.follows)
         )
-        if "pronoun" in target.flags and not placed:
+        if Flag.PRONOUN in target.flags and not placed:
             if recent or not (graded and self._targets.has_default_room):
                 raise Unplaced
             placed = True
@@ -140,24 +141,24 @@ class Orders:
     def _means_lights(self, order: Order, *, placed: bool, verb_last: bool) -> bool:
         clause, action = order.clause, order.action
         colored = "color" in action.values
-        if "luminous" in clause.flags:
+        if Flag.LUMINOUS in clause.flags:
             return True
         if colored and "color" in action.attributes and not placed:
             verb = clause.verb  # "change the colour to red", but not "I want the colour red"
-            return not (verb.wants or verb.follows) if verb else "polite" in clause.flags
+            return not (verb.wants or verb.follows) if verb else Flag.POLITE in clause.flags
         if placed:
-            addressed = clause.verb is not None or verb_last or "polite" in clause.flags
+            addressed = clause.verb is not None or verb_last or Flag.POLITE in clause.flags
             of_light = action.name in _OF_LIGHT and "out" not in clause.states
             return (of_light or colored) and addressed
         if action.name not in _OF_LIGHT:
             return False
         if verb_last:
             graded = action.name in ("brighter", "dimmer")
-            emphatic = graded and ("degree" in clause.flags or "more" in clause.states)
-            musing = "wish" in clause.flags  # 明るくしたい may be about anything
+            emphatic = graded and (Flag.DEGREE in clause.flags or "more" in clause.states)
+            musing = Flag.WISH in clause.flags  # 明るくしたい may be about anything
             return (bool(clause.verb and clause.states) or emphatic) and not musing
         # "Brighten up, please" is said to people.
-        polite = bool(clause.flags & {"polite", "request", "thanks"})
+        polite = bool(clause.flags & {Flag.POLITE, Flag.REQUEST, Flag.THANKS})
         return polite and action.name in ("brighter", "dimmer") and "up" not in clause.states
 
 
@@ -165,25 +166,25 @@ def _may_be_remark(order: Order) -> bool:
     """A note to self: "I need to water the plants", 窓を開ける. A light is harmless enough."""
     clause = order.clause
     kinds = {aim.kind if aim else "scene" for _, aim in order.steps}
-    chore = "servo" in kinds or any("phrase" in noun.roles for noun in clause.nouns)
-    habit = "plain" in clause.flags and (chore or order.timing.scheduled)
+    chore = "servo" in kinds or any(Role.PHRASE in noun.roles for noun in clause.nouns)
+    habit = Flag.PLAIN in clause.flags and (chore or order.timing.scheduled)
     # A scene may be called anything, and "movie at 8pm" or "start the movie" is also just talk.
-    unlabelled = any(_names_scene(t) and "scene_noun" not in t.flags for t in clause.targets)
+    unlabelled = any(_names_scene(t) and Flag.SCENE_NOUN not in t.flags for t in clause.targets)
     loose = clause.verb.wants if clause.verb else order.timing.scheduled
-    talk = unlabelled and (loose or clause.flags & {"determined", "plain"})
-    musing = "ability" in clause.flags or (
-        "intent" in clause.flags and order.action.name not in OFF
+    talk = unlabelled and (loose or clause.flags & {Flag.DETERMINED, Flag.PLAIN})
+    musing = Flag.ABILITY in clause.flags or (
+        Flag.INTENT in clause.flags and order.action.name not in OFF
     )
-    wished = "wish" in clause.flags and (chore or "scene" in kinds)
+    wished = Flag.WISH in clause.flags and (chore or "scene" in kinds)
     return kinds != {"led"} and bool(musing or wished or habit or talk)
 
 
 def _names_scene(target: Target) -> bool:
-    return any("scene" in noun.roles for noun in target.nouns)
+    return any(Role.SCENE in noun.roles for noun in target.nouns)
 
 
 def _is_about_light(order: Order) -> bool:
-    return order.action.name in _OF_LIGHT or "luminous" in order.clause.flags
+    return order.action.name in _OF_LIGHT or Flag.LUMINOUS in order.clause.flags
 
 
 def _may_mean_recent(order: Order, *, verb_last: bool) -> bool:
@@ -191,9 +192,9 @@ def _may_mean_recent(order: Order, *, verb_last: bool) -> bool:
     clause, action, verb = order.clause, order.action, order.clause.verb
     if verb is None:
         terse = action.name in ("off", "stop", "brighter", "dimmer")
-        return (terse or "polite" in clause.flags) and not clause.targets
+        return (terse or Flag.POLITE in clause.flags) and not clause.targets
     if verb_last:
-        return not verb.idiomatic and not clause.flags & {"plain", "wish"}
+        return not verb.idiomatic and not clause.flags & {Flag.PLAIN, Flag.WISH}
     if verb.idiomatic or verb.wants:
         switched = action.name == "off" or (verb.wants and not verb.idiomatic)
         specific = action.values or order.timing.args or (switched and clause.states)

@@ -8,6 +8,7 @@ from bridge.config import Config
 from bridge.routers.phrases.actions import OFF, RELATIVE
 from bridge.routers.phrases.clauses import Unplaced
 from bridge.routers.phrases.orders import Order
+from bridge.routers.phrases.roles import Flag
 from bridge.routers.phrases.targets import Aim
 from bridge.routers.phrases.timing import Timing
 from bridge.routers.phrases.vocabulary import load_vocabulary
@@ -76,9 +77,9 @@ def make_plan(
 def _share_time(earlier: Order, later: Order, *, verb_last: bool) -> list[Note]:
     """A time that is said once, beside two orders, may be for both. Then the person decides."""
     flags = later.clause.flags
-    if "then" in flags and earlier.timing.args and not later.timing.args.keys() & {"at"}:
+    if Flag.THEN in flags and earlier.timing.args and not later.timing.args.keys() & {"at"}:
         raise Unplaced(Note("phrase_sequence"))
-    if "then" in flags and earlier.timing.scheduled and not later.timing.scheduled:
+    if Flag.THEN in flags and earlier.timing.scheduled and not later.timing.scheduled:
         raise Unplaced(Note("phrase_sequence"))
     if earlier.timing.days and later.timing.scheduled and not later.timing.days:
         if "after" in later.timing.args:
@@ -86,17 +87,21 @@ def _share_time(earlier: Order, later: Order, *, verb_last: bool) -> list[Note]:
         later.timing.days = earlier.timing.days  # "every day, on at 6am and off at 9pm"
     elif later.timing.days and "at" in earlier.timing.args and not earlier.timing.days:
         earlier.timing.days = later.timing.days
-    if "borrowed" in flags and earlier.timing.scheduled and "after" in later.timing.args:
+    if Flag.BORROWED in flags and earlier.timing.scheduled and "after" in later.timing.args:
         raise Unplaced(Note("phrase_sequence"))
-    if "now" in flags or "now" in earlier.clause.flags:
+    if Flag.NOW in flags or Flag.NOW in earlier.clause.flags:
         return []
-    leads = verb_last or "borrowed" in flags or "fronted" in earlier.clause.flags
+    leads = verb_last or Flag.BORROWED in flags or Flag.FRONTED in earlier.clause.flags
     if earlier.timing.scheduled and not later.timing.scheduled and leads:
         schedule = {k: v for k, v in earlier.timing.args.items() if k != "for"}
         later.timing = replace(earlier.timing, args=schedule | later.timing.args)
-        flags.add("fronted")
+        flags.add(Flag.FRONTED)
         return [Note("phrase_whose_time")]
-    apart = verb_last or flags & {"borrowed", "then", "end", "fronted"} or earlier.timing.args
+    apart = (
+        verb_last
+        or flags & {Flag.BORROWED, Flag.THEN, Flag.END, Flag.FRONTED}
+        or earlier.timing.args
+    )
     if later.timing.scheduled and not earlier.timing.scheduled and not apart:
         return [Note("phrase_whose_time")]
     return []

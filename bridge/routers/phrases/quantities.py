@@ -11,11 +11,24 @@ from typing import Any, NamedTuple
 import webcolors
 
 from bridge.routers.phrases.lexer import Roles, Token
+from bridge.routers.phrases.roles import Role
 
 _PALE = {name for name in webcolors.names() if name.startswith("light")}
 _NOTHING: Roles = {}
-_NOUNS = frozenset({"device", "kind", "head", "pronoun", "attribute"})
+_NOUNS = frozenset({Role.DEVICE, Role.KIND, Role.HEAD, Role.PRONOUN, Role.ATTRIBUTE})
 _SCALES = {"tenths": ("level", 10), "kilotone": ("tone", 1000)}
+_MARKERS = {
+    "amount": (Role.BEFORE_AMOUNT, Role.AFTER_AMOUNT),
+    "clock": (Role.BEFORE_CLOCK, Role.AFTER_CLOCK),
+    "delay": (Role.BEFORE_DELAY, Role.AFTER_DELAY),
+    "duration": (Role.BEFORE_DURATION, Role.AFTER_DURATION),
+    "number": (Role.BEFORE_NUMBER, Role.AFTER_NUMBER),
+    "old": (Role.BEFORE_OLD, Role.AFTER_OLD),
+    "period": (Role.BEFORE_PERIOD, Role.AFTER_PERIOD),
+    "value": (Role.BEFORE_VALUE, Role.AFTER_VALUE),
+    "within": (None, Role.AFTER_WITHIN),
+    None: (None, None),
+}
 # The slot that each sort of quantity fills, by its marker. None is no marker.
 _SLOTS: dict[str, dict[str | None, str]] = {
     "seconds": {
@@ -36,13 +49,16 @@ _SLOTS: dict[str, dict[str | None, str]] = {
 }
 
 
-class Clock(NamedTuple):
+class TimeOfDay(NamedTuple):
     minutes: float
     """Since midnight, as said."""
     sure: bool
     """Whether it is on the 24-hour clock, rather than a morning or an evening."""
     likely: bool = False
     """Whether it is at least written as that clock writes it: 7:30, 7時."""
+
+
+Clock = TimeOfDay
 
 
 class Named(float):
@@ -95,31 +111,31 @@ class _Reader:
         if found is None:
             self._joined.append(token)
             return index + 1
-        back = 2 if self._joined and "determiner" in self._joined[-1].roles else 1
+        back = 2 if self._joined and Role.DETERMINER in self._joined[-1].roles else 1
         before = self._joined[-back].roles if len(self._joined) >= back else _NOTHING
-        if "state" in before and not (found.sort == "level" and self._follows_noun(back)):
+        if Role.STATE in before and not (found.sort == "level" and self._follows_noun(back)):
             before = _NOTHING  # the "on" of "turn on 50%" is no preposition
         after = self._roles(found.stop)
         for marker, slot in _SLOTS[found.sort].items():
-            leads, trails = f"before_{marker}" in before, f"after_{marker}" in after
+            leads, trails = _MARKERS[marker][0] in before, _MARKERS[marker][1] in after
             if found.sort == "number" and marker == "clock" and not leads:
                 continue  # a Japanese hour always has its 時
             if leads or trails or marker is None:
                 if leads:
                     del self._joined[-back:]
                 # あと5分 is "for five more minutes"; only あと5分で is a delay.
-                if leads and slot == "after" and not trails and "and" in before:
-                    trails = "after_within" in after
+                if leads and slot == "after" and not trails and Role.AND in before:
+                    trails = Role.AFTER_WITHIN in after
                     slot = "after" if trails else "span"
                 stop = found.stop + trails
                 text = " ".join(token.text for token in self._tokens[index:stop])
-                roles: dict[str, Any] = {"slot": (slot, found.value)}
-                if stop == index + 1 and "position" in token.roles:
-                    roles["position"] = token.roles["position"]
-                if found.sort == "color" and "attribute" in self._roles(found.stop - 1):
-                    roles["tint"] = True  # "a red colour"
-                if "thermal" in token.roles:
-                    roles["thermal"] = token.roles["thermal"]
+                roles: dict[str, Any] = {Role.SLOT: (slot, found.value)}
+                if stop == index + 1 and Role.POSITION in token.roles:
+                    roles[Role.POSITION] = token.roles[Role.POSITION]
+                if found.sort == "color" and Role.ATTRIBUTE in self._roles(found.stop - 1):
+                    roles[Role.TINT] = True  # "a red colour"
+                if Role.THERMAL in token.roles:
+                    roles[Role.THERMAL] = token.roles[Role.THERMAL]
                 self._joined.append(Token(text, roles, token.start, self._tokens[stop - 1].end))
                 return stop
         roles = {**token.roles, found.sort: found.value}
@@ -128,12 +144,14 @@ class _Reader:
 
     def _is_further_pin(self, index: int) -> bool:
         """The 5 of "pins 4 and 5"."""
-        if "number" not in self._roles(index) or len(self._joined) < 3:
+        if Role.NUMBER not in self._roles(index) or len(self._joined) < 3:
             return False
         pin, number, joiner = (token.roles for token in self._joined[-3:])
-        counted = not self._roles(index + 1).keys().isdisjoint({"unit", "scale", "meridiem"})
-        listed = "pin" in pin and "number" in number and "and" in joiner
-        return listed and not counted and "pin" not in self._roles(index + 1)
+        counted = (
+            not self._roles(index + 1).keys().isdisjoint({Role.UNIT, Role.SCALE, Role.MERIDIEM})
+        )
+        listed = Role.PIN in pin and Role.NUMBER in number and Role.AND in joiner
+        return listed and not counted and Role.PIN not in self._roles(index + 1)
 
     def _follows_noun(self, back: int) -> bool:
         return len(self._joined) > back and not _NOUNS.isdisjoint(self._joined[-back - 1].roles)
@@ -141,124 +159,143 @@ class _Reader:
     def _is_name(self, index: int) -> bool:
         """A name that looks like a quantity: a device "amber", the "red" of "red lamp", a pin."""
         roles, after = self._roles(index), self._roles(index + 1)
-        if "device" in roles or "room" in roles or "scene" in roles:
-            return "color" not in roles or "kind" not in roles or "color" not in after
-        if "number" in roles:
-            return "pin" in after or (index > 0 and "pin" in self._roles(index - 1))
-        listed = "and" in after and "part" in self._roles(index + 2)  # "the red and green LEDs"
-        modifies = listed or "kind" in after or "head" in after
-        return "part" in roles and "pale" not in roles and modifies
+        if Role.DEVICE in roles or Role.ROOM in roles or Role.SCENE in roles:
+            return Role.COLOR not in roles or Role.KIND not in roles or Role.COLOR not in after
+        if Role.NUMBER in roles:
+            return Role.PIN in after or (index > 0 and Role.PIN in self._roles(index - 1))
+        listed = Role.AND in after and Role.PART in self._roles(
+            index + 2
+        )  # "the red and green LEDs"
+        modifies = listed or Role.KIND in after or Role.HEAD in after
+        return Role.PART in roles and Role.PALE not in roles and modifies
 
     def _number(self, index: int) -> tuple[float, int] | None:
         roles = self._roles(index)
-        if "number" not in roles:
+        if Role.NUMBER not in roles:
             return None
-        if "point" in self._roles(index + 1) and 0 <= self._roles(index + 2).get("number", -1) < 10:
-            return roles["number"] + self._roles(index + 2)["number"] / 10, index + 3
-        return roles["number"], index + 1
+        if (
+            Role.POINT in self._roles(index + 1)
+            and 0 <= self._roles(index + 2).get(Role.NUMBER, -1) < 10
+        ):
+            return roles[Role.NUMBER] + self._roles(index + 2)[Role.NUMBER] / 10, index + 3
+        return roles[Role.NUMBER], index + 1
 
     def _seconds(self, index: int) -> _Found | None:
         """An hour and a half, 1h30m, two and a half minutes, 1時間半."""
         roles = self._roles(index)
-        if "duration" in roles:
-            return _Found("seconds", roles["duration"], index + 1)
-        if "unit" in roles and index and "before_period" in self._roles(index - 1):
-            return _Found("seconds", roles["unit"], index + 1)
+        if Role.DURATION in roles:
+            return _Found("seconds", roles[Role.DURATION], index + 1)
+        if Role.UNIT in roles and index and Role.BEFORE_PERIOD in self._roles(index - 1):
+            return _Found("seconds", roles[Role.UNIT], index + 1)
         total, last, stop = 0.0, float("inf"), index
         while True:
-            at = stop + (stop > index and "and" in self._roles(stop))
-            counted = (1, at + 1) if "indefinite" in self._roles(at) else self._number(at)
+            at = stop + (stop > index and Role.AND in self._roles(stop))
+            counted = (1, at + 1) if Role.INDEFINITE in self._roles(at) else self._number(at)
             if counted is None:
                 break
             count, at = counted
-            if "remainder" in self._roles(at):
-                count, at = count + self._roles(at)["remainder"], at + 1
-            at += "another" in self._roles(at)
-            unit = self._roles(at).get("unit")
+            if Role.REMAINDER in self._roles(at):
+                count, at = count + self._roles(at)[Role.REMAINDER], at + 1
+            at += Role.ANOTHER in self._roles(at)
+            unit = self._roles(at).get(Role.UNIT)
             if unit is None or unit >= last:
                 break
             total, last, stop = total + count * unit, unit, at + 1
-            if "remainder" in self._roles(stop):
-                total, stop = total + unit * self._roles(stop)["remainder"], stop + 1
+            if Role.REMAINDER in self._roles(stop):
+                total, stop = total + unit * self._roles(stop)[Role.REMAINDER], stop + 1
                 break
         return _Found("seconds", total, stop) if stop > index else None
 
     def _clock(self, index: int) -> _Found | None:
         """7:30, seven thirty pm, half past six, 7時半."""
-        offset = self._roles(index).get("offset", 0)
+        offset = self._roles(index).get(Role.OFFSET, 0)
         stop = index + bool(offset)
         roles, text = self._roles(stop), self._tokens[min(stop, len(self._tokens) - 1)].text
-        if "clock" in roles:
+        if Role.CLOCK in roles:
             sure = not re.match("([1-9]|1[0-2]):", text)
-            return _Found("clock", Clock(roles["clock"] + offset, sure, likely=True), stop + 1)
-        if "number" not in roles or not 0 <= roles["number"] <= 24:
+            return _Found(
+                "clock", TimeOfDay(roles[Role.CLOCK] + offset, sure, likely=True), stop + 1
+            )
+        if Role.NUMBER not in roles or not 0 <= roles[Role.NUMBER] <= 24:
             return None
-        hour, minute, stop = int(roles["number"]), 0.0, stop + 1
-        if hour != roles["number"]:  # 6.30, as speech recognition writes it
+        hour, minute, stop = int(roles[Role.NUMBER]), 0.0, stop + 1
+        if hour != roles[Role.NUMBER]:  # 6.30, as speech recognition writes it
             if len(text.partition(".")[2]) != 2:
                 return None
             minute = int(text.partition(".")[2])
-        marked = "hour_mark" in self._roles(stop)
-        likely = "full_clock" in self._roles(stop)
+        marked = Role.HOUR_MARK in self._roles(stop)
+        likely = Role.FULL_CLOCK in self._roles(stop)
         stop += marked
         after, beyond = self._roles(stop), self._roles(stop + 1)
-        if marked and "remainder" in after:
+        if marked and Role.REMAINDER in after:
             minute, stop = 30, stop + 1
-        elif marked and "number" in after and beyond.get("unit") == 60:
-            minute, stop = after["number"], stop + 2
-        elif "zero" in after and 0 < beyond.get("number", 0) < 10:
-            minute, stop = beyond["number"], stop + 2
-        elif after.get("number", 0) >= 10 and "unit" not in beyond and "scale" not in beyond:
-            minute, stop = after["number"], stop + 1
-        timed = index > 0 and "before_clock" in self._roles(index - 1)
-        halved = not {"meridiem", "daypart"}.isdisjoint(self._roles(stop))
-        measured = not {"unit", "scale"}.isdisjoint(self._roles(stop))
+        elif marked and Role.NUMBER in after and beyond.get(Role.UNIT) == 60:
+            minute, stop = after[Role.NUMBER], stop + 2
+        elif Role.ZERO in after and 0 < beyond.get(Role.NUMBER, 0) < 10:
+            minute, stop = beyond[Role.NUMBER], stop + 2
+        elif (
+            after.get(Role.NUMBER, 0) >= 10 and Role.UNIT not in beyond and Role.SCALE not in beyond
+        ):
+            minute, stop = after[Role.NUMBER], stop + 1
+        timed = index > 0 and Role.BEFORE_CLOCK in self._roles(index - 1)
+        halved = not {Role.MERIDIEM, Role.DAYPART}.isdisjoint(self._roles(stop))
+        measured = not {Role.UNIT, Role.SCALE}.isdisjoint(self._roles(stop))
         if not (marked or offset or halved or (timed and minute and not measured)):
             return None
         if minute >= 60 or minute != int(minute):
             return None
         sure = hour > 12 or hour == 0 or text.startswith("0")
-        return _Found("clock", Clock(hour * 60 + minute + offset, sure, likely), stop)
+        return _Found("clock", TimeOfDay(hour * 60 + minute + offset, sure, likely), stop)
 
     def _scaled(self, index: int) -> _Found | None:
         roles = self._roles(index)
-        if "count" in roles:
-            return _Found("times", roles["count"], index + 1)
-        if "level" in roles or "half" in roles:
-            level = 50 if "half" in roles else Named(roles["level"])
+        if Role.COUNT in roles:
+            return _Found("times", roles[Role.COUNT], index + 1)
+        if Role.LEVEL in roles or Role.HALF in roles:
+            level = 50 if Role.HALF in roles else Named(roles[Role.LEVEL])
             return _Found("level", level, self._past_attribute(index + 1))
         if counted := self._number(index):
             number, stop = counted
-            if scale := self._roles(stop).get("scale"):
+            if scale := self._roles(stop).get(Role.SCALE):
                 sort, factor = _SCALES.get(scale, (scale, 1))
                 return _Found(sort, number * factor, self._past_attribute(stop + 1))
             return _Found("number", Unitless(number), stop)
-        if "position" in roles and "state" not in roles and "verb" not in roles:
-            return _Found("position", roles["position"], index + 1)
+        if Role.POSITION in roles and Role.STATE not in roles and Role.VERB not in roles:
+            return _Found("position", roles[Role.POSITION], index + 1)
         return None
 
     def _past_attribute(self, index: int) -> int:
         """In 最大の明るさに the marker comes after the attribute, so they are one phrase."""
-        at = index + ("of" in self._roles(index))
-        marked = "attribute" in self._roles(at) and "after_value" in self._roles(at + 1)
+        at = index + (Role.OF in self._roles(index))
+        marked = Role.ATTRIBUTE in self._roles(at) and Role.AFTER_VALUE in self._roles(at + 1)
         return at + 1 if marked else index
 
     def _color(self, index: int) -> _Found | None:
         roles = self._roles(index)
-        color, stop = roles.get("color"), index + 1
+        color, stop = roles.get(Role.COLOR), index + 1
         # "make the strip light blue", but "make the light blue".
-        pale = f"light{self._roles(stop).get('color')}" if "pale" in roles else ""
+        pale = f"light{self._roles(stop).get(Role.COLOR)}" if Role.PALE in roles else ""
         if pale in _PALE and any(not _NOUNS.isdisjoint(t.roles) for t in self._joined[-8:]):
             color, stop = pale, stop + 1
-        elif "vivid" in roles and "color" in self._roles(stop):
-            color, stop = self._roles(stop)["color"], stop + 1
+        elif Role.VIVID in roles and Role.COLOR in self._roles(stop):
+            color, stop = self._roles(stop)[Role.COLOR], stop + 1
         if color is None:
             return None
-        stop += self._roles(stop).get("attribute") == "color"
+        stop += self._roles(stop).get(Role.ATTRIBUTE) == "color"
         return _Found("color", color, stop)
 
 
 _STARTERS = frozenset(
-    {"number", "clock", "offset", "duration", "indefinite", "unit", "count", "level", "half"}
-    | {"color", "pale", "vivid", "position"}
+    {
+        Role.NUMBER,
+        Role.CLOCK,
+        Role.OFFSET,
+        Role.DURATION,
+        Role.INDEFINITE,
+        Role.UNIT,
+        Role.COUNT,
+        Role.LEVEL,
+        Role.HALF,
+    }
+    | {Role.COLOR, Role.PALE, Role.VIVID, Role.POSITION}
 )

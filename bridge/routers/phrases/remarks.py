@@ -13,9 +13,10 @@ from typing import NamedTuple
 from bridge.commands import Language
 from bridge.routers.phrases.clauses import THINGS
 from bridge.routers.phrases.lexer import Token
+from bridge.routers.phrases.roles import Role
 from bridge.routers.phrases.vocabulary import remark_patterns
 
-COMPLAINT = Token("", {"complaint": True}, 0, 0)
+COMPLAINT = Token("", {Role.COMPLAINT: True}, 0, 0)
 _THING = "\0"
 """Stands in the text for the first thing of ours that it names."""
 _PIECE = re.compile(r"\{\w+\}|[()\[\]|]|[^\s()\[\]|{]+")
@@ -23,9 +24,9 @@ _SYNTAX = {"(": "(?:", "[": "(?:", ")": ")", "]": ")?", "|": "|", "{thing}": f"{
 _MARKS = ",.!、。;-"
 _GAP = f"[ {_MARKS}]*"
 _CUT = re.compile(r"(?<![a-z'])(?=\w)|$")
-_IN_PHRASE = THINGS | {"part"}
-_AIMS = frozenset({"pronoun", "kind", "device", "head", "phrase", "luminous"})
-_TO_SELF = frozenset({"plain", "intent"})
+_IN_PHRASE = THINGS | {Role.PART}
+_AIMS = frozenset({Role.PRONOUN, Role.KIND, Role.DEVICE, Role.HEAD, Role.PHRASE, Role.LUMINOUS})
+_TO_SELF = frozenset({Role.PLAIN, Role.INTENT})
 
 
 class Remarked(NamedTuple):
@@ -68,13 +69,15 @@ def set_aside(text: str, tokens: list[Token], language: Language) -> Remarked | 
 def stands_alone(order: list[Token], remarked: Remarked, *, verb_last: bool) -> bool:
     """Whether what is left is an order by itself, rather than the rest of the remark."""
     present = {role for token in order for role in token.roles}
-    verb = any("verb" in token.roles and THINGS.isdisjoint(token.roles) for token in order)
+    verb = any(Role.VERB in token.roles and THINGS.isdisjoint(token.roles) for token in order)
     # "I'm leaving the pump on please"
-    terse = remarked.apart and ("please" in present or ("phrase" in present and not verb_last))
+    terse = remarked.apart and (
+        Role.PLEASE in present or (Role.PHRASE in present and not verb_last)
+    )
     if not (verb or terse) or not _TO_SELF.isdisjoint(present):
         return False
     # "I have to get up and open the window", "blink it once I'm home"
-    if order[0].roles.keys() & {"and", "then"} or "count" in order[-1].roles:
+    if order[0].roles.keys() & {Role.AND, Role.THEN} or Role.COUNT in order[-1].roles:
         return False
     # "I don't want the lamp dim"
     return verb_last or not remarked.topic or not _AIMS.isdisjoint(present)
@@ -84,7 +87,7 @@ def _first_thing(tokens: list[Token]) -> list[Token]:
     phrase: list[Token] = []
     for token in tokens:
         named = any(not THINGS.isdisjoint(word.roles) for word in phrase)
-        if not _IN_PHRASE.isdisjoint(token.roles) or ("determiner" in token.roles and not named):
+        if not _IN_PHRASE.isdisjoint(token.roles) or (Role.DETERMINER in token.roles and not named):
             phrase.append(token)
         elif named:
             return phrase

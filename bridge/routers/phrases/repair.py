@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from bridge.config import Config
 from bridge.routers.phrases.lexer import Token
-from bridge.routers.phrases.readings import KANJI, read_aloud
+from bridge.routers.phrases.pronunciation import KANJI, read_aloud
+from bridge.routers.phrases.roles import Role
 from bridge.routers.phrases.vocabulary import load_vocabulary
 
 _REACH = 3
@@ -59,7 +60,7 @@ class Repairer:
     def _japanese(self) -> set[str]:
         """The Japanese words for this set-up's things, configured or common."""
         entries = load_vocabulary("ja").entries
-        nouns = [word for word, role, _ in entries if role in ("kind", "measure")]
+        nouns = [word for word, role, _ in entries if role in (Role.KIND, Role.MEASURE)]
         return {word for name in (*self._names, *nouns) for word in re.findall("[^ -~]+", name)}
 
     @cached_property
@@ -83,18 +84,23 @@ class Repairer:
 
     def may_be_homophone(self, tokens: list[Token]) -> bool:
         """Spares the dictionary for small talk: one unknown word, in an order or much like ours."""
-        unknown = [token for token in tokens if "unknown" in token.roles]
+        unknown = [token for token in tokens if Role.UNKNOWN in token.roles]
         if not unknown or unknown[-1].end - unknown[0].start > _LONGEST:
             return False
         between = [t for t in tokens if unknown[0].start < t.start < unknown[-1].start]
         if any(t.text in ("を", "は") or (len(t.text) > 2 and t not in unknown) for t in between):
             return False
-        verbs = [token.roles["verb"] for token in tokens if "verb" in token.roles]
+        verbs = [token.roles[Role.VERB] for token in tokens if Role.VERB in token.roles]
         acts = any(verb.alone not in ("", "set", "show") for verb in verbs)
-        aimed = any(token.roles.keys() & {"state", "kind", "color", "scale"} for token in tokens)
+        aimed = any(
+            token.roles.keys() & {Role.STATE, Role.KIND, Role.COLOR, Role.SCALE} for token in tokens
+        )
         alike = len(unknown) == 1 and not self._kanji.isdisjoint(unknown[0].text)
         return (
-            acts or aimed or alike or any(len(t.text) > 2 and "stative" in t.roles for t in tokens)
+            acts
+            or aimed
+            or alike
+            or any(len(t.text) > 2 and Role.STATIVE in t.roles for t in tokens)
         )
 
     def by_sound(self, text: str, tokens: list[Token]) -> list[Repair]:
@@ -106,7 +112,9 @@ class Repairer:
             if match := found.get(said := text[start:end]):
                 # A real word is taken for a name only beside another: 音質の電気, but not 証明.
                 others = (token for token in tokens if not start <= token.start < end)
-                beside = any(token.roles.keys() & {"kind", "device", "room"} for token in others)
+                beside = any(
+                    token.roles.keys() & {Role.KIND, Role.DEVICE, Role.ROOM} for token in others
+                )
                 sure = not KANJI.search(said) or (match.long and (beside or not match.is_word))
                 repairs.append(
                     Repair(text[:start] + match.name + text[end:], said, match.name, sure)
@@ -131,7 +139,7 @@ class Repairer:
 
 def _spans(text: str, tokens: list[Token]) -> list[tuple[int, int]]:
     """The stretches that hold every unknown token, and could be one word. Longest first."""
-    unknown = [at for at, token in enumerate(tokens) if "unknown" in token.roles]
+    unknown = [at for at, token in enumerate(tokens) if Role.UNKNOWN in token.roles]
     if not unknown:
         return []
     first, last = unknown[0], unknown[-1]

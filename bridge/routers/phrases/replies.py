@@ -4,17 +4,20 @@ import webcolors
 
 from bridge.commands import Question, Value, fold
 from bridge.commands.durations import whole
+from bridge.routers.phrases.clause_reader import ClauseReader
 from bridge.routers.phrases.clauses import NAMES, THINGS, Clause, Unplaced
 from bridge.routers.phrases.lexer import Token
 from bridge.routers.phrases.plans import ALL_ROOMS, OneDevice, SharedQuestion
-from bridge.routers.phrases.quantities import Clock, join_quantities
-from bridge.routers.phrases.reader import ClauseReader
-from bridge.routers.phrases.targets import Targets
+from bridge.routers.phrases.quantities import TimeOfDay, join_quantities
+from bridge.routers.phrases.roles import Flag, Role
+from bridge.routers.phrases.targets import DeviceFinder
 from bridge.routers.phrases.timing import clock_times
 from bridge.routers.phrases.vocabulary import position_names
 
-_PADDING = frozenset({"pause", "please", "thanks", "name", "emoji", "tag", "now", "does"})
-_REFUSING = frozenset({"no", "negation"})
+_PADDING = frozenset(
+    {Role.PAUSE, Role.PLEASE, Role.THANKS, Role.NAME, Role.EMOJI, Role.TAG, Role.NOW, Role.DOES}
+)
+_REFUSING = frozenset({Role.NO, Role.NEGATION})
 _NUMBERS = ("level", "speed", "by", "angle", "times", "tone", "job", "pin")
 _DURATIONS = ("for", "after", "since", "interval")
 
@@ -25,16 +28,18 @@ def agreement(tokens: list[Token]) -> bool | None:
     if any(not THINGS.isdisjoint(each) for each in roles):
         return None  # "stop pump" is an order, not a refusal
     if any(not _REFUSING.isdisjoint(each) for each in roles):
-        allowed = _PADDING | _REFUSING | {"pronoun", "copula", "greeting", "yes", "verb"}
-        mixed = "yes" in roles[0] and "greeting" not in roles[0]
+        allowed = (
+            _PADDING | _REFUSING | {Role.PRONOUN, Role.COPULA, Role.GREETING, Role.YES, Role.VERB}
+        )
+        mixed = Role.YES in roles[0] and Role.GREETING not in roles[0]
         return False if all(not allowed.isdisjoint(each) for each in roles) and not mixed else None
-    agreed = any("yes" in each for each in roles)
-    plain = all("yes" in each or not _PADDING.isdisjoint(each) for each in roles)
+    agreed = any(Role.YES in each for each in roles)
+    plain = all(Role.YES in each or not _PADDING.isdisjoint(each) for each in roles)
     return True if agreed and plain else None
 
 
 def answer(
-    question: Question, text: str, tokens: list[Token], targets: Targets, *, verb_last: bool
+    question: Question, text: str, tokens: list[Token], targets: DeviceFinder, *, verb_last: bool
 ) -> Value | None:
     """The value that the text gives for the missing argument, if it is that and no more."""
     for choice in question.choices:
@@ -45,12 +50,12 @@ def answer(
     if argument in ("brand", "alias", "name"):
         return _free_name(text, tokens)
     try:
-        if len(tokens) == 1 and "number" in tokens[0].roles and argument in _NUMBERS:
-            return whole(tokens[0].roles["number"])
+        if len(tokens) == 1 and Role.NUMBER in tokens[0].roles and argument in _NUMBERS:
+            return whole(tokens[0].roles[Role.NUMBER])
         if len(tokens) == 1 and argument == "position":
             return _position(question, tokens[0])
         clause = ClauseReader(join_quantities(tokens), verb_last=verb_last).read()
-        if clause.verb or clause.states or clause.excepted or clause.flags & {"mark", "asks"}:
+        if clause.verb or clause.states or clause.excepted or clause.flags & {Flag.MARK, Flag.ASKS}:
             return None
         if argument in ("device", "room", "board", "scene", "measure"):
             return None if clause.slots else _named(question, clause, targets)
@@ -61,7 +66,7 @@ def answer(
 
 def _bare(tokens: list[Token]) -> list[Token]:
     """Without the "please", "one" and です of "the office one, please" and 書斎です."""
-    ending = _PADDING | {"copula", "place", "of", "object"}
+    ending = _PADDING | {Role.COPULA, Role.PLACE, Role.OF, Role.OBJECT}
     while len(tokens) > 1 and NAMES.isdisjoint(tokens[-1].roles) and (
         not ending.isdisjoint(tokens[-1].roles) or tokens[-1].text.lower() in ("one", "ones")
     ):  # fmt: skip
@@ -71,7 +76,16 @@ def _bare(tokens: list[Token]) -> list[Token]:
 
 def _free_name(text: str, tokens: list[Token]) -> str | None:
     """Anything could be a company, so only what is no sentence is taken for one."""
-    grammar = {"verb", "yes", "no", "negation", "question", "greeting", "please", "thanks"}
+    grammar = {
+        Role.VERB,
+        Role.YES,
+        Role.NO,
+        Role.NEGATION,
+        Role.QUESTION,
+        Role.GREETING,
+        Role.PLEASE,
+        Role.THANKS,
+    }
     spoken = [t for t in tokens if len(t.text) > 1 or t.text.isascii()]
     if not tokens or len(text.split()) > 4 or any(grammar & t.roles.keys() for t in spoken):
         return None
@@ -80,15 +94,15 @@ def _free_name(text: str, tokens: list[Token]) -> str | None:
 
 def _position(question: Question, token: Token) -> str | None:
     roles = token.roles
-    action = roles.get("state") or (roles["verb"].alone if "verb" in roles else "")
+    action = roles.get(Role.STATE) or (roles[Role.VERB].alone if Role.VERB in roles else "")
     choices = {fold(choice): choice for choice in question.choices}
-    names = [roles.get("position"), *position_names(action, "en"), *position_names(action, "ja")]
-    if "negation" in roles or "condition" in roles:
+    names = [roles.get(Role.POSITION), *position_names(action, "en"), *position_names(action, "ja")]
+    if Role.NEGATION in roles or Role.CONDITION in roles:
         return None
-    return next((choices[name] for name in names if name in choices), roles.get("position"))
+    return next((choices[name] for name in names if name in choices), roles.get(Role.POSITION))
 
 
-def _named(question: Question, clause: Clause, targets: Targets) -> Value | None:
+def _named(question: Question, clause: Clause, targets: DeviceFinder) -> Value | None:
     if len(clause.targets) != 1:
         return None
     target, argument = clause.targets[0], question.argument
@@ -97,13 +111,13 @@ def _named(question: Question, clause: Clause, targets: Targets) -> Value | None
         if len(devices) == 1 and devices[0] and target.pin is None:
             return OneDevice(devices[0].name)
     if argument == "room":
-        return target.room or (ALL_ROOMS if target.flags & {"all", "everywhere"} else None)
+        return target.room or (ALL_ROOMS if target.flags & {Flag.ALL, Flag.EVERYWHERE} else None)
     if argument == "board":
         return target.board
     if argument == "measure":
         return target.measure[0] if target.measure else None
     if argument == "scene":
-        return target.nouns[0].roles.get("scene") if len(target.nouns) == 1 else None
+        return target.nouns[0].roles.get(Role.SCENE) if len(target.nouns) == 1 else None
     if target.named:
         names = frozenset().union(
             *(aim.members for aim in targets.aim(target, [], "", reading=True))
@@ -142,10 +156,10 @@ def _time(question: Question, clause: Clause) -> str | None:
     slots = clause.slots
     clock = slots.get("at")
     if (hour := slots.get("hour_or_level", slots.get("bare"))) is not None:
-        clock = Clock(hour * 60, sure=hour > 12)
+        clock = TimeOfDay(hour * 60, sure=hour > 12)
     if clock is None and question.choices and "daypart" in slots:  # "in the evening"
         hours, minutes = map(int, question.choices[0].split(":"))
-        clock = Clock(hours * 60 + minutes, sure=False)
+        clock = TimeOfDay(hours * 60 + minutes, sure=False)
     if clock is None or slots.keys() - {"at", "hour_or_level", "bare", "daypart"} or clause.days:
         return None
     times = clock_times(clock, slots.get("daypart"))

@@ -26,16 +26,17 @@ from bridge.config import Config
 from bridge.routers.phrases import replies
 from bridge.routers.phrases.clauses import Unplaced
 from bridge.routers.phrases.courtesy import trim
+from bridge.routers.phrases.failures import explain, looks_like_order
 from bridge.routers.phrases.lexer import Lexer, Token
 from bridge.routers.phrases.orders import Order, Orders
 from bridge.routers.phrases.plans import ROUTER, make_plan
 from bridge.routers.phrases.reads import is_read, read_steps
 from bridge.routers.phrases.remarks import COMPLAINT, set_aside, stands_alone
 from bridge.routers.phrases.repair import Repair, Repairer
+from bridge.routers.phrases.roles import Flag, Role
 from bridge.routers.phrases.sentence import read_sentence
 from bridge.routers.phrases.shapes import match_shape
-from bridge.routers.phrases.stumbles import explain, looks_like_order
-from bridge.routers.phrases.targets import Targets
+from bridge.routers.phrases.targets import DeviceFinder
 from bridge.routers.phrases.vocabulary import load_vocabulary
 from bridge.routers.router import Context, Passed
 
@@ -58,8 +59,8 @@ class Phrases:
     ) -> None:
         self._catalog = catalog
         self._config = config
-        self._lexer = Lexer(config)
-        self._targets = Targets(config)
+        self.lexer = Lexer(config)
+        self._targets = DeviceFinder(config)
         self._orders = Orders(self._targets, now or (lambda: datetime.now(config.zone)))
         self._repairer = Repairer(config)
 
@@ -68,9 +69,9 @@ class Phrases:
         if len(text) > MAX_MESSAGE:  # one character may be normalized into many
             return None
         first, *others = self._languages(text)
-        whole = self._lexer.tokens(text, first)
+        whole = self.lexer.tokens(text, first)
         if len(whole) > MOST_WORDS:
-            if any("unknown" in token.roles for token in whole):
+            if any(Role.UNKNOWN in token.roles for token in whole):
                 return None
             raise Passed(Note("phrase_too_long", limit=MOST_WORDS))
         tokens = trim(whole)
@@ -92,11 +93,21 @@ class Phrases:
             raise Passed(note or explain(text, tokens))
         return None
 
+    def read(self, text: str, context: Context) -> Plan | None:
+        """The plan of a sentence whose every word has its place. May raise `Question`."""
+        text = normalize(text).strip()
+        for language in self._languages(text) if len(text) <= MAX_MESSAGE else ():
+            tokens = self._tokens(text, language)
+            if len(tokens) <= MOST_WORDS:
+                with suppress(Unplaced):
+                    return self._plan(text, tokens, language, context.recent)
+        return None
+
     def answer(self, question: Question, text: str) -> Value | None:
         """The value that a bare answer gives for the question's argument."""
         text = normalize(text)
         for language in self._languages(text) if len(text) <= _SHORT else ():
-            tokens = self._tokens(text, language) or self._lexer.tokens(text, language)
+            tokens = self._tokens(text, language) or self.lexer.tokens(text, language)
             verb_last = load_vocabulary(language).verb_last
             value = replies.answer(question, text, tokens, self._targets, verb_last=verb_last)
             if value is not None:
@@ -107,7 +118,7 @@ class Phrases:
         """Yes, no, or neither. Anything with a negator in it is not a yes."""
         if len(text) > _SHORT:
             return None
-        return replies.agreement(self._lexer.tokens(text, language_of(text) or "en"))
+        return replies.agreement(self.lexer.tokens(text, language_of(text) or "en"))
 
     def is_stop(self, text: str) -> bool:
         """Whether it is an emergency stop and could be nothing else."""
@@ -137,13 +148,13 @@ class Phrases:
         if line is None or line.command.kind is None or not BUILTIN.get(line.command.name):
             return None
         kind, verb = line.command.name.split()
-        rest = self._lexer.tokens(line.rest, "en")
-        if not rest or "determiner" in rest[0].roles:  # "LED on the desk"
+        rest = self.lexer.tokens(line.rest, "en")
+        if not rest or Role.DETERMINER in rest[0].roles:  # "LED on the desk"
             return None
         return f"{'turn ' if verb in ('on', 'off') else ''}{verb} {kind} {line.rest}"
 
     def _tokens(self, text: str, language: Language) -> list[Token]:
-        return trim(self._lexer.tokens(text, language))
+        return trim(self.lexer.tokens(text, language))
 
     def _plan(
         self, text: str, tokens: list[Token], language: Language, recent: tuple[str, ...]
@@ -155,18 +166,18 @@ class Phrases:
         self, tokens: list[Token], language: Language, recent: tuple[str, ...]
     ) -> Plan:
         verb_last = load_vocabulary(language).verb_last
-        if any("unknown" in token.roles for token in tokens):
+        if any(Role.UNKNOWN in token.roles for token in tokens):
             raise Unplaced
         clauses = read_sentence(tokens, verb_last=verb_last)
-        if not clauses or "link" in clauses[-1].flags:
+        if not clauses or Flag.LINK in clauses[-1].flags:
             raise Unplaced
         orders: list[Order] = []
         reads: list[Step] = []
         for clause in clauses:
             if is_read(clause, verb_last=verb_last):
                 # In 窓を開けて電気を消した? the first verb only looks like an order.
-                tied = clause.states or clause.flags & {"past", "stative", "borrowed"}
-                if orders and (tied or not (clause.verb or "asks" in clause.flags)):
+                tied = clause.states or clause.flags & {Flag.PAST, Flag.STATIVE, Flag.BORROWED}
+                if orders and (tied or not (clause.verb or Flag.ASKS in clause.flags)):
                     raise Unplaced
                 reads += read_steps(clause, self._targets, recent)
             elif reads:  # "Is the pump on? Turn it off" depends on the answer
@@ -177,7 +188,7 @@ class Phrases:
 
     def _amid_remarks(self, text: str, tokens: list[Token], language: Language) -> Plan | None:
         """The plan of an order that has a remark before or after it, if it leaves no doubt."""
-        if all({"verb", "please", "phrase"}.isdisjoint(token.roles) for token in tokens):
+        if all({Role.VERB, Role.PLEASE, Role.PHRASE}.isdisjoint(token.roles) for token in tokens):
             return None
         remarked = set_aside(text, tokens, language)
         if remarked is None:
@@ -194,7 +205,10 @@ class Phrases:
 
     async def _repaired(self, text: str, tokens: list[Token], language: Language) -> Plan | None:
         """The plan that the sentence would give with one name put right."""
-        if all({"verb", "state", "stative", "mark"}.isdisjoint(token.roles) for token in tokens):
+        if all(
+            {Role.VERB, Role.STATE, Role.STATIVE, Role.MARK}.isdisjoint(token.roles)
+            for token in tokens
+        ):
             return None
         repairs = []
         if language == "ja" and self._repairer.may_be_homophone(tokens):

@@ -5,33 +5,44 @@ from dataclasses import replace
 from itertools import pairwise, zip_longest
 
 from bridge.routers.phrases.actions import RELATIVE
+from bridge.routers.phrases.clause_reader import ClauseReader
 from bridge.routers.phrases.clauses import NAMES, VALUES, Clause, Target, Unplaced
 from bridge.routers.phrases.courtesy import is_only
 from bridge.routers.phrases.lexer import Token
 from bridge.routers.phrases.quantities import join_quantities
-from bridge.routers.phrases.reader import ClauseReader
+from bridge.routers.phrases.roles import Flag, Role, flags_for
 
-_JOINERS = frozenset({"and", "then", "pause", "aside"})
+_JOINERS = frozenset({Role.AND, Role.THEN, Role.PAUSE, Role.ASIDE})
 _AFTER_VERB = frozenset(
-    {"please", "request", "helper", "tag", "question", "stative", "negation", "copula", "asks"}
+    {
+        Role.PLEASE,
+        Role.REQUEST,
+        Role.HELPER,
+        Role.TAG,
+        Role.QUESTION,
+        Role.STATIVE,
+        Role.NEGATION,
+        Role.COPULA,
+        Role.ASKS,
+    }
 )
-_SHARED_FLAGS = {"request", "polite", "wish", "intent", "asks"}
+_SHARED_FLAGS = {Flag.REQUEST, Flag.POLITE, Flag.WISH, Flag.INTENT, Flag.ASKS}
 
 
 def read_sentence(tokens: list[Token], *, verb_last: bool) -> list[Clause]:
     pieces: list[Clause] = []
-    waiting: set[str] = set()
+    waiting: set[Flag] = set()
     for joiner, part in _parts(join_quantities(tokens), verb_last=verb_last):
-        goes_on = "verb" not in part[0].roles or not NAMES.isdisjoint(part[0].roles)
-        excepting = bool(pieces) and "excepting" in pieces[-1].flags and goes_on
+        goes_on = Role.VERB not in part[0].roles or not NAMES.isdisjoint(part[0].roles)
+        excepting = bool(pieces) and Flag.EXCEPTING in pieces[-1].flags and goes_on
         piece = ClauseReader(part, verb_last=verb_last, excepting=excepting).read()
         piece.flags |= joiner
         if _has_content(piece):
-            piece.flags |= waiting - {"end"}
+            piece.flags |= waiting - {Flag.END}
             pieces.append(piece)
             waiting = set()
         elif pieces:
-            pieces[-1].flags |= piece.flags - {"then", "end"}
+            pieces[-1].flags |= piece.flags - {Flag.THEN, Flag.END}
             waiting |= joiner
         else:
             waiting |= piece.flags
@@ -39,37 +50,37 @@ def read_sentence(tokens: list[Token], *, verb_last: bool) -> list[Clause]:
     return _complete(_merge(pieces, verb_last=verb_last), verb_last=verb_last)
 
 
-def _parts(tokens: list[Token], *, verb_last: bool) -> Iterator[tuple[set[str], list[Token]]]:
+def _parts(tokens: list[Token], *, verb_last: bool) -> Iterator[tuple[set[Flag], list[Token]]]:
     """The stretches between conjunctions, each with the flags of the conjunction before it."""
     part: list[Token] = []
-    joiner: set[str] = set()
+    joiner: set[Flag] = set()
     has_verb = has_noun = False
     for index, token in enumerate(tokens):
         roles = token.roles
         following = tokens[index + 1].roles if index + 1 < len(tokens) else {}
-        joins = is_only(token, _JOINERS) or ("but" in roles and "verb" in following)
+        joins = is_only(token, _JOINERS) or (Role.BUT in roles and Role.VERB in following)
         if verb_last:
-            joins = joins and (has_verb or "after_old" not in roles)  # から is "then" or "from"
+            joins = joins and (has_verb or Role.AFTER_OLD not in roles)  # から is "then" or "from"
             starts = has_verb and _AFTER_VERB.isdisjoint(roles)
         else:  # speech has no commas: "turn off the fan turn on the lamp"
-            starts = has_noun and "determiner" in following and roles.keys() == {"verb"}
-            starts = starts or (has_noun and has_verb and roles.keys() == {"verb"})
+            starts = has_noun and Role.DETERMINER in following and roles.keys() == {Role.VERB}
+            starts = starts or (has_noun and has_verb and roles.keys() == {Role.VERB})
         if (joins or starts) and part:
             yield joiner, part
             part, joiner, has_verb, has_noun = [], set(), False, False
         if joins:
-            joiner = joiner | (roles.keys() & {"then", "end", "pause"})
-            if not following and roles.keys() & {"and", "then"}:
+            joiner = joiner | flags_for(roles, Flag.THEN, Flag.END, Flag.PAUSE)
+            if not following and roles.keys() & {Role.AND, Role.THEN}:
                 raise Unplaced
             continue
         part.append(token)
-        other = "state" in roles or "kind" in roles or not NAMES.isdisjoint(roles)
-        noun_too = other and ("link" in roles if verb_last else "state" not in roles)
-        has_verb = has_verb or ("verb" in roles and not noun_too)
-        has_noun = has_noun or not roles.keys().isdisjoint({"device", "kind", "pronoun"})
-        if "mark" in roles or "complaint" in roles:
+        other = Role.STATE in roles or Role.KIND in roles or not NAMES.isdisjoint(roles)
+        noun_too = other and (Role.LINK in roles if verb_last else Role.STATE not in roles)
+        has_verb = has_verb or (Role.VERB in roles and not noun_too)
+        has_noun = has_noun or not roles.keys().isdisjoint({Role.DEVICE, Role.KIND, Role.PRONOUN})
+        if Role.MARK in roles or Role.COMPLAINT in roles:
             yield joiner, part
-            part, joiner, has_verb, has_noun = [], {"end"}, False, False
+            part, joiner, has_verb, has_noun = [], {Flag.END}, False, False
     if part:
         yield joiner, part
 
@@ -77,29 +88,29 @@ def _parts(tokens: list[Token], *, verb_last: bool) -> Iterator[tuple[set[str], 
 def _has_content(piece: Clause) -> bool:
     named = piece.targets or piece.excepted or piece.attributes
     said = piece.verb or piece.states or piece.slots or piece.days
-    return bool(named or said or piece.flags & {"report", "history", "stative"})
+    return bool(named or said or piece.flags & {Flag.REPORT, Flag.HISTORY, Flag.STATIVE})
 
 
 def _without_complaints(pieces: list[Clause]) -> list[Clause]:
     """In "the fan is too loud, turn it off", the complaint only says what "it" is."""
     for piece, following in zip_longest(pieces, pieces[1:]):
-        if "complaint" in piece.flags:
+        if Flag.COMPLAINT in piece.flags:
             if piece.verb or piece.states or piece.slots or piece.days or len(piece.targets) != 1:
                 raise Unplaced
             if following and _unaimed(following):
                 following.targets = piece.targets
             elif following:
                 following.targets = [_in_view_of(piece.targets[0], t) for t in following.targets]
-    return [piece for piece in pieces if "complaint" not in piece.flags]
+    return [piece for piece in pieces if Flag.COMPLAINT not in piece.flags]
 
 
 def _in_view_of(topic: Target, target: Target) -> Target:
     """After "the kitchen is too dark", "the lights" are the kitchen's."""
-    if not _is_loose(target) or "all" in target.flags or _is_loose(topic):
+    if not _is_loose(target) or Flag.ALL in target.flags or _is_loose(topic):
         return target
     if topic.room:
         return replace(target, room=topic.room)
-    if all("mass" in noun.roles for noun in target.nouns):
+    if all(Role.MASS in noun.roles for noun in target.nouns):
         raise Unplaced  # "the desk lamp is too bright, dim the light"
     return target
 
@@ -107,7 +118,7 @@ def _in_view_of(topic: Target, target: Target) -> Target:
 def _is_loose(target: Target) -> bool:
     """Whether it names only a sort of thing, so that what is said around it may say which."""
     named = any(not NAMES.isdisjoint(noun.roles) for noun in target.nouns)
-    located = target.room or "everywhere" in target.flags
+    located = target.room or Flag.EVERYWHERE in target.flags
     return not (named or located or target.parts) and target.pin is None
 
 
@@ -119,7 +130,12 @@ def _merge(pieces: list[Clause], *, verb_last: bool) -> list[Clause]:
         following = pieces[index + 1] if index + 1 < len(pieces) else None
         if held is not None:
             stray = held.targets and piece.verb and not verb_last and not _unaimed(piece)
-            if stray or (verb_last and held.verb) or "end" in piece.flags or "mark" in held.flags:
+            if (
+                stray
+                or (verb_last and held.verb)
+                or Flag.END in piece.flags
+                or Flag.MARK in held.flags
+            ):
                 raise Unplaced
             # In "turn on the fan and the heater, and the pump off" the heater could go either way.
             open_list = clauses and not verb_last and not held.verb and _ends_in_noun(clauses[-1])
@@ -133,7 +149,7 @@ def _merge(pieces: list[Clause], *, verb_last: bool) -> list[Clause]:
                 held = piece
             else:
                 clauses[-1] = _joined(previous, piece)
-        elif piece.has_outcome or piece.flags & {"asks", "stative"}:
+        elif piece.has_outcome or piece.flags & {Flag.ASKS, Flag.STATIVE}:
             clauses.append(piece)
         elif following and (
             verb_last or not previous or piece.verb or not (following.verb or timed)
@@ -143,8 +159,8 @@ def _merge(pieces: list[Clause], *, verb_last: bool) -> list[Clause]:
             # In "the pump for 5 minutes and the fan" nobody knows how long the fan is to run.
             timed_alone = previous.days or previous.slots.keys() - VALUES
             # つけて、ファン is an afterthought, but 回すファン is a fan that one runs.
-            inverted = "pause" in piece.flags and not previous.targets
-            if "end" in piece.flags or timed_alone or (verb_last and not inverted):
+            inverted = Flag.PAUSE in piece.flags and not previous.targets
+            if Flag.END in piece.flags or timed_alone or (verb_last and not inverted):
                 raise Unplaced
             clauses[-1] = _joined(previous, piece)
         else:
@@ -153,16 +169,16 @@ def _merge(pieces: list[Clause], *, verb_last: bool) -> list[Clause]:
 
 
 def _ends_in_noun(clause: Clause) -> bool:
-    return "state_first" in clause.flags or not (clause.states or clause.valued)
+    return Flag.STATE_FIRST in clause.flags or not (clause.states or clause.valued)
 
 
 def _has_own_time(previous: Clause, piece: Clause) -> bool:
-    return "fronted" in piece.flags or bool(previous.slots.keys() & piece.slots.keys())
+    return Flag.FRONTED in piece.flags or bool(previous.slots.keys() & piece.slots.keys())
 
 
 def _only_adds_to(previous: Clause, piece: Clause) -> bool:
     """A time or a value by itself does. The "off at 9pm" of "on at 6am and off at 9pm" does not."""
-    restates = (piece.states and previous.has_outcome) or "then" in piece.flags
+    restates = (piece.states and previous.has_outcome) or Flag.THEN in piece.flags
     return piece.verb is None and not piece.targets and not restates
 
 
@@ -179,7 +195,7 @@ def _joined(first: Clause, second: Clause) -> Clause:
         days=first.days + second.days,
         attributes=first.attributes | second.attributes,
         position=first.position or second.position,
-        flags=first.flags | (second.flags - {"then", "end"}),
+        flags=first.flags | (second.flags - {Flag.THEN, Flag.END}),
     )
     for slot, value in second.slots.items():
         joined.fill(slot, value)
@@ -191,23 +207,23 @@ def _causes(first: Clause, second: Clause) -> bool:
     verb = first.verb
     makes = verb and verb.any and not (verb.wants or verb.takes_statement or first.has_outcome)
     changes = second.verb and (second.verb.switches or second.verb.alone in RELATIVE)
-    apart = second.targets or second.flags & {"pause", "then"}
+    apart = second.targets or second.flags & {Flag.PAUSE, Flag.THEN}
     return bool(makes and changes and first.targets and not apart)
 
 
 def _complete(clauses: list[Clause], *, verb_last: bool) -> list[Clause]:
     """Fill the gaps of each clause from its neighbours: "turn the fan on and the lamp off"."""
     for previous, clause in pairwise(clauses):
-        if "end" not in clause.flags:
+        if Flag.END not in clause.flags:
             _borrow_verb(previous, clause)
         if _unaimed(clause) and previous.targets:
-            them = any("them" in target.flags for target in clause.targets)
+            them = any(Flag.THEM in target.flags for target in clause.targets)
             if len(previous.targets) > 1 and clause.targets and not them:
                 raise Unplaced
             clause.targets, clause.excepted = previous.targets, previous.excepted
-            clause.flags.add("borrowed")
+            clause.flags.add(Flag.BORROWED)
     for following, clause in pairwise(reversed(clauses)):
-        if "end" in following.flags:
+        if Flag.END in following.flags:
             continue
         if clause.verb and not clause.targets and not verb_last:  # "turn on and dim the lamp"
             clause.targets, clause.excepted = following.targets, following.excepted
@@ -230,7 +246,7 @@ def _borrow_verb(previous: Clause, clause: Clause) -> None:
 
 
 def _unaimed(clause: Clause) -> bool:
-    return all("pronoun" in t.flags and not t.named and not t.placed for t in clause.targets)
+    return all(Flag.PRONOUN in t.flags and not t.named and not t.placed for t in clause.targets)
 
 
 def _share_nouns(targets: list[Target]) -> list[Target]:
@@ -251,10 +267,10 @@ def _share_room(targets: list[Target]) -> list[Target]:
         target
         for target in targets
         if not target.placed and not target.parts and target.pin is None
-        if not any("device" in noun.roles for noun in target.nouns)
+        if not any(Role.DEVICE in noun.roles for noun in target.nouns)
     ]
     if not roomed or not loose:
         return targets
-    if len(roomed) > 1 or roomed[0] is not targets[-1 if "room_last" in roomed[0].flags else 0]:
+    if len(roomed) > 1 or roomed[0] is not targets[-1 if Flag.ROOM_LAST in roomed[0].flags else 0]:
         raise Unplaced
     return [replace(t, room=roomed[0].room) if t in loose else t for t in targets]

@@ -11,18 +11,42 @@ from bridge.commands import Note, Plan, Step, Value
 from bridge.routers.phrases.clauses import NAMES
 from bridge.routers.phrases.lexer import TIME_ROLES, Token
 from bridge.routers.phrases.plans import ROUTER
+from bridge.routers.phrases.roles import Role
 
 _TOPICS = frozenset(
-    {"brand", "stock", "brands", "alias", "aliases", "job", "jobs", "agenda", "resume"}
-    | {"emergency", "help", "commands", "devices", "overview"}
+    {
+        Role.BRAND,
+        Role.STOCK,
+        Role.BRANDS,
+        Role.ALIAS,
+        Role.ALIASES,
+        Role.JOB,
+        Role.JOBS,
+        Role.AGENDA,
+        Role.RESUME,
+    }
+    | {Role.EMERGENCY, Role.HELP, Role.COMMANDS, Role.DEVICES, Role.OVERVIEW}
 )
-_COURTESY = frozenset({"please", "thanks", "request", "helper", "wish", "pause", "now"})
-_MOODS = frozenset({"past", "ongoing", "negation", "condition", "plain", "link", "wish"})
+_COURTESY = frozenset(
+    {Role.PLEASE, Role.THANKS, Role.REQUEST, Role.HELPER, Role.WISH, Role.PAUSE, Role.NOW}
+)
+_MOODS = frozenset(
+    {Role.PAST, Role.ONGOING, Role.NEGATION, Role.CONDITION, Role.PLAIN, Role.LINK, Role.WISH}
+)
 _READS = ("findbrand", "listbrands", "jobs", "help", "status")
 _LONGEST = 40
 """Tokens."""
-_NEVER_IN_NAME = frozenset({"mark", "quote", "brand", "brands", "alias", "aliases", "stock"})
-_NOT_A_NAME = TIME_ROLES | {"negation", "condition", "question", "past", "pronoun", "all"}
+_NEVER_IN_NAME = frozenset(
+    {Role.MARK, Role.QUOTE, Role.BRAND, Role.BRANDS, Role.ALIAS, Role.ALIASES, Role.STOCK}
+)
+_NOT_A_NAME = TIME_ROLES | {
+    Role.NEGATION,
+    Role.CONDITION,
+    Role.QUESTION,
+    Role.PAST,
+    Role.PRONOUN,
+    Role.ALL,
+}
 _SMALL_WORDS = {"of", "and", "the", "de", "for"}
 _HIRAGANA = "\u3041-\u309f"
 # A particle that parts two words, as in NTTとソニー or 田中さんがNTT, but not はごろもフーズ.
@@ -41,18 +65,18 @@ def match_shape(
     around: set[str] = set()
     while tokens and not _COURTESY.isdisjoint(tokens[0].roles):
         around, tokens = around | tokens[0].roles.keys(), tokens[1:]
-    while tokens and not (_COURTESY | {"tag", "mark", "asker", "does"}).isdisjoint(
+    while tokens and not (_COURTESY | {Role.TAG, Role.MARK, Role.ASKER, Role.DOES}).isdisjoint(
         tokens[-1].roles
     ):
         around, tokens = around | tokens[-1].roles.keys(), tokens[:-1]
-    asked = bool(around & {"mark", "asker"}) and not around & {"request", "please"}
-    announced = bool(tokens) and {"tag", "announces"} <= around | tokens[-1].roles.keys()
+    asked = bool(around & {Role.MARK, Role.ASKER}) and not around & {Role.REQUEST, Role.PLEASE}
+    announced = bool(tokens) and {Role.TAG, Role.ANNOUNCES} <= around | tokens[-1].roles.keys()
     present = {role for token in tokens for role in token.roles}
     for command, rows in shapes.items():
         for row in rows if command in _READS or not (asked or announced) else ():
             if all(role in present or role[0] == "{" for role in row):
                 # "Add the stock slowly" is about soup.
-                labelled = "stock" not in row or "called" in row
+                labelled = Role.STOCK not in row or Role.CALLED in row
                 for args in _fill(text, row, tokens, labelled=labelled):
                     return Plan((Step(command, args),), ROUTER, _doubts(args))
     return None
@@ -62,13 +86,15 @@ def _is_cry_to_stop(text: str, tokens: list[Token]) -> bool:
     """The word alone, said with urgency: "stop now", "stop stop", ストップ!"""
     stops = 0
     for roles in (token.roles for token in tokens):
-        verb = roles.get("verb")
+        verb = roles.get(Role.VERB)
         orders = verb and verb.alone == "stop" and not verb.idiomatic and _MOODS.isdisjoint(roles)
-        if NAMES.isdisjoint(roles) and (orders or roles.get("state") == "stop"):
+        if NAMES.isdisjoint(roles) and (orders or roles.get(Role.STATE) == "stop"):
             stops += 1
-        elif roles.keys().isdisjoint({"now", "please", "pause", "does"}):
+        elif roles.keys().isdisjoint({Role.NOW, Role.PLEASE, Role.PAUSE, Role.DOES}):
             return False
-    hurried = any("now" in token.roles for token in tokens) or ("!" in text and not text.isascii())
+    hurried = any(Role.NOW in token.roles for token in tokens) or (
+        "!" in text and not text.isascii()
+    )
     return stops > 1 or (stops == 1 and hurried)
 
 
@@ -98,13 +124,13 @@ def _fill(
 
 
 def _job(tokens: list[Token]) -> int | None:
-    number = tokens[0].roles.get("number")
+    number = tokens[0].roles.get(Role.NUMBER)
     return int(number) if len(tokens) == 1 and number and number == int(number) else None
 
 
 def _name(text: str, tokens: list[Token], *, labelled: bool) -> str | None:
-    if len(tokens) > 2 and "quote" in tokens[0].roles and "quote" in tokens[-1].roles:
-        plain = not any("quote" in token.roles for token in tokens[1:-1])
+    if len(tokens) > 2 and Role.QUOTE in tokens[0].roles and Role.QUOTE in tokens[-1].roles:
+        plain = not any(Role.QUOTE in token.roles for token in tokens[1:-1])
         return text[tokens[0].end : tokens[-1].start].strip() if plain else None
     name = text[tokens[0].start : tokens[-1].end]
     if any(not _NEVER_IN_NAME.isdisjoint(token.roles) for token in tokens) or "\n" in name:
@@ -118,11 +144,21 @@ def _name(text: str, tokens: list[Token], *, labelled: bool) -> str | None:
 
 def _is_japanese_name(name: str, tokens: list[Token]) -> bool:
     """Not if it begins or ends with a word of grammar: 明日NTT, この会社."""
-    grammar = _NOT_A_NAME | {"determiner", "greeting", "now", "then", "and", "filler"}
+    grammar = _NOT_A_NAME | {
+        Role.DETERMINER,
+        Role.GREETING,
+        Role.NOW,
+        Role.THEN,
+        Role.AND,
+        Role.FILLER,
+    }
     katakana = re.compile("[\u30a1-\u30ff]+")
     for token in tokens:
         word = len(token.text) > 1 and not katakana.fullmatch(token.text)
-        edge = token in (tokens[0], tokens[-1]) or token.roles.keys() & {"condition", "negation"}
+        edge = token in (tokens[0], tokens[-1]) or token.roles.keys() & {
+            Role.CONDITION,
+            Role.NEGATION,
+        }
         if word and edge and not grammar.isdisjoint(token.roles):
             return False
     english = [t for t in tokens if t.text.isascii() and t.text.islower() and " " in name]
@@ -135,13 +171,22 @@ def _is_latin_name(name: str, tokens: list[Token], *, labelled: bool) -> bool:
     if re.search(r",(?! (Inc|Ltd))|(?<!Co)[.!;] ", name):
         return False
     if len(words) == 1:
-        small = _NOT_A_NAME | {"everything", "new", "determiner", "of", "state", "filler"}
+        small = _NOT_A_NAME | {
+            Role.EVERYTHING,
+            Role.NEW,
+            Role.DETERMINER,
+            Role.OF,
+            Role.STATE,
+            Role.FILLER,
+        }
         ordinary = len(tokens) == 1 and not small.isdisjoint(tokens[0].roles)
         return name.isupper() or (not ordinary and (labelled or not name.islower()))
     lower = [word for word in words if word.islower() and word[0].isalpha()]
     if len(lower) == len(words):
-        return labelled and all(t.roles.keys() <= {"unknown", "part", "head"} for t in tokens)
-    blocked = {"negation", "condition", "date", "vague"}
+        return labelled and all(
+            t.roles.keys() <= {Role.UNKNOWN, Role.PART, Role.HEAD} for t in tokens
+        )
+    blocked = {Role.NEGATION, Role.CONDITION, Role.DATE, Role.VAGUE}
     inside = words[0] not in lower and words[-1] not in lower
     return (
         inside and set(lower) <= _SMALL_WORDS and all(blocked.isdisjoint(t.roles) for t in tokens)

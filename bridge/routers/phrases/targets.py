@@ -10,6 +10,7 @@ from bridge.commands import Note, Value, fold
 from bridge.config import Config, Device
 from bridge.routers.phrases.clauses import Target, Unplaced
 from bridge.routers.phrases.lexer import Roles
+from bridge.routers.phrases.roles import Flag, Role
 
 Need = Literal["", "level", "color"]
 """What the order asks of a light, which narrows what "the lights" can mean."""
@@ -30,7 +31,7 @@ class Aim:
     members: frozenset[str] = field(default=frozenset())
 
 
-class Targets:
+class DeviceFinder:
     def __init__(self, config: Config) -> None:
         self._config = config
         self.has_default_room = config.default_room is not None
@@ -104,18 +105,18 @@ class Targets:
         """The devices that one noun names, or their kind."""
         if "numbered" in roles:
             number = f" {roles['numbered']:g}"
-            called = roles.get("head", ())
+            called = roles.get(Role.HEAD, ())
             return frozenset(n for n in called if any(s.endswith(number) for s in self._said(n)))
-        exact = roles.get("device") or roles.get("phrase") or roles.get("activity")
+        exact = roles.get(Role.DEVICE) or roles.get(Role.PHRASE) or roles.get(Role.ACTIVITY)
         # All motors are a kind, but all lamps are the lights that are called lamps.
-        general = "kind" in roles and (
-            "specific" not in roles or (widened and roles["kind"] != "led")
+        general = Role.KIND in roles and (
+            Role.SPECIFIC not in roles or (widened and roles[Role.KIND] != "led")
         )
-        if exact and (not roles.keys() & {"head", "kind"} or (width == 0 and not widened)):
+        if exact and (not roles.keys() & {Role.HEAD, Role.KIND} or (width == 0 and not widened)):
             return frozenset({exact})
-        if "head" in roles and not (general or (width == 2 and "kind" in roles)):
-            return frozenset(roles["head"])
-        return roles.get("kind")
+        if Role.HEAD in roles and not (general or (width == 2 and Role.KIND in roles)):
+            return frozenset(roles[Role.HEAD])
+        return roles.get(Role.KIND)
 
     def _said(self, name: str) -> list[str]:
         return [fold(said) for said in (name, *self._devices[name].aliases)]
@@ -127,7 +128,7 @@ class Targets:
         every = bool(excepted) or _is_every(target)
         here = names & self.having("room", self._config.default_room or "")
         lights = names <= self.having("kind", "led")
-        if here and not every and (lights or reading or "here" in target.flags):
+        if here and not every and (lights or reading or Flag.HERE in target.flags):
             names = here
         ordered = sorted(names, key=self._order.__getitem__)
         if not ordered:
@@ -151,11 +152,11 @@ class Targets:
         reading: bool,
     ) -> list[Aim]:
         room, flags = target.room, target.flags
-        whole = bool(flags & {"all", "everything"})
-        if room is None and "here" in flags:
+        whole = bool(flags & {Flag.ALL, Flag.EVERYTHING})
+        if room is None and Flag.HERE in flags:
             room = self._config.default_room
-        spread = "everywhere" in flags or (whole and "here" not in flags) or len(kinds) > 1
-        if len(kinds) > 1 and "here" in flags and room is None:
+        spread = Flag.EVERYWHERE in flags or (whole and Flag.HERE not in flags) or len(kinds) > 1
+        if len(kinds) > 1 and Flag.HERE in flags and room is None:
             raise Unplaced
         if room is None and not spread:
             room = self._usual_room(kinds[0], excepted)
@@ -172,7 +173,7 @@ class Targets:
                 aims.append(self._narrowed(Aim(kind, args, members=members), target, need))
             elif members:
                 aims.append(Aim(kind, args, members=members))
-        if "one" in flags and spread:
+        if Flag.ONE in flags and spread:
             raise Unplaced
         return aims
 
@@ -188,14 +189,14 @@ class Targets:
         if len(aim.members) == 1 and (aim.kind != "led" or "room" not in aim.args):
             return self.each(aim.members)[0]
         nouns = [noun.roles for noun in target.nouns]
-        single = len(aim.members) > 1 and not target.flags & {"all"} and (
-            "one" in target.flags
-            or (not _plural(target) and any("specific" in roles for roles in nouns))
+        single = len(aim.members) > 1 and not target.flags & {Flag.ALL} and (
+            Flag.ONE in target.flags
+            or (not _plural(target) and any(Role.SPECIFIC in roles for roles in nouns))
         )  # fmt: skip
         if not single and "room" in aim.args:
             return aim
         rooms = () if single else self._rooms(aim.kind, need)
-        if len(rooms) == 1 and (_plural(target) or target.flags & {"all", "here"}):
+        if len(rooms) == 1 and (_plural(target) or target.flags & {Flag.ALL, Flag.HERE}):
             return replace(aim, args=aim.args | {"room": rooms[0]}) if rooms[0] else aim
         if len(rooms) > 1 and None not in rooms:
             choices = tuple(room for room in rooms if room)
@@ -244,11 +245,11 @@ class Targets:
         device = there[0] if len(there) == 1 else None
         kind = there[0].kind if len({device.kind for device in there}) == 1 else "led"
         for noun in target.nouns:
-            if "kind" in noun.roles:
-                kind = noun.roles["kind"]  # if that is not what is there, the gate refuses
+            if Role.KIND in noun.roles:
+                kind = noun.roles[Role.KIND]  # if that is not what is there, the gate refuses
             elif device is None or device.name not in (
-                noun.roles.get("device"),
-                *noun.roles.get("head", ()),
+                noun.roles.get(Role.DEVICE),
+                *noun.roles.get(Role.HEAD, ()),
             ):
                 raise Unplaced
         return Aim(kind, args, device, members=frozenset({device.name if device else f":{pin}"}))
@@ -262,11 +263,11 @@ class Targets:
 def _is_every(target: Target) -> bool:
     """The house's lamps are all of them, but "the house pump" is one."""
     several = _plural(target) or not target.nouns
-    return "all" in target.flags or ("everywhere" in target.flags and several)
+    return Flag.ALL in target.flags or (Flag.EVERYWHERE in target.flags and several)
 
 
 def _plural(target: Target) -> bool:
-    return "one" not in target.flags and any("plurals" in noun.roles for noun in target.nouns)
+    return Flag.ONE not in target.flags and any(Role.PLURALS in noun.roles for noun in target.nouns)
 
 
 def _unnumbered(target: Target) -> bool:

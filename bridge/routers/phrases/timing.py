@@ -7,7 +7,8 @@ from datetime import datetime
 from bridge.commands import Note, Value
 from bridge.commands.durations import whole
 from bridge.routers.phrases.clauses import Clause, Unplaced
-from bridge.routers.phrases.quantities import Clock
+from bridge.routers.phrases.quantities import TimeOfDay
+from bridge.routers.phrases.roles import Flag
 
 _DAY = 24 * 60
 _NOON = 12 * 60
@@ -31,20 +32,20 @@ def read_timing(clause: Clause, now: Callable[[], datetime]) -> Timing:
     timing = Timing({n: whole(slots.pop(n)) for n in ("for", "after") if n in slots})
     timing.days = tuple(dict.fromkeys(clause.days))
     clock, daypart, date = (slots.pop(slot, None) for slot in ("at", "daypart", "date"))
-    if "now" in clause.flags and (clock or "after" in timing.args):
+    if Flag.NOW in clause.flags and (clock or "after" in timing.args):
         raise Unplaced
     if clock is None:
         if daypart or timing.days or date is not None:
             raise Unplaced(Note("phrase_vague_time"))
         return timing
     # "on Monday" is one day, which a job cannot be pinned to.
-    if "weekday" in clause.flags and len(clause.days) == 1:
+    if Flag.WEEKDAY in clause.flags and len(clause.days) == 1:
         raise Unplaced(Note("phrase_other_day"))
     times = clock_times(clock, daypart)
     if date is not None:
         moment = now()
         ahead = [time for time in times if time > moment.hour * 60 + moment.minute]
-        if times[0] == 0 or ("night" in clause.flags and times[0] < _NOON):
+        if times[0] == 0 or (Flag.NIGHT in clause.flags and times[0] < _NOON):
             times = [] if date else times  # "tonight at 1" is after midnight
         elif date:
             times = times if len(times) == 1 and not ahead else []
@@ -65,7 +66,7 @@ def read_timing(clause: Clause, now: Callable[[], datetime]) -> Timing:
     return timing
 
 
-def clock_times(clock: Clock, daypart: str | None) -> list[int]:
+def clock_times(clock: TimeOfDay, daypart: str | None) -> list[int]:
     """The minutes since midnight that it can mean."""
     minutes = int(clock.minutes)
     early = minutes % _NOON

@@ -19,6 +19,7 @@ from typing import Any
 import webcolors
 
 from bridge.commands import Language
+from bridge.routers.phrases.roles import Role
 
 _SYNTAX = re.compile(r"([()\[\]|])")
 _CLASS = re.compile(r"-([a-z]{1,4})(?= |$)")
@@ -64,7 +65,7 @@ class Vocabulary:
     verb_last: bool
     plural: str
     digits: list[list[str]]
-    entries: list[tuple[str, str, Any]]
+    entries: list[tuple[str, Role, Any]]
     """Each word with one of its roles and that role's value."""
     slips: Mapping[str, str]
     """The common word that each misspelling stands for."""
@@ -136,30 +137,30 @@ def _slips(word: str) -> Iterator[str]:
             yield word[:at] + word[at + 1 :]
 
 
-def _colors() -> Iterator[tuple[str, str, str]]:
+def _colors() -> Iterator[tuple[str, Role, str]]:
     names = set(webcolors.names()) - {"black"}
     for name in names:
-        yield name, "color", name
+        yield name, Role.COLOR, name
         for cut in range(3, len(name) - 2):
             # "hot pink", but not "light blue": there the grammar tells a shade from a lamp.
             if name[cut:] in names and name[:cut] != "light":
-                yield f"{name[:cut]} {name[cut:]}", "color", name
+                yield f"{name[:cut]} {name[cut:]}", Role.COLOR, name
 
 
-def _words(roles: Mapping[str, str | Mapping[str, str]]) -> Iterator[tuple[str, str, Any]]:
+def _words(roles: Mapping[str, str | Mapping[str, str]]) -> Iterator[tuple[str, Role, Any]]:
     for role, listed in roles.items():
         for key, pattern in {"": listed}.items() if isinstance(listed, str) else listed.items():
             value: object = key or True
             if re.fullmatch(r"-?[0-9.]+", key):
                 value = float(key)
-            elif role == "measure":
+            elif role == Role.MEASURE:
                 value = tuple(key.split())
-            yield from ((word, role, value) for word in expand(pattern))
+            yield from ((word, Role(role), value) for word in expand(pattern))
 
 
 def _verbs(
     entries: list[dict[str, Any]], endings: Mapping[str, Mapping[str, str]]
-) -> Iterator[tuple[str, str, Any]]:
+) -> Iterator[tuple[str, Role, Any]]:
     forms = {
         name: [(form, ending) for form, pattern in table.items() for ending in expand(pattern)]
         for name, table in endings.items()
@@ -173,6 +174,6 @@ def _verbs(
             for form, ending in forms[marked[1] if marked else ""]:
                 if " " in word and not marked and form != "order":
                     continue
-                yield stem + ending + rest, "verb", verb
+                yield stem + ending + rest, Role.VERB, verb
                 if form != "order":
-                    yield stem + ending + rest, form, True
+                    yield stem + ending + rest, Role(form), True

@@ -10,6 +10,7 @@ import re
 import subprocess
 import sys
 from collections.abc import Iterable
+from importlib.util import find_spec
 from itertools import islice, product
 from typing import NamedTuple
 
@@ -20,7 +21,7 @@ _PATIENCE = 10
 _log = logging.getLogger(__name__)
 
 
-class Reading(NamedTuple):
+class Pronunciation(NamedTuple):
     """In katakana."""
 
     usual: str
@@ -30,8 +31,10 @@ class Reading(NamedTuple):
     """Whether it is a word of its own, which the person may have meant."""
 
 
-def read_aloud(texts: Iterable[str]) -> dict[str, Reading]:
+def read_aloud(texts: Iterable[str]) -> dict[str, Pronunciation]:
     """Blocks for about a tenth of a second. Empty if the dictionary cannot be used."""
+    if not all(map(find_spec, ("sudachipy", "sudachidict_small"))):  # no wheels on some platforms
+        return {}
     command = [sys.executable, "-P", __file__]
     try:
         done = subprocess.run(
@@ -44,10 +47,10 @@ def read_aloud(texts: Iterable[str]) -> dict[str, Reading]:
     except (OSError, subprocess.SubprocessError) as error:
         _log.warning("Names cannot be matched by their reading: %s", error)
         return {}
-    return {text: Reading(*reading) for text, reading in json.loads(done.stdout).items()}
+    return {text: Pronunciation(*reading) for text, reading in json.loads(done.stdout).items()}
 
 
-def _look_up(texts: list[str]) -> dict[str, Reading]:
+def _look_up(texts: list[str]) -> dict[str, Pronunciation]:
     from jaconv import hira2kata
     from sudachipy import Dictionary
 
@@ -64,7 +67,7 @@ def _look_up(texts: list[str]) -> dict[str, Reading]:
             for letter in text
         ]
         possible = ["".join(way) for way in islice(product(*ways), _MOST_READINGS)]
-        readings[text] = Reading(
+        readings[text] = Pronunciation(
             usual, [usual, *possible], len(words) == 1 and not words[0].is_oov()
         )
     return readings

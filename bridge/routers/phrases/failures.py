@@ -4,11 +4,16 @@ from itertools import pairwise
 
 from bridge.commands import Note
 from bridge.routers.phrases.lexer import Token
+from bridge.routers.phrases.roles import Role
 
-_THINGS = frozenset({"device", "phrase", "kind", "head", "scene", "pin"})
-_COURTESY = frozenset({"please", "thanks", "request", "helper", "tag", "pause", "mark", "now"})
-_OTHER_FORMS = frozenset({"past", "ongoing", "negation", "condition", "link"})
-_UNITS = frozenset({"unit", "scale", "pin", "hour_mark", "meridiem", "number_mark"})
+_THINGS = frozenset({Role.DEVICE, Role.PHRASE, Role.KIND, Role.HEAD, Role.SCENE, Role.PIN})
+_COURTESY = frozenset(
+    {Role.PLEASE, Role.THANKS, Role.REQUEST, Role.HELPER, Role.TAG, Role.PAUSE, Role.MARK, Role.NOW}
+)
+_OTHER_FORMS = frozenset({Role.PAST, Role.ONGOING, Role.NEGATION, Role.CONDITION, Role.LINK})
+_UNITS = frozenset(
+    {Role.UNIT, Role.SCALE, Role.PIN, Role.HOUR_MARK, Role.MERIDIEM, Role.NUMBER_MARK}
+)
 _LONGEST = 24
 """Tokens."""
 
@@ -18,35 +23,38 @@ def looks_like_order(tokens: list[Token], *, verb_last: bool) -> bool:
     if len(tokens) > _LONGEST:
         return False
     present = {role for token in tokens for role in token.roles}
-    asked = "mark" in present and present.isdisjoint({"request", "please"})
+    asked = Role.MARK in present and present.isdisjoint({Role.REQUEST, Role.PLEASE})
     words = [token.roles for token in tokens if _COURTESY.isdisjoint(token.roles)]
-    if asked or present & {"negation", "quote"} or len(words) < 2:
+    if asked or present & {Role.NEGATION, Role.QUOTE} or len(words) < 2:
         return False
     edge = words[-1] if verb_last else words[0]
-    if "phrase" in edge:
+    if Role.PHRASE in edge:
         return not verb_last
-    verb = edge.get("verb")
-    announced = "plain" in edge and "tag" in tokens[-1].roles
+    verb = edge.get(Role.VERB)
+    announced = Role.PLAIN in edge and Role.TAG in tokens[-1].roles
     if verb is None or verb.wants or announced or not _OTHER_FORMS.isdisjoint(edge):
         return False
-    states = [roles["state"] for roles in words if "state" in roles]
+    states = [roles[Role.STATE] for roles in words if Role.STATE in roles]
     moves = verb.alone not in ("", "set", "show") or any(map(verb.action, states))
-    valued = bool(present & {"number", "color", "phrase"}) and not verb.idiomatic
+    valued = bool(present & {Role.NUMBER, Role.COLOR, Role.PHRASE}) and not verb.idiomatic
     named = any(not _THINGS.isdisjoint(roles) for roles in words if roles is not edge)
     return (moves or valued) and named
 
 
 def explain(text: str, tokens: list[Token]) -> Note:
     present = {role for token in tokens for role in token.roles}
-    if any("condition" in t.roles and not t.roles.keys() & {"or", "after_value"} for t in tokens):
+    if any(
+        Role.CONDITION in t.roles and not t.roles.keys() & {Role.OR, Role.AFTER_VALUE}
+        for t in tokens
+    ):
         return Note("phrase_condition")
-    if "vague" in present:
+    if Role.VAGUE in present:
         return Note("phrase_vague_time")
-    if unknown := [token for token in tokens if "unknown" in token.roles]:
+    if unknown := [token for token in tokens if Role.UNKNOWN in token.roles]:
         return Note("phrase_unplaced", words=text[unknown[0].start : unknown[-1].end][:60])
     for before, token in pairwise(tokens):
-        counts = "number" in token.roles and before.roles.keys().isdisjoint(
-            {"kind", "head", "room"}
+        counts = Role.NUMBER in token.roles and before.roles.keys().isdisjoint(
+            {Role.KIND, Role.HEAD, Role.ROOM}
         )
         if counts and present.isdisjoint(_UNITS):
             return Note("phrase_no_unit", number=token.text)

@@ -1,0 +1,440 @@
+"""The tokens between two conjunctions as a clause. Every token must find its place."""
+
+from bridge.routers.phrases.clauses import NAMES, NOUNS, THINGS, Clause, Target, Unplaced
+from bridge.routers.phrases.lexer import Roles, Token
+from bridge.routers.phrases.roles import Flag, Role, flags_for
+
+_FORMS = (
+    *(Flag.PAST, Flag.ONGOING, Flag.NEGATION, Flag.CONDITION, Flag.PLAIN, Flag.LINK),
+    *(Flag.WISH, Flag.INTENT, Flag.REQUEST, Flag.ABILITY),
+)
+_PLACES = frozenset({Role.ROOM, Role.HERE, Role.EVERYWHERE})
+_TIMES = ("for", "after", "at", "span", "within", "since", "hour_or_level")
+_NOTHING: Roles = {}
+# Words that do no more than flag their clause.
+_FLAGS: dict[str, Flag] = {
+    Role.PLEASE: Flag.POLITE,
+    Role.SLIGHTLY: Flag.DEGREE,
+    Role.FILLER: Flag.CHATTY,
+} | {
+    Role(flag): flag
+    for flag in (
+        *(Flag.REQUEST, Flag.MIND, Flag.THANKS, Flag.WISH, Flag.INTENT, Flag.NOW, Flag.UTTERLY),
+        *(Flag.PASSIVE, Flag.ASKS, Flag.REPORT, Flag.HISTORY, Flag.OVERALL, Flag.MARK),
+        *(Flag.COMPLAINT, Flag.ABILITY),
+    )
+}
+
+
+def _has(roles: Roles, *wanted: Role) -> bool:
+    return not roles.keys().isdisjoint(wanted)
+
+
+class ClauseReader:
+    """Each `_reader` takes the token at hand, if it can, and may look at its neighbours."""
+
+    def __init__(self, tokens: list[Token], *, verb_last: bool, excepting: bool = False) -> None:
+        self._tokens = tokens
+        self._verb_last = verb_last
+        self._index = 0
+        self._clause = Clause()
+        self._target = Target()
+        self._excepting = excepting
+        self._named = False
+        self._maybe_state: str | None = None
+
+    def read(self) -> Clause:
+        while self._index < len(self._tokens):
+            roles = self._tokens[self._index].roles
+            if not (
+                self._slot(roles)
+                or self._verb(roles)
+                or self._name(roles)
+                or self._state(roles)
+                or self._day(roles)
+                or self._noun(roles)
+                or self._qualifier(roles)
+                or self._flag(roles)
+                or self._exception(roles)
+                or (self._particle(roles) if self._verb_last else self._preposition(roles))
+            ):
+                raise Unplaced
+            self._index += 1
+        self._end_target()
+        clause, verb = self._clause, self._clause.verb
+        # "the light on the porch": that "on" is the state only if nothing else says what to do.
+        open_ended = verb and verb.weak and not verb.idiomatic
+        if self._maybe_state and open_ended and not clause.states and not clause.valued:
+            clause.states.append(self._maybe_state)
+        if self._excepting and not clause.excepted:
+            raise Unplaced
+        if self._excepting:
+            clause.flags.add(Flag.EXCEPTING)
+        return clause
+
+    def _at(self, offset: int) -> Roles:
+        index = self._index + offset
+        return self._tokens[index].roles if 0 <= index < len(self._tokens) else _NOTHING
+
+    def _ahead(self) -> Roles:
+        """The next word that is not a determiner."""
+        offset = 1
+        while (
+            Role.DETERMINER in self._at(offset)
+            and offset < 4
+            and not _has(self._at(offset), *NAMES)
+        ):
+            offset += 1
+        return self._at(offset)
+
+    def _modifies_thing(self) -> bool:
+        joined = self._verb_last and Role.OF in self._at(1)
+        return _has(self._at(1 + joined), Role.KIND, Role.HEAD, Role.DEVICE)
+
+    def _end_target(self) -> None:
+        if self._target:
+            clause = self._clause
+            (clause.excepted if self._excepting else clause.targets).append(self._target)
+        self._target = Target()
+
+    def _slot(self, roles: Roles) -> bool:
+        if Role.SLOT not in roles:
+            return False
+        clause, (slot, value) = self._clause, roles[Role.SLOT]
+        if slot in _TIMES and _has(self._at(-1), Role.DETERMINER, Role.ALL):
+            raise Unplaced  # "every 5 minutes", "the 6pm watering"
+        if slot in ("shade", "share") and self._modifies_thing():
+            clause.flags.add(Flag.ADJECTIVE)
+        elif (
+            slot == "shade"
+            and Role.DETERMINER in self._at(-1)
+            and not (self._named or Role.TINT in roles)
+        ):
+            raise Unplaced  # "the red and green lights"
+        if not self._named:
+            clause.flags.add(Flag.FRONTED if slot in _TIMES else Flag.VALUE_FIRST)
+        clause.flags |= flags_for(roles, Flag.THERMAL)
+        if slot != "old":
+            clause.fill(slot, value)
+        clause.position = roles.get(Role.POSITION, clause.position)
+        return True
+
+    def _verb(self, roles: Roles) -> bool:
+        if Role.VERB not in roles or not self._is_verb(roles):
+            return False
+        clause, verb = self._clause, roles[Role.VERB]
+        if Flag.STATIVE in clause.flags and verb.alone != "show":
+            raise Unplaced  # ついてる電気を消して picks devices by their state
+        forms = flags_for(roles, *_FORMS)
+        if clause.verb:  # "I want it switched off"
+            forms.discard(Flag.PAST)
+        if Flag.MIND in clause.flags:
+            forms.discard(Flag.ONGOING)
+        clause.flags |= forms | ({Flag.ENSURES} if verb.takes_statement else set())
+        clause.flags |= {Flag.WISH, Flag.INTENT} if verb.follows else set()
+        clause.verb = verb
+        return True
+
+    def _is_verb(self, roles: Roles) -> bool:
+        clause, after = self._clause, self._at(1)
+        if self._verb_last:
+            return clause.verb is None and not (
+                Role.LINK in roles and _has(roles, Role.STATE, *NAMES)
+            )
+        if Role.DETERMINER in self._at(-1) or (Role.PAST in roles and Role.STATE in roles):
+            return False
+        if roles[Role.VERB].follows:
+            return self._named and not clause.verb
+        if self._named and not clause.verb and roles[Role.VERB].switches and Role.PAST not in roles:
+            clause.flags.add(Flag.NOUN_FIRST)
+            return True
+        if self._named or clause.verb:  # "the lights dim" is a statement
+            governed = clause.verb and (clause.verb.any or clause.verb.wants)
+            if governed and Role.STATE in roles and after.get(Role.STATE) in ("off", "down"):
+                return True  # "I want the lights shut off"
+            return Role.PAST in roles and bool(governed or clause.flags & {Flag.ASKS, Flag.COPULA})
+        if not _has(roles, *NOUNS):
+            return bool(after) or not self._target  # "kitchen dim" is a remark too
+        # "light the lamp" and "power off the pump", but "light off" and "light level up".
+        if Role.STATE in after:
+            leads = _has(self._at(2), Role.DETERMINER, Role.PRONOUN, *NOUNS) or not _has(
+                roles, *THINGS
+            )
+            return leads and bool(roles[Role.VERB].action(after[Role.STATE]))
+        if _has(
+            after, Role.DETERMINER, Role.PRONOUN, Role.ALL, Role.EVERYTHING, Role.DEVICE, Role.PIN
+        ):
+            return True
+        return not _has(roles, Role.KIND, *NAMES) and _has(after, *THINGS)
+
+    def _name(self, roles: Roles) -> bool:
+        """A configured name is that name, whatever else the word could be."""
+        target, after = self._target, self._at(1)
+        if Role.BOARD in roles and (Role.BOARD_NOUN in after or Role.BOARD_NOUN in self._at(-1)):
+            target.board = roles[Role.BOARD]
+        elif Role.ROOM in roles and not (Role.DEVICE in roles and target.room):
+            if target.room not in (None, roles[Role.ROOM]):
+                raise Unplaced
+            target.room = roles[Role.ROOM]
+            target.board = target.board or roles.get(Role.BOARD)
+            target.flags |= {Flag.ROOM_LAST} if self._named else set()
+        elif _has(roles, *NAMES):
+            target.nouns.append(self._tokens[self._index])
+            target.measure = roles.get(Role.MEASURE, target.measure)
+            self._named = True
+        elif Role.PART in roles and self._is_part(roles):
+            target.parts.append(roles[Role.PART])
+            target.board = target.board or roles.get(Role.BOARD)
+        else:
+            return False
+        return True
+
+    def _is_part(self, roles: Roles) -> bool:
+        """Whether a word from inside a name stands for that name: "the lower light"."""
+        if roles.keys() <= {Role.PART, Role.BOARD, Role.COLOR, Role.POSITION, Role.LEVEL}:
+            return True
+        leads = self._verb_last or Role.DETERMINER in self._at(-1)
+        modifies = self._modifies_thing() or not (self._verb_last or self._at(1))
+        return (
+            leads
+            and modifies
+            and not _has(roles, *THINGS, *_PLACES, Role.OF, Role.DETERMINER, Role.ATTRIBUTE)
+        )
+
+    def _state(self, roles: Roles) -> bool:
+        state = roles.get(Role.STATE) or self._state_by_place(roles)
+        if not state:
+            return False
+        clause, before_noun = self._clause, _has(self._ahead(), *NOUNS)
+        clause.position = roles.get(Role.POSITION, clause.position)
+        if self._verb_last:  # オンにして, 点滅をして, オンでお願い
+            after, beyond = self._at(1), self._at(2)
+            self._index += (
+                Role.TO in after
+                or (Role.OBJECT in after and _has(beyond, Role.VERB, Role.PLEASE))
+                or (Role.PLACE in after and Role.PLEASE in beyond)
+            )
+        elif Role.OF in roles and self._named and before_noun:
+            self._maybe_state = state
+            return True
+        elif Role.DETERMINER in self._at(-1) or (clause.states and self._modifies_thing()):
+            clause.flags.add(Flag.ADJECTIVE)  # "turn on the down lights"
+        if before_noun and not self._named:
+            clause.flags.add(Flag.STATE_FIRST)
+        if self._excepting and self._target:
+            self._end_target()
+            self._excepting = False
+        if _has(roles, Role.VERB, Role.DESCRIPTIVE):
+            clause.flags.add(Flag.VERBAL)
+        clause.states.append(state)
+        return True
+
+    def _state_by_place(self, roles: Roles) -> str | None:
+        """A word that elsewhere only describes: "get the fan going", 暗い照明にして."""
+        verb = self._clause.verb
+        if (
+            Role.UNDERWAY in roles
+            and verb
+            and self._named
+            and Flag.COPULA not in self._clause.flags
+        ):
+            return "on" if verb.action("on") else None
+        wanted = Role.ATTRIBUTIVE in roles and Role.MASS in self._at(1) and Role.TO in self._at(2)
+        return roles[Role.ATTRIBUTIVE] if wanted else None
+
+    def _day(self, roles: Roles) -> bool:
+        clause = self._clause
+        if Role.EACH in roles and Role.DAYPART in self._at(1):
+            clause.days.append("day")
+            return True
+        if not _has(roles, Role.EVERY, Role.WEEKDAY, Role.MERIDIEM, Role.DAYPART, Role.DATE):
+            return False
+        if self._excepting and not self._target:
+            raise Unplaced  # "except weekends"
+        clause.days += [roles[role] for role in (Role.EVERY, Role.WEEKDAY) if role in roles]
+        clause.flags |= flags_for(roles, Flag.WEEKDAY)
+        if Role.DATE in roles:
+            clause.fill("date", roles[Role.DATE])
+        if daypart := roles.get(Role.MERIDIEM) or roles.get(Role.DAYPART):
+            clause.flags |= {Flag.NIGHT} if daypart == "night" else set()
+            known = clause.slots.get("daypart")
+            if known == "night":  # "tonight at 1am"
+                clause.slots["daypart"] = daypart
+            elif not (known and daypart == "night"):
+                clause.fill("daypart", daypart)
+        self._index += self._verb_last and _has(
+            self._at(1), Role.OF, Role.TOPIC, Role.TO, Role.WITH
+        )
+        return True
+
+    def _noun(self, roles: Roles) -> bool:
+        clause, target, after = self._clause, self._target, self._at(1)
+        if Role.PIN in roles or (Role.NUMBER in roles and Role.PIN in after):
+            number = roles if Role.NUMBER in roles else after
+            if Role.NUMBER not in number or target.pin is not None:
+                raise Unplaced
+            target.pin = number[Role.NUMBER]
+            self._index += 1
+        elif Role.MODE in roles and _has(self._at(-1), Role.SLOT, Role.STATE) and self._named:
+            pass  # "set the lights to dim mode"
+        elif Role.SCENE_NOUN in roles:
+            target.flags.add(Flag.SCENE_NOUN)
+        elif (
+            Role.MEASURE in roles
+            and Role.REPORT not in roles
+            and not (Role.ATTRIBUTE in roles and self._named)
+        ):
+            target.measure = roles[Role.MEASURE]
+            clause.flags |= flags_for(roles, Flag.ASKS)
+        elif Role.KIND in roles or (Role.HEAD in roles and Role.ATTRIBUTE not in roles):
+            target.nouns.append(self._tokens[self._index])
+        elif Role.ATTRIBUTE in roles and not self._modifies_thing():  # not "the power LED"
+            clause.attributes.add(roles[Role.ATTRIBUTE])
+            clause.flags |= flags_for(roles, Flag.LUMINOUS)
+        else:
+            return Role.NUMBER in roles and self._number(roles[Role.NUMBER])
+        self._named = True
+        return True
+
+    def _number(self, number: float) -> bool:
+        """One without a unit or a marker: "one light", "lamp two", "set the lamp 40"."""
+        target, after = self._target, self._at(1)
+        if number == 1 and not self._named and _has(after, Role.OF, *NOUNS):
+            target.flags.add(Flag.ONE)
+            self._index += Role.OF in after
+        elif number < 10 and target.nouns:
+            noun = target.nouns[-1]
+            target.nouns[-1] = noun._replace(roles={**noun.roles, "numbered": number})
+        elif number >= 10 and (
+            not after or _has(after, Role.PLEASE, Role.THANKS, Role.NOW, Role.MARK)
+        ):
+            self._clause.fill("bare", number)
+        else:
+            return False
+        return True
+
+    def _qualifier(self, roles: Roles) -> bool:
+        target, before, ahead = self._target, self._at(-1), self._ahead()
+        if Role.EACH in roles and not _has(ahead, *NOUNS):
+            return False
+        if flags := flags_for(
+            roles,
+            Flag.ALL,
+            Flag.EVERYTHING,
+            Flag.EVERYWHERE,
+            Flag.HERE,
+            Flag.ONE,
+        ):
+            target.flags |= flags
+            self._named = self._named or Flag.EVERYTHING in flags
+        elif Role.PRONOUN in roles and not (Role.DETERMINER in roles and _has(ahead, *NOUNS)):
+            target.flags |= {Flag.PRONOUN} | flags_for(roles, Flag.THEM)
+            self._named = True
+        elif Role.DETERMINER in roles and _has(ahead, Role.SLOT, Role.STATE, *NOUNS):
+            if not self._named and Role.HERE not in ahead:
+                self._clause.flags.add(Flag.DETERMINED)
+            if Role.INDEFINITE in roles and _has(ahead, *THINGS):
+                target.flags |= {Flag.ONE, Flag.INDEFINITE}
+            target.flags |= flags_for(roles, Flag.POINTING)
+        elif Role.BOARD in roles:
+            target.board = roles[Role.BOARD]
+        elif Role.POSITION in roles and not self._clause.position:
+            self._clause.fill("position", roles[Role.POSITION])
+        else:  # "the desk board", "lamp number 2"
+            beside = {*before, *self._at(1)}
+            return (
+                (Role.BOARD_NOUN in roles and Role.BOARD in beside)
+                or (Role.DEVICE_NOUN in roles and _has(before, Role.DEVICE, Role.KIND))
+                or (Role.ROOM_NOUN in roles and Role.ROOM in before)
+                or (
+                    Role.NUMBER_MARK in roles
+                    and self._named
+                    and bool(beside & {Role.NUMBER, Role.DEVICE})
+                )
+            )
+        return True
+
+    def _flag(self, roles: Roles) -> bool:
+        clause = self._clause
+        flags = {_FLAGS[role] for role in roles if role in _FLAGS}
+        if Role.SOFTENER in roles and not self._index:
+            flags.add(Flag.SOFTENER)
+        if Role.EXCESS in roles and _has(self._at(1), Role.STATE, Role.SLOT):
+            return False  # "lights too low"
+        if Role.AMOUNT in roles:
+            clause.fill("amount", roles[Role.AMOUNT])
+        elif Role.HELPER in roles and clause.verb:
+            flags.add(Flag.HELPER)
+        elif Role.TAG in roles and (clause.verb or Flag.POLITE in clause.flags):
+            flags.add(Flag.TAG)
+        elif Role.BACK in roles and _has(self._at(1), Role.STATE, Role.SLOT):
+            flags.add(Flag.CHATTY)
+        elif Role.STATIVE in roles:
+            flags.add(Flag.STATIVE)
+        elif Role.COPULA in roles and not self._is_possessive(roles):
+            inverted = not (self._named or clause.verb or self._verb_last)
+            flags.add(Flag.ASKS if inverted else Flag.COPULA)
+        elif Role.ASKER in roles and self._index:
+            flags.add(Flag.MARK)
+        elif Role.NEGATION in roles and clause.flags & {Flag.STATIVE, Flag.ASKS}:
+            flags.add(Flag.NEGATION)
+        elif not flags and not (Role.OR in roles and Flag.ASKS in clause.flags):
+            return False
+        clause.flags |= flags
+        return True
+
+    def _is_possessive(self, roles: Roles) -> bool:
+        owner = self._target.named or self._target.placed
+        return Role.OF in roles and owner and _has(self._at(1), *NOUNS)
+
+    def _exception(self, roles: Roles) -> bool:
+        clause = self._clause
+        if Role.EXCEPT in roles or (
+            Role.BUT in roles and self._target.flags & {Flag.ALL, Flag.EVERYTHING}
+        ):
+            self._end_target()
+            self._excepting = True
+            return bool(self._at(1))
+        if Role.EXCEPTED in roles and self._target:  # ランプ以外
+            self._end_target()
+            clause.excepted, clause.targets = clause.excepted + clause.targets, []
+            return True
+        return False
+
+    def _preposition(self, roles: Roles) -> bool:
+        """It ties a place, or a second noun, to the first: "close to the window" has none."""
+        clause, ahead = self._clause, self._ahead()
+        if Role.BEFORE_VALUE in roles and self._named and Role.STATE in ahead:
+            return not clause.valued  # "set it to off", but not "half as bright"
+        asking = bool(clause.flags & {Flag.REPORT, Flag.HISTORY, Flag.ASKS})
+        anchored = self._named or clause.valued or asking or Role.COPULA in roles
+        shade = "color" in clause.attributes and ahead.get(Role.SLOT, ("",))[0] == "shade"
+        tied = _has(ahead, *_PLACES) or (anchored and _has(ahead, *NOUNS)) or shade
+        return Role.OF in roles and bool(tied)
+
+    def _particle(self, roles: Roles) -> bool:
+        """Each needs a noun before it: after a verb, と and も make a condition."""
+        clause, before = self._clause, self._at(-1)
+        if Role.SLOT in before:  # but 7時の水やり is a job, not a time to act at
+            return Role.OBJECT in roles or (Role.OF in roles and before[Role.SLOT][0] not in _TIMES)
+        nominal = (
+            Role.PRONOUN,
+            Role.ONE,
+            Role.NUMBER,
+            Role.NUMBER_MARK,
+            Role.EXCEPTED,
+            Role.FILLER,
+            Role.STATIVE,
+        )
+        if not _has(before, *NOUNS, *nominal, Role.BOARD_NOUN):
+            return False
+        if Role.WITH in roles or (Role.ALSO in roles and _has(self._at(1), *THINGS)):
+            self._end_target()
+            return bool(self._at(1))
+        if _has(roles, Role.TOPIC, Role.SUBJECT):
+            clause.flags.add(Flag.TOPIC if Role.TOPIC in roles else Flag.SUBJECT)
+            return True
+        if _has(roles, Role.TO, Role.PLACE):  # ライトにつけて fastens something to the light
+            described = bool(clause.flags & {Flag.ADJECTIVE, Flag.STATE_FIRST})
+            return described or _has(before, *_PLACES, Role.SCENE, Role.SCENE_NOUN)
+        return _has(roles, Role.OF, Role.OBJECT)
