@@ -2,10 +2,9 @@
 
 import asyncio
 import codecs
-import os
 import sys
 import threading
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator
 from contextlib import suppress
 
 from bridge.commands import MAX_MESSAGE
@@ -13,7 +12,7 @@ from bridge.commands import MAX_MESSAGE
 _CHUNK = 65536
 
 
-async def read_lines() -> AsyncIterator[tuple[list[str], bool]]:
+async def read_lines() -> AsyncGenerator[tuple[list[str], bool], None]:
     """The non-empty lines of each read, and whether it only continues the read before it.
 
     A line that is far too long is cut, still over the limit.
@@ -23,11 +22,13 @@ async def read_lines() -> AsyncIterator[tuple[list[str], bool]]:
     wanted = threading.Semaphore()
 
     def read() -> None:
-        # A daemon thread on the bare descriptor: a blocked read must not hold up the exit.
+        # A daemon thread on the unbuffered stream: a blocked read must not hold up the exit.
+        # Unlike `os.read`, that stream gives UTF-8 from a Windows console too.
         chunk = b"start"
         while chunk and wanted.acquire():
             try:
-                chunk = os.read(sys.stdin.fileno(), _CHUNK)
+                with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as stream:
+                    chunk = stream.read(_CHUNK)
             except OSError:
                 chunk = b""
             with suppress(RuntimeError):  # the loop has closed

@@ -5,14 +5,18 @@ import json
 import os
 import re
 import sys
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
+from contextlib import ExitStack, aclosing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from time import perf_counter
 from typing import Any
 
 from bridge.chat.charts import chart_title, sparkline
 from bridge.chat.lines import read_lines
+from bridge.chat.output import standard_output
+from bridge.chat.typeahead import complete_line
 from bridge.chat.voice import MAX_BYTES, Listener
 from bridge.commands import Note, Notice, Person, Refusal, Result, normalize
 from bridge.conversation import Conversation, Event, Reply, StateChanged
@@ -28,38 +32,22 @@ _STOP_WAITS = 0.25
 _COLORS = {"✓": "32", "✗": "31", "?": "33", "◷": "36", "–": "2", "!": "33", "│": "2"}
 
 
-def show(reply: Reply, *, as_json: bool, **more: Any) -> None:
-    if as_json:
-        # ASCII, so that no reader can mistake a character such as U+2028 for the line's end.
-        print(json.dumps(reply.as_json() | more), flush=True)
-    else:
-        _print(reply.body)
+def show(reply: Reply, *, as_json: bool) -> None:
+    """For a command that has no bridge to hold up."""
+    text = _json_line(reply) if as_json else _printable(reply.body, colored=sys.stdout.isatty())
+    print(text, end="", flush=True)
 
 
-def _printable(text: str) -> list[str]:
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "\ufffd", text).split("\n")
+def _json_line(reply: Reply, **more: Any) -> str:
+    # ASCII, so that no reader can mistake a character such as U+2028 for the line's end.
+    return json.dumps(reply.as_json() | more) + "\n"
 
 
-def _colored(text: str, mark: str) -> str:
-    return f"\x1b[{_COLORS[mark]}m{text}\x1b[0m" if mark in _COLORS else text
-
-
-def _print(text: str) -> None:
-    lines = _printable(text)
-    if sys.stdout.isatty():
-        lines = [_colored(line, line[:1]) for line in lines]
-    print(*lines, sep="\n", flush=True)
-
-
-def _print_above(text: str) -> None:
-    """What is half typed must stay in view: it is still going to be sent."""
-    from rich.cells import chop_cells
-
-    width = os.get_terminal_size(sys.stdout.fileno()).columns or 80  # a serial console says 0
-    for line in _printable(text):
-        for row in chop_cells(line, width):
-            # Go down a row and save the place, push the typed row into it, write, and return.
-            print(f"\x1bD\x1b7\x1b[A\x1b[L\r{_colored(row, line[:1])}\x1b8", end="", flush=True)
+def _printable(text: str, *, colored: bool) -> str:
+    lines = re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "\ufffd", text).split("\n")
+    if colored:
+        lines = [f"\x1b[{_COLORS[x[0]]}m{x}\x1b[0m" if x[:1] in _COLORS else x for x in lines]
+    return "".join(f"{line}\n" for line in lines)
 
 
 def _read_audio(file: str) -> bytes:
@@ -77,17 +65,27 @@ class Terminal:
         as_json: bool,
         controls: Mapping[str, Control],
         pins: Callable[[], object] | None,
+        history: Path | None = None,
     ) -> None:
+        """`history` is the file that keeps what a person has typed."""
         self._conversation = conversation
         self._listener = listener
         self._as_json = as_json
         self._controls = controls
         self._pins = pins
         self._interactive = sys.stdin.isatty() and not as_json
+        self._history = history
+        self._editing = False
+        self._exits = ExitStack()
+        self._out = self._exits.enter_context(standard_output())
         self._changed: set[str] = set()
         self._busy = 0
         self._unanswered: dict[asyncio.Task[None], asyncio.Event] = {}
         """Each line's task, oldest first, with the event that lets it begin."""
+
+    def close(self) -> None:
+        """Give the last of the output a moment to be taken."""
+        self._exits.close()
 
     async def chat(self) -> None:
         """Until the input ends and all of it is answered.
@@ -96,10 +94,9 @@ class Terminal:
         the one before, except for a `stop` that arrives while they are held up.
         """
         disconnect = self._conversation.events.connect(self._on_event)
-        self._prompt()
         try:
-            async with asyncio.TaskGroup() as group:
-                async for lines, continued in read_lines():
+            async with asyncio.TaskGroup() as group, aclosing(self._input()) as entered:
+                async for lines, continued in entered:
                     hurried = 0 if continued else await self._make_way(lines)
                     for index, line in enumerate(lines):
                         self._start(group, line, at_once=index < hurried)
@@ -114,12 +111,22 @@ class Terminal:
         finally:
             disconnect()
 
+    def _input(self) -> AsyncGenerator[tuple[list[str], bool], None]:
+        self._editing = self._interactive and self._out.isatty() and os.getenv("TERM") != "dumb"
+        if not self._editing:
+            self._prompt()
+            return read_lines()
+        from bridge.chat.editor import Editor
+
+        complete = partial(complete_line, self._conversation, [*self._controls, "/voice"])
+        return Editor(self._out, complete, self._history).lines()
+
     def notice(self, notice: Notice) -> None:
         text = self._conversation.wording.notes(notice.notes, self._conversation.config.language)
         if self._as_json:
             print(text, file=sys.stderr, flush=True)
         else:
-            self._interject(f"! {text}")
+            self._print(f"! {text}")
 
     async def _make_way(self, lines: list[str]) -> int:
         """How many of these lines may not wait their turn: all up to a stop that is held up."""
@@ -157,13 +164,14 @@ class Terminal:
         if before:
             await before
         self._busy -= 1
-        show(
-            reply,
-            as_json=self._as_json,
-            **({"pins": self._pins()} if self._pins and self._as_json else {}),
-        )
+        if self._as_json:
+            self._out.write(_json_line(reply, **({"pins": self._pins()} if self._pins else {})))
+        else:
+            self._print(reply.body)
         self._show_changes()
         self._prompt()
+        if not self._interactive:  # a script's lines go no faster than their replies are read
+            await self._out.writer.written()
 
     async def _answer(self, line: str) -> Reply:
         word, *rest = normalize(line).split() or [""]
@@ -207,11 +215,11 @@ class Terminal:
 
     def _show_later(self) -> None:
         if not self._busy and self._changed:
-            self._interject(self._take_changes())
+            self._print(self._take_changes())
 
     def _show_changes(self) -> None:
         if self._changed:
-            _print(self._take_changes())
+            self._print(self._take_changes())
 
     def _take_changes(self) -> str:
         """A line for each board on which something has moved, with all of its outputs."""
@@ -231,12 +239,11 @@ class Terminal:
                 shown.append(f"{'●' if state.on else '○'} {device.name}{level}")
         return shown
 
-    def _interject(self, text: str) -> None:
-        if self._interactive and sys.stdout.isatty():
-            _print_above(text)
-        else:
-            _print(text)
+    def _print(self, text: str) -> None:
+        # Without the editor, a classic Windows console would show the escape codes.
+        colored = self._editing or (sys.platform != "win32" and self._out.isatty())
+        self._out.write(_printable(text, colored=colored))
 
     def _prompt(self) -> None:
-        if self._interactive and not self._busy:
-            print("> ", end="", flush=True)
+        if self._interactive and not (self._editing or self._busy):
+            self._out.write("> ")
