@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from ipaddress import IPv4Address, ip_address
 from urllib.parse import urlsplit
 
+from bridge import trust
 from bridge.config import Config, ConfigError
 
 PORTS = {"mqtt": 1883, "mqtts": 8883}
@@ -74,9 +75,9 @@ def lan_addresses() -> list[str]:
 
 
 def tls_context(config: Config) -> ssl.SSLContext:
-    """Trusts `mqtt.ca_file` alone or, without one, what the system trusts."""
+    """Trusts `mqtt.ca_file` alone or, without one, the usual roots."""
     try:
-        return ssl.create_default_context(cafile=config.mqtt.ca_file)
+        return trust.tls_context(config.mqtt.ca_file)
     except OSError as error:
         reason = (
             "it is not a PEM certificate" if isinstance(error, ssl.SSLError) else error.strerror

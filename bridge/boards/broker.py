@@ -12,7 +12,6 @@ import itertools
 import logging
 import socket
 from collections.abc import Iterable
-from typing import Any
 
 from amqtt.adapters import ReaderAdapter, StreamWriterAdapter
 from amqtt.broker import Broker
@@ -33,6 +32,7 @@ log = logging.getLogger(__name__)
 MAX_PACKET = 4096
 MAX_UNSENT = 256 * 1024
 LOGIN_TIMEOUT = 10.0
+ACCEPT_PAUSE = 0.05
 
 # amqtt warns of every port scan and dropped socket. What a user can act on is in `refused`.
 logging.getLogger("amqtt").setLevel(logging.CRITICAL)
@@ -131,7 +131,8 @@ class EmbeddedBroker(Broker):  # type: ignore[misc]
         super().__init__(BrokerConfig(listeners=listeners, plugins={}))
         self._passwords = {login.user: (login.password or "").encode() for login in logins}
         self._down_topics = {down_topic(user) for user in self._passwords}
-        self._clients: dict[_Client, asyncio.Task[Any]] = {}
+        self._clients: set[_Client] = set()
+        self._serving: set[asyncio.Task[None]] = set()
         self._named: dict[tuple[str, str], _Client] = {}
         self._serial_numbers = itertools.count()
         self.refused: set[str] = set()
@@ -143,21 +144,25 @@ class EmbeddedBroker(Broker):  # type: ignore[misc]
                 # macOS and Windows would share the port with a broker on loopback, such as
                 # Mosquitto by default. The boards would then reach us, and we would reach that.
                 socket.create_server(("127.0.0.1", address.port)).close()
-            self._listener = await asyncio.start_server(
-                self._serve, address.host, address.port, backlog=1024, start_serving=False
+            family = socket.AF_INET6 if ":" in address.host else socket.AF_INET
+            self._listener = socket.create_server(
+                (address.host, address.port), family=family, backlog=1024
             )
-            await self._listener.start_serving()
         except OSError as error:
             raise LinkError(_cannot_listen(address, error)) from error
+        self._listener.setblocking(False)
         await self.start()
-        host, port = self._listener.sockets[0].getsockname()[:2]
+        self._accepting = asyncio.create_task(self._accept())
+        host, port = self._listener.getsockname()[:2]
         self.address = Address({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port)
 
     async def close(self) -> None:
+        self._accepting.cancel()
+        await asyncio.wait([self._accepting])
         self._listener.close()
         for client in self._clients:
             client.drop()
-        await asyncio.gather(*self._clients.values())
+        await asyncio.gather(*self._serving)
         await self.shutdown()
 
     def route(self, sender: Session, packet: PublishPacket) -> None:
@@ -174,18 +179,34 @@ class EmbeddedBroker(Broker):  # type: ignore[misc]
             if handler and handler.writer:
                 handler.writer.write(data)
 
-    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        client, task = _Client(reader, writer), asyncio.current_task()
-        assert task
-        self._clients[client] = task
+    async def _accept(self) -> None:
+        """In place of asyncio's server, which on Windows closes for good when one accept fails."""
+        while True:
+            try:
+                accepted, _ = await asyncio.get_running_loop().sock_accept(self._listener)
+            except OSError:  # the client has gone already, or this process is out of sockets
+                log.debug("Could not accept an MQTT client", exc_info=True)
+                await asyncio.sleep(ACCEPT_PAUSE)
+                continue
+            self._serving.add(task := asyncio.create_task(self._serve(accepted)))
+            task.add_done_callback(self._serving.discard)
+
+    async def _serve(self, accepted: socket.socket) -> None:
         try:
-            if self._listener.is_serving():
+            accepted.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            client = _Client(*await asyncio.open_connection(sock=accepted))
+        except OSError:
+            accepted.close()
+            return
+        self._clients.add(client)
+        try:
+            if not self._accepting.done():
                 await self.external_connected(client, client, "default")
         except Exception:  # whatever a stranger's bytes make amqtt raise ends that socket alone
             log.debug("Dropped an MQTT client", exc_info=True)
         finally:
             client.drop()
-            del self._clients[client]
+            self._clients.remove(client)
             if client.name and self._named.get(client.name) is client:
                 del self._named[client.name]
 

@@ -13,7 +13,7 @@ _WIFI = {
     "password": "The Wi-Fi password was refused. Correct WIFI_PASSWORD, and {flash}.",
     "unseen": (
         "It cannot see the Wi-Fi network. Boards see only 2.4 GHz, not 5 GHz. Check that, the "
-        "distance, and the spelling and case of WIFI_SSID, and {flash}."
+        "distance, and the spelling and case of WIFI_SSID, and {flash}.{radio}"
     ),
     "security": (
         "The Wi-Fi network's security does not suit it. Use WPA2 with WIFI_PASSWORD, or "
@@ -21,9 +21,13 @@ _WIFI = {
     ),
     "failed": (
         "It could not join Wi-Fi, or was given no address. Check WIFI_PASSWORD, the signal, and "
-        "that the router admits new devices."
+        "that the router admits new devices.{radio}"
     ),
 }
+_PICO_RADIO = (
+    " A Pico W sees channels 12 and 13 only if WIFI_COUNTRY in .env allows them (WIFI_COUNTRY=JP)."
+    " If the router offers only WPA3, let it offer WPA2 too."
+)
 _MQTT = {
     "starting": "It is on Wi-Fi, and still trying {broker}. Ask again in 15 seconds.",
     "dns": "It is on Wi-Fi, but cannot look up {host}. Put an IP address in mqtt.advertise.",
@@ -93,6 +97,7 @@ def explain(config: Config, introduction: Mapping[str, Any]) -> str | None:
         flash=flash,
         login_fix=login_fix,
         now=now,
+        radio=_PICO_RADIO if str(introduction.get("model")).startswith("pico") else "",
     )
 
 

@@ -7,6 +7,7 @@ a board whose output is not drained loses it.
 import asyncio
 import contextlib
 import errno
+import platform
 import socket
 import sys
 import threading
@@ -15,6 +16,7 @@ from queue import SimpleQueue
 from typing import Self
 
 import serial
+from serial.tools import list_ports
 from serial.urlhandler import protocol_socket
 
 from bridge.boards.link import LinkError, guarded
@@ -23,6 +25,7 @@ from firmware.protocol import MAX_FRAME, PREFIX
 BAUD = 115200
 WRITE_TIMEOUT = 2.0
 MAX_UNSENT_FRAMES = 32
+_SILICON_LABS = 0x10C4
 
 
 class _SocketSerial(protocol_socket.Serial):
@@ -138,11 +141,23 @@ def open_device(name: str, dtr: bool, rts: bool) -> serial.SerialBase:
         if not name.startswith("rfc2217://"):  # which refuses one, and has its own
             device.write_timeout = WRITE_TIMEOUT
         # Set before opening: RTS without DTR, however briefly, resets an ESP32.
-        device.dtr, device.rts = dtr, rts
+        staggered = _staggers_lines(name)
+        device.dtr, device.rts = dtr and not staggered, rts and not staggered
         device.open()
+        if staggered:
+            device.dtr = dtr
+            device.rts = rts
     except Exception as error:  # pyserial lets termios' errors through, among others
         raise LinkError(_explain(name, error)) from error
     return device
+
+
+def _staggers_lines(name: str) -> bool:
+    """Windows' CP210x driver raises RTS before DTR at the first opening after power-on."""
+    return platform.system() == "Windows" and any(
+        port.vid == _SILICON_LABS and port.device.upper() == name.upper()
+        for port in list_ports.comports()
+    )
 
 
 def release_device(device: serial.SerialBase) -> None:

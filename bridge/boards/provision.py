@@ -1,5 +1,6 @@
 """What a board is told about itself when it is flashed."""
 
+import re
 import time
 from base64 import b64encode
 from typing import Any
@@ -47,7 +48,12 @@ def _wifi(board: str, secrets: Secrets) -> dict[str, str]:
             "WIFI_PASSWORD cannot be right: a Wi-Fi password has 8 to 64 characters. "
             "Put it in single quotes if it holds a #."
         )
-    return {"ssid": ssid, "password": password}
+    wifi = {"ssid": ssid, "password": password}
+    if country := secrets.get("WIFI_COUNTRY"):
+        if not re.fullmatch("[A-Za-z]{2}", country):
+            raise ConfigError("WIFI_COUNTRY must be a country's two letters, such as JP, GB or US.")
+        wifi["country"] = {"UK": "GB"}.get(country.upper(), country.upper())
+    return wifi
 
 
 def _mqtt(config: Config, board: str, secrets: Secrets) -> dict[str, Any]:

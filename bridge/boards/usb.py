@@ -12,6 +12,7 @@ from typing import Any
 from serial.tools import list_ports
 from serial.tools.list_ports_common import ListPortInfo
 
+from bridge.boards import adapters
 from bridge.boards.link import LinkError
 from bridge.boards.port import Port
 from bridge.config import Board
@@ -36,6 +37,18 @@ _STOCK_NAME = re.compile(r"serial|uart|rs232|usb2\.0-ser|cp210|ft23", re.IGNOREC
 def candidates(model: str) -> list[ListPortInfo]:
     """The ports that a running board of this model might be on."""
     return [port for port in _ports() if _fits(model, port)]
+
+
+def may_open(port: ListPortInfo) -> bool:
+    """Whether it may be opened unasked. Only a Pico's id says that MicroPython is behind it."""
+    return (port.vid, port.pid) in _PICO or adapters.is_known(port)
+
+
+def remember(board: str, port: str) -> None:
+    """Let `port: auto` open the adapter of this port from now on."""
+    for info in _ports():
+        if _real_name(info.device) == _real_name(port) and (info.vid, info.pid) not in _PICO:
+            adapters.remember(board, info)
 
 
 async def ask(
@@ -136,6 +149,13 @@ class Finder:
         now, seen = asyncio.get_running_loop().time(), self._seen.get(key)
         if not boards or (seen and now < seen.ask_again and seen.board not in self._wishes):
             return
+        if not may_open(info):
+            remark = (
+                f"{info.device} was not opened, as that could restart another machine: if it is "
+                f"the board, set `port: {info.device}`."
+            )
+            self._seen[key] = _Seen(remark, ask_again=now + SCAN_PAUSE)
+            return
         # Boards that need different DTR and RTS are tried with each setting in turn.
         for dtr, rts in dict.fromkeys((board.dtr, board.rts) for board in boards):
             try:
@@ -146,7 +166,7 @@ class Finder:
             if name is not None:
                 break
         # Opening an adapter may restart what is behind it, so a stranger there is asked only once.
-        again = math.inf if (info.vid, info.pid) in _ADAPTERS and not name else now + ASK_AGAIN
+        again = math.inf if (info.vid, info.pid) not in _PICO and not name else now + ASK_AGAIN
         remark = f"{info.device} is the board {name}." if name else f"{info.device} did not answer."
         self._seen[key] = _Seen(remark, name, again)
 
@@ -190,6 +210,6 @@ def _not_found(board: Board, remarks: list[str]) -> str:
     if not remarks:
         return f"No {board.model} is on USB. Plug it in with a data cable, or name its `port`."
     return (
-        f"It is not on USB. {' '.join(remarks)} "
-        f"Run `pintalk flash {board.name}` if it has no firmware yet, and plug it in again."
+        f"It was not found on USB. {' '.join(remarks)} "
+        f"Run `pintalk flash {board.name}` if it has not been flashed on this machine."
     )

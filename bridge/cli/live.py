@@ -103,15 +103,14 @@ async def _why_offline(bridge: Bridge, board: Board) -> str:
         return f"{board.name} is offline. {reason}"
     return (
         f"{board.name} has not reached the broker. Check that it has power and that you have run "
-        f"{flash}. Plug it into this machine's USB and check again, and it will say what is wrong."
+        f"{flash}. Plug it into the USB socket where it was flashed, or name its `port`, and "
+        "check again: it will say what is wrong."
     )
 
 
 async def _ask_over_usb(config: Config, board: Board) -> str | None:
-    ports = (
-        [board.port] if board.port != "auto" else [p.device for p in usb.candidates(board.model)]
-    )
-    for name in ports:
+    found = [port.device for port in usb.candidates(board.model) if usb.may_open(port)]
+    for name in found if board.port == "auto" else [board.port]:
         with suppress(LinkError, TimeoutError):
             # Opening the port may restart the board, so it stays open while the board tries again.
             port = await Port.open(name, board.dtr, board.rts)

@@ -47,7 +47,10 @@ def drive_at(path: Path) -> Drive | None:
 
 
 def drives() -> list[Drive]:
-    found = (drive_at(Path(partition.mountpoint)) for partition in psutil.disk_partitions())
+    # psutil lists only mounts of a device's path, and macOS mounts FAT from `msdos://disk4s1/`.
+    # The other mounts that it leaves out stay untouched: reading a network's can hang.
+    fat = [it for it in psutil.disk_partitions(all=True) if it.device.startswith("msdos://")]
+    found = (drive_at(Path(it.mountpoint)) for it in [*psutil.disk_partitions(), *fat])
     return [drive for drive in found if drive]
 
 

@@ -17,8 +17,12 @@ _HEAD = 0x9000
 """The bootloader and the partition table. No program starts without them."""
 
 
+class _NoBootloader(FlashError):
+    pass
+
+
 class Bootloader:
-    """The chip stays in it between calls, so a BOOT button needs pressing only once."""
+    """A chip that is in it already is never reset, so a BOOT button needs pressing only once."""
 
     def __init__(self, port: str) -> None:
         self.port = port
@@ -69,7 +73,14 @@ class Bootloader:
         data: bytes = b"",
     ) -> tuple[str, bytes]:
         """What esptool said, and what the file `data` then holds."""
+        with suppress(_NoBootloader):
+            as_it_is = f"{options} --before no-reset --connect-attempts 1"
+            return self._call(baud, as_it_is, command, advance, data)
+        return self._call(baud, options, command, advance, data)
 
+    def _call(
+        self, baud: int, options: str, command: str, advance: Advance | None, data: bytes
+    ) -> tuple[str, bytes]:
         def hear(line: str) -> None:
             if advance and (percent := re.search(r"(\d+(\.\d+)?) ?%", line)):
                 advance(float(percent[1]) / 100)
@@ -84,4 +95,5 @@ class Bootloader:
             if worked:
                 return output, file.read_bytes()
         fault = re.search(r"error occurred: (.*)", output)
-        raise FlashError(f"esptool says: {fault[1]}" if fault else "esptool got no answer.")
+        failure = FlashError if "Connected to" in output else _NoBootloader
+        raise failure(f"esptool says: {fault[1]}" if fault else "esptool got no answer.")

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from bridge.boards import usb
 from bridge.boards.link import LinkError
 from bridge.commands import Note
 from bridge.config import Board, Config, Secrets
@@ -59,6 +60,7 @@ class Flasher:
         with _undoing(remote.restart):
             self._install_files(remote, survey)
         board = self._board
+        usb.remember(board.name, remote.port)
         over = "Wi-Fi" if board.link == "mqtt" else "USB"
         with self._terminal.progress(f"Restarting {board.name}, and waiting for it on {over}"):
             remote.restart()

@@ -17,6 +17,7 @@ from bridge.config import Secrets
 from bridge.flash.builds import BUILDS, OLDEST, Build
 from bridge.flash.errors import FlashError
 from bridge.flash.terminal import Advance, Terminal
+from bridge.trust import tls_context
 
 SOURCE = "https://micropython.org/resources/firmware"
 MAX_BYTES = 32 << 20
@@ -71,7 +72,9 @@ def fetch_release(build: Build, secrets: Secrets, terminal: Terminal) -> bytes:
 
 def _download(url: str, advance: Advance) -> bytes:
     data = bytearray()
-    with httpx.stream("GET", url, follow_redirects=True, timeout=20) as response:
+    with httpx.stream(
+        "GET", url, follow_redirects=True, timeout=20, verify=tls_context()
+    ) as response:
         if not response.is_success:
             raise _Unfit(f"the server answers {response.status_code}")
         size = int(response.headers.get("Content-Length", 0))

@@ -8,6 +8,7 @@ from typing import Any
 
 import serial
 from mpremote.main import main
+from serial.tools import list_ports
 
 if __name__ == "__main__":
     dtr, rts = sys.argv.pop(1) == "1", sys.argv.pop(1) == "1"
@@ -19,4 +20,6 @@ if __name__ == "__main__":
         return device
 
     serial.serial_for_url = with_lines
+    # On Windows it would assert both lines of a port that it recognises as a CP210x.
+    list_ports.grep = lambda *args, **options: iter(())  # type: ignore[assignment]
     sys.exit(main())

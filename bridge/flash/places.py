@@ -24,6 +24,7 @@ class OnPort:
     port: str
     name: str | None = None
     """What our firmware, if that runs there, says it is called."""
+    opened: bool = True
 
 
 class Places:
@@ -50,13 +51,20 @@ class Places:
         candidates = self.candidates()
         if not candidates:
             raise FlashError(self.why_none())
-        found = asyncio.run(self._ask_all(candidates))
+        found = asyncio.run(self._ask_all(candidates, self._strangers()))
         named = [it for it in found if isinstance(it, OnPort) and it.name == self._board.name]
         if len(named) == 1 or len(found) == 1:
             place = (named or found)[0]
         else:
             labels = [_label(*pair) for pair in zip(candidates, found, strict=True)]
             place = found[terminal.choose(self._board.name, labels)]
+        if isinstance(place, OnPort) and not place.opened:
+            if len(found) == 1:
+                terminal.make_sure(
+                    f"Is {place.port} the board {self._board.name}? Opening it restarts whatever "
+                    "is there, such as a 3D printer"
+                )
+            (place,) = asyncio.run(self._ask_all([place.port]))
         if isinstance(place, LinkError):
             raise place
         self._others = set(self._ports())
@@ -87,15 +95,24 @@ class Places:
     def _ports(self) -> list[str]:
         return [info.device for info in usb.candidates(self._board.model)]
 
+    def _strangers(self) -> list[str]:
+        """The adapters that nobody has named, and that no flash has found a board behind."""
+        ports = [] if self._named else usb.candidates(self._board.model)
+        return [info.device for info in ports if not usb.may_open(info)]
+
     def _exists(self, port: str) -> bool:
         if port.startswith("/"):
             return os.path.exists(port)
         return "://" in port or port.upper() in self._ports()
 
-    async def _ask_all(self, candidates: Sequence[str | Drive]) -> list[OnPort | Drive | LinkError]:
+    async def _ask_all(
+        self, candidates: Sequence[str | Drive], strangers: Sequence[str] = ()
+    ) -> list[OnPort | Drive | LinkError]:
         async def ask(place: str | Drive) -> OnPort | Drive | LinkError:
             if isinstance(place, Drive):
                 return place
+            if place in strangers:
+                return OnPort(place, opened=False)
             try:
                 said = await usb.ask(place, self._board.dtr, self._board.rts, NAME_PATIENCE)
             except LinkError as error:
@@ -114,6 +131,8 @@ def describe(place: str | Drive) -> str:
 def _label(place: str | Drive, found: OnPort | Drive | LinkError) -> str:
     if isinstance(found, LinkError):
         return str(found)
+    if isinstance(found, OnPort) and not found.opened:
+        return f"{place} (not opened: it may be another machine)"
     if isinstance(found, OnPort):
         return f"{place} ({f'flashed as {found.name}' if found.name else 'not running pintalk'})"
     return describe(place)

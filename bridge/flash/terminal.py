@@ -31,6 +31,11 @@ class Terminal:
         if not typer.confirm("Go ahead?"):
             raise FlashError("Stopped, as you asked.")
 
+    def make_sure(self, question: str) -> None:
+        """Asks only if someone is there. A script has said what it wants by being run."""
+        if self._attended and not self._yes and not typer.confirm(question):
+            raise FlashError("Stopped, as you asked. Plug the board in, or name it with --port.")
+
     def choose(self, board: str, places: Sequence[str]) -> int:
         """`--yes` is no answer to this: a guess could wipe the wrong board."""
         listed = "".join(f"\n  {number}. {place}" for number, place in enumerate(places, 1))

@@ -65,6 +65,9 @@ class MqttLink:
             found["ip"], found["mask"] = self._wifi.wlan.ifconfig()[:2]
         return found
 
+    def signal(self) -> "int | None":
+        return self._wifi.signal()
+
     async def run(self, on_frame: "Callable[[bytes], None]") -> None:
         """`on_frame(b"")` says that frames can flow, each time that they can again."""
         pause, unanswered = FIRST_PAUSE_S, 0
@@ -133,15 +136,17 @@ class MqttLink:
         reader, self._writer = await asyncio.open_connection(
             self._address, broker["port"], **options
         )
-        plain: Any = getattr(self._writer, "s", None)
-        if hasattr(plain, "setsockopt") and hasattr(socket, "TCP_NODELAY"):
-            plain.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         login = _text(broker["id"]) + _text(broker["user"]) + _text(broker["password"])
         self._put(_CONNECT, _text("MQTT") + b"\4\xc2" + _KEEPALIVE + login)
         kind, body = await self._packet(reader)
         self._answered = True
         if kind != _CONNACK or body[1:] != b"\0":
             raise _Failure("login" if kind == _CONNACK and body[1:] > b"\3" else "closed")
+        # Not sooner: `open_connection` also returns after a refusal, and lwIP has then freed what
+        # this writes to.
+        plain: Any = getattr(self._writer, "s", None)
+        if hasattr(plain, "setsockopt") and hasattr(socket, "TCP_NODELAY"):
+            plain.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._put(_SUBSCRIBE, b"\0\1" + self._down + b"\0")
         while True:
             kind, body = await self._packet(reader)

@@ -32,9 +32,11 @@ class Wifi:
         self.wlan: Any = None
         self.state = "starting"
         """Then `joined`, or how the last attempt failed."""
+        self._ways: list[dict[str, int]] = [{}]
+        """The options of `connect` to try, the last to have worked first."""
 
     async def join(self) -> bool:
-        """At once if it is joined already. Otherwise one attempt, of 15 s at most."""
+        """At once if it is joined already. Otherwise 15 s at most for each kind of security."""
         try:
             if await self._join():
                 self.state = "joined"
@@ -51,25 +53,45 @@ class Wifi:
         except OSError:
             pass
 
+    def signal(self) -> "int | None":
+        """In dBm. An ESP32 raises if it is asked while it is not joined, and a Pico W says 0."""
+        try:
+            return int(self.wlan.status("rssi")) if self.wlan and self.wlan.isconnected() else None
+        except OSError:
+            return None
+
     async def _join(self) -> bool:
+        esp32, wifi = self._identity["model"].startswith("esp32"), self._identity["wifi"]
         if self.wlan is None:
             network = self._hardware.module("network")
+            if "country" in wifi:
+                network.country(wifi["country"])  # a Pico W reads it once, as its radio starts
             self.wlan = network.WLAN(network.STA_IF)
+            # An ESP32 finds the network's security itself. A Pico W takes it to be WPA2.
+            if not esp32 and wifi["password"] and hasattr(self.wlan, "SEC_WPA3"):
+                self._ways.append({"security": self.wlan.SEC_WPA3})
         wlan = self.wlan
         wlan.active(True)
         wlan.config(pm=wlan.PM_NONE)  # a dozing radio holds commands back for seconds
         if wlan.isconnected():
             return True
-        if self._identity["model"].startswith("esp32"):
+        if esp32:
             wlan.config(reconnects=3)  # it tells why only when it has given up
-        wifi = self._identity["wifi"]
-        wlan.connect(wifi["ssid"], wifi["password"])
-        failure = "failed"
-        for _ in range(JOIN_POLLS):
-            if wlan.isconnected():
-                return True
-            # A failure may be left over from the last attempt, so it does not end this one.
-            failure = _FAILURES.get(wlan.status(), failure)
-            await asyncio.sleep(POLL_S)
-        self.state = failure
+        failures: list[str] = []
+        for way in self._ways:
+            if failures:
+                self.leave()
+            wlan.connect(wifi["ssid"], wifi["password"], **way)
+            failure = "failed"
+            for _ in range(JOIN_POLLS):
+                if wlan.isconnected():
+                    if failures:
+                        self._ways.reverse()
+                    return True
+                # A failure may be left over from the last attempt, so it does not end this one.
+                failure = _FAILURES.get(wlan.status(), failure)
+                await asyncio.sleep(POLL_S)
+            failures.append(failure)
+        # Under the wrong security a network is not found, which says less than a refusal does.
+        self.state = "password" if "password" in failures else failures[0]
         return False

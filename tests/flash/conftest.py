@@ -54,6 +54,7 @@ class Desk:
 
     def __init__(self, folder, find_tool, monkeypatch, capsys):
         self.folder, self.boards = folder, []
+        self.disk = "/dev/sdb1"
         self._tool, self._monkeypatch, self._capsys = find_tool, monkeypatch, capsys
         self.configure()
 
@@ -96,6 +97,11 @@ class Desk:
             for saved in self.folder.glob(f"data/backups/shed-*-{what}-*")
         ]
 
+    def partitions(self, all=False):
+        """As psutil does on macOS, it lists a mount that has no device file only among `all`."""
+        mounts = [SimpleNamespace(device=self.disk, mountpoint=it.drive) for it in self.boards]
+        return [mount for mount in mounts if all or mount.device.startswith("/dev/")]
+
     def ports(self):
         found = []
         for board in self.boards:
@@ -110,11 +116,7 @@ def desk(tmp_path, tool, monkeypatch, capsys, releases):
     desk = Desk(tmp_path, tool, monkeypatch, capsys)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(list_ports, "comports", desk.ports)
-    monkeypatch.setattr(
-        psutil,
-        "disk_partitions",
-        lambda: [SimpleNamespace(mountpoint=board.drive) for board in desk.boards],
-    )
+    monkeypatch.setattr(psutil, "disk_partitions", desk.partitions)
     monkeypatch.setattr(protocol, "MOCK_FLASH_ID", 0x124020)  # 256 KB, which is quick to read
     monkeypatch.setattr(server, "_CLIENT_RECV_TIMEOUT", 60)  # or a busy machine ends a read
     monkeypatch.setattr(remote, "PROMPT_PATIENCE", 30)

@@ -5,6 +5,7 @@ import os
 
 import serial
 
+from bridge.boards import usb
 from bridge.flash import remote
 from tests.flash.bench import ESP32
 
@@ -72,3 +73,21 @@ def test_output_never_goes_among_other_files(desk):
     assert "new or empty folder" in desk.flash("--output", ".", status=1)
     assert "new or empty folder" in desk.flash("--output", "main.py", status=1)
     assert (desk.folder / "main.py").read_text() == "mine"
+
+
+def test_a_drive_that_macos_mounts_without_a_device_file_is_found(desk):
+    desk.disk = "msdos://disk4s1/RPI-RP2"
+    assert f"Where: {desk.board().bootsel().drive}" in desk.flash("--dry-run")
+
+
+def test_no_adapter_is_opened_until_it_is_chosen_and_the_chosen_one_is_remembered(desk):
+    desk.configure("esp32")
+    printer = desk.board(ESP32).plug_in()
+    assert "such as a 3D printer" in desk.flash(typing="n\n", status=1)
+    board = desk.flashed(ESP32).boot()
+    assert desk.flash("--yes", status=1).count("not opened") == 2
+    assert not board.received
+    desk.wait_for_names()
+    desk.flash(typing="2\n")
+    assert [usb.may_open(port) for port in desk.ports()] == [False, True]
+    assert not printer.received

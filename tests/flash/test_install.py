@@ -74,7 +74,7 @@ def test_another_firmware_is_erased_only_after_a_yes_and_a_backup(desk, esp32, r
     (desk.folder / "mine.bin").write_bytes(images.esp())
     assert "All its flash will be erased" in desk.flash("--image", "mine.bin", status=1)
     assert esp32.flash.data.startswith(before)
-    desk.flash("--image", "mine.bin", typing="y\n")
+    desk.flash("--image", "mine.bin", typing="y\ny\n")
     assert desk.backups("flash") == [{"flash.bin": before}]
     assert holds_only(esp32, images.esp(), 0x1000)
     assert not releases.asked
@@ -162,3 +162,35 @@ def test_mpremote_keeps_dtr_and_rts_released_where_the_config_says_so(desk, monk
     board = desk.board(ESP32).boot()
     assert remote.Remote(config.boards["cam"], str(board.port)).survey(ours=True).machine == ESP32
     assert (desk.folder / "lines").read_text() == "False False\n"
+
+
+RESET_LINE = """
+import sys
+if "esptool" in sys.orig_argv:
+    from esptool.reset import ResetStrategy
+    ResetStrategy.__call__ = lambda self: self.port.write(b"<EN>")
+"""
+
+
+@pytest.mark.parametrize("starts_in_bootloader", [True, False])
+def test_a_chip_is_reset_only_if_it_is_not_in_its_bootloader(
+    desk, esp32, monkeypatch, starts_in_bootloader
+):
+    """True is a board on which BOOT was pressed by hand: any reset starts its program."""
+    # A pty has no reset line, so esptool's pulse is turned into a mark in the data.
+    (desk.folder / "sitecustomize.py").write_text(RESET_LINE)
+    monkeypatch.setenv("PYTHONPATH", str(desk.folder))
+    listening = [starts_in_bootloader]
+
+    def wiring(data):
+        if b"<EN>" in data:
+            listening.append(not starts_in_bootloader)
+        return data.replace(b"<EN>", b"") if listening[-1] else b""
+
+    esp32.tamper = wiring
+    bootloader = Bootloader(str(esp32.port))
+    assert bootloader.identify() == ("ESP32", True)
+    assert len(listening) == (1 if starts_in_bootloader else 2)
+    if starts_in_bootloader:
+        bootloader.write(BUILDS["esp32"], images.esp(), lambda share: None)
+        assert holds_only(esp32, images.esp(), 0x1000)

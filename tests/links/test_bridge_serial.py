@@ -167,22 +167,58 @@ async def test_boards_are_found_by_name_even_when_their_ports_swap(plug):
                 device.unplug()
 
 
-async def test_other_people_s_ports_are_left_alone(plug, monkeypatch):
-    monkeypatch.setattr(usb, "ASK_TIMEOUT", 0.3)
-    monkeypatch.setattr(usb, "ASK_AGAIN", 0)
+async def test_only_an_adapter_that_was_flashed_is_opened(plug):
     untouched = [
         plug("arduino", (0x2341, 0x0043)),
         plug("pico", PICO, "desk"),
         plug("zigbee", CP210X, product="Zigbee 3.0 USB Dongle Plus"),
+        plug("zwave", (0x303A, 0x4001)),
+        plug("printer", CH340, product="USB Serial"),
         plug("named", CH340, "shed"),
     ]
-    printer = plug("printer", CH340, product="USB Serial")
-    async with links_to("esp32", desk="auto", shed=untouched[-1].path) as links:
+    async with links_to("esp32s3", desk="auto", shed=untouched[-1].path) as links:
         heard = Heard(links["desk"])
-        await until(lambda: "printer did not answer" in (links["desk"].trouble or ""))
-        printer.received = b""
-        plug("attic", CH340, "attic")
+        await until(lambda: "printer was not opened" in (links["desk"].trouble or ""))
+        usb.remember("attic", str(plug("attic", CH340, "attic").path))
         await until(lambda: "is the board attic" in links["desk"].trouble)
-        plug("ours", CP210X, "desk", "CP2102 USB to UART Bridge Controller")
+        ours = plug("ours", CP210X, "desk", "CP2102 USB to UART Bridge Controller")
+        usb.remember("desk", str(ours.path))
         await until(lambda: heard.up)
-    assert [device.received for device in (printer, *untouched)] == [b""] * 5
+    assert [device.received for device in untouched] == [b""] * 6
+
+
+@pytest.mark.parametrize(
+    ("number", "follows"), [(None, False), ("0001", False), ("A50285BI", True)]
+)
+async def test_an_adapter_is_known_by_its_serial_number_or_else_by_its_socket(
+    plug, number, follows
+):
+    info = plug("tty0", CP210X).info
+    info.serial_number, info.location = number, "1-2"
+    usb.remember("desk", info.device)
+    info.device = "/dev/renumbered"
+    assert usb.may_open(info)
+    info.location = "1-3"
+    assert usb.may_open(info) == follows
+
+
+async def test_a_cp210x_on_windows_is_opened_with_both_lines_released(plug, monkeypatch):
+    """Its driver raises RTS first, if it is asked for both at the opening."""
+    lines, states = {"dtr": False, "rts": False}, []
+    opening = serial.Serial.open
+
+    def open_as_windows_does(self):
+        lines["rts"] = self.rts
+        states.append(dict(lines))
+        opening(self)
+
+    def update(line):
+        return lambda self: (lines.update({line: getattr(self, line)}), states.append(dict(lines)))
+
+    monkeypatch.setattr("platform.system", lambda: "Windows")
+    monkeypatch.setattr(serial.Serial, "open", open_as_windows_does)
+    for line in lines:
+        monkeypatch.setattr(serial.Serial, f"_update_{line}_state", update(line))
+    await usb.ask(str(plug("tty0", CP210X, "desk").path))
+    assert {"dtr": True, "rts": True} in states
+    assert {"dtr": False, "rts": True} not in states

@@ -5,6 +5,8 @@ import contextlib
 import logging
 import random
 import socket
+from asyncio.proactor_events import BaseProactorEventLoop
+from types import MethodType, SimpleNamespace
 
 import pytest
 
@@ -201,3 +203,29 @@ async def test_a_busy_port_is_explained():
         port = taken.getsockname()[1]
         with pytest.raises(LinkError, match=f"Port {port} is taken.*mqtt://localhost:{port}"):
             await EmbeddedBroker(LOGINS).listen(Address("127.0.0.1", port))
+
+
+async def test_a_client_that_resets_during_accept_does_not_end_the_listener(dial, monkeypatch):
+    """The loop is given the accepting code of Windows' loop, which closes a listener on errors."""
+    loop, accept = asyncio.get_running_loop(), socket.socket.accept
+    proactor = SimpleNamespace(accept=lambda sock: loop.create_task(loop.sock_accept(sock)))
+    windows = MethodType(BaseProactorEventLoop._start_serving, loop)
+    for name, value in (
+        ("_proactor", proactor),
+        ("_accept_futures", {}),
+        ("_start_serving", windows),
+    ):
+        monkeypatch.setattr(loop, name, value, raising=False)
+
+    def reset_once(listener):
+        accept(listener)[0].close()
+        monkeypatch.setattr(socket.socket, "accept", accept)
+        raise OSError(22, "The specified network name is no longer available")
+
+    monkeypatch.setattr(socket.socket, "accept", reset_once)
+    broker = EmbeddedBroker(LOGINS)
+    await broker.listen(Address("127.0.0.1", 0))
+    assert await (await dial(broker.address.port)).packet() is None
+    peer = await dial(broker.address.port, user="desk", password=broker_password(SECRET, "desk"))
+    assert peer.code == 0
+    await broker.close()

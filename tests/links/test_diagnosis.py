@@ -80,3 +80,9 @@ async def test_a_wifi_board_says_over_usb_what_is_wrong(monkeypatch, flashed, wo
         await board.cable.unplug()
     assert words in explain(config, said)
     assert len(protocol.BOARD.seal(said)) < protocol.MAX_FRAME
+
+
+def test_a_pico_w_that_sees_no_network_is_told_of_the_country_and_wpa3():
+    said = introduction(wifi="unseen")
+    assert "WIFI_COUNTRY" in explain(CONFIG, said | {"model": "pico_w"})
+    assert "WIFI_COUNTRY" not in explain(CONFIG, said | {"model": "esp32"})

@@ -1,6 +1,7 @@
 """How the firmware treats its radio, and when it dares a TLS handshake."""
 
 import asyncio
+import errno
 from types import SimpleNamespace
 
 import pytest
@@ -74,3 +75,53 @@ async def test_tls_waits_until_no_timer_is_about_to_end(board):
     async with running(board.link.run(None)):
         await until(lambda: board.callers)
     assert asked[:2] == [0, 0]
+
+
+def pico_w(board, **env):
+    told = identity(wifi_config(advertise="127.0.0.1"), "desk", SECRETS.overridden(**env))
+    return wifi.Wifi(told | {"model": "pico_w"}, board.hardware)
+
+
+async def test_a_pico_w_joins_a_network_that_offers_only_wpa3_and_then_tries_that_first(board):
+    board.radio.security = board.radio.SEC_WPA3
+    radio = pico_w(board)
+    assert await radio.join()
+    radio.leave()
+    ways, connect = [], board.radio.connect
+    board.radio.connect = lambda *login, **way: (ways.append(way), connect(*login, **way))
+    assert await radio.join()
+    assert ways == [{"security": board.radio.SEC_WPA3}]
+
+
+@pytest.mark.parametrize("security", ["SEC_WPA_WPA2", "SEC_WPA3"])
+async def test_a_wrong_password_is_named_under_either_security(board, security):
+    board.radio.security = getattr(board.radio, security)
+    radio = pico_w(board, WIFI_PASSWORD="last year's")
+    assert not await radio.join()
+    assert radio.state == "password"
+
+
+@pytest.mark.parametrize(("env", "state"), [({}, "unseen"), ({"WIFI_COUNTRY": "jp"}, "joined")])
+async def test_channel_13_needs_a_country(board, env, state):
+    board.radio.channel = 13
+    radio = pico_w(board, **env)
+    await radio.join()
+    assert radio.state == state
+
+
+async def test_no_option_is_set_on_a_socket_whose_connection_was_refused(board, monkeypatch):
+    """MicroPython's `open_connection` returns all the same, and the first read fails."""
+    touched = []
+
+    async def refused(*args):
+        raise OSError(errno.ECONNRESET)
+
+    async def open_connection(host, port):
+        freed = SimpleNamespace(setsockopt=lambda *option: touched.append(option), close=int)
+        stream = SimpleNamespace(s=freed, readexactly=refused, drain=refused, write=len)
+        return stream, stream
+
+    monkeypatch.setattr(asyncio, "open_connection", open_connection)
+    async with running(board.link.run(None)):
+        await until(lambda: board.link.diagnosis()["mqtt"] == "closed")
+    assert not touched
