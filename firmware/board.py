@@ -1,6 +1,6 @@
 """The board's end of the protocol. It is handed frames and asked to `tick`, and never waits."""
 
-from binascii import hexlify, unhexlify
+from binascii import a2b_base64, b2a_base64, hexlify, unhexlify
 
 from firmware import protocol
 from firmware.devices import Devices
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 LONGEST_SLEEP_MS = 2000
 """Well within the watchdog's patience."""
+PART = 288
+"""Bytes of a driver's `data` in one answer."""
 
 
 class Connection:
@@ -35,6 +37,8 @@ class Connection:
         self.answers: dict[Any, tuple[int, bytes]] = {}
         """The last command's id and answer, for each device and for the settings."""
         self.upload = b""
+        self.payloads: dict[int, bytes] = {}
+        """For each device, what has arrived of a long argument."""
 
 
 class Board:
@@ -49,22 +53,40 @@ class Board:
         self._connection: Connection | None = None
         self._offered: Connection | None = None
         """It takes over only once the bridge has used it: a stranger's hello disturbs nothing."""
-        self._stops: list[int] = []
-        """The last few generations that were applied."""
         self._heard = 0
         self._announced = -NEVER
+        self.log: Callable[[str], None] = lambda line: None
         self._devices = Devices(identity["model"], hardware, self._tell)
+        self._devices.log = lambda line: self.log(line)
 
     @property
     def connected(self) -> bool:
-        """Whether a bridge has reached it since it started. Until then nothing can be on."""
+        """Whether a bridge has reached it since it started."""
         return self._connection is not None
 
-    def calm(self) -> bool:
-        """Whether nothing is about to be switched off, so that a link may compute for seconds."""
-        soon = self._hardware.now() + 10000
+    def idle_levels(self) -> "list[list[Any]]":
+        """The pin and the level of each plain output that is wired to the chip itself."""
+        specs = [output.spec for output in self._devices.outputs]
+        return [
+            [spec["pin"], int(spec.get("active_low", False))]
+            for spec in specs
+            if spec["driver"] in ("gpio", "pwm") and "." not in str(spec["pin"])
+        ]
+
+    def timed_for(self) -> int:
+        """Milliseconds until the last timed run, wait, fade or motion is over."""
+        now = self._hardware.now()
+        return max([now] + [output.settles(now) for output in self._devices.outputs]) - now
+
+    def delicate(self) -> bool:
+        """Whether a write to flash would spoil an infrared code or a stepper's pace."""
+        return self._devices.delicate()
+
+    def calm(self, ms: int = 10000) -> bool:
+        """Whether the board can be held up for that long without being late to switch off."""
+        soon = self._hardware.now() + ms
         at_risk = self._at_risk() and self._heard + protocol.LINK_LOSS_MS < soon
-        return not at_risk and self._devices.first_end() >= soon
+        return not at_risk and self._devices.first_end() >= soon and not self.delicate()
 
     def announce(self) -> None:
         """Invite a handshake."""
@@ -107,16 +129,20 @@ class Board:
             self.announce()
 
     def _protect(self, now: int) -> None:
+        lost = now >= self._heard + protocol.LINK_LOSS_MS
+        for output in self._devices.outputs:
+            output.unattended = lost and output.spec.get("on_link_loss") == "off"
         self._devices.run_timers(now)
-        if now >= self._heard + protocol.LINK_LOSS_MS:
-            self._devices.switch_off("link_loss", self._at_risk())
+        if lost:
+            at_risk = self._at_risk()
+            self._devices.each(at_risk, lambda output: output.switch_off(now, "link_loss"), now)
 
     def _at_risk(self) -> "list[Output]":
         """What goes off without the bridge. A run with a timer ends on that."""
         return [
             output
             for output in self._devices.outputs
-            if output.on and output.timer == NEVER and output.spec["on_link_loss"] == "off"
+            if output.endless() and output.spec.get("on_link_loss") == "off"
         ]
 
     def _welcome(self, theirs: "Any", wanted: "Any") -> None:
@@ -147,8 +173,10 @@ class Board:
                 self._heard = now
         if message.get("g", -1) > connection.generation:
             connection.generation = message["g"]
-            self._stop(message["g"])
+            self._stop(message["g"], "go" in message)
         if kind == "ping":
+            if "go" in message and message["g"] == connection.generation:
+                self._resume(message["g"], n == connection.newest and message["go"] == 2)
             self._pong(connection, message)
         elif kind == "do":
             self._once(connection, message["d"], message, self._move)
@@ -159,21 +187,39 @@ class Board:
                 self._get(connection, message)
             except Refused as refusal:
                 self._answer(connection, n, _refused(refusal))
+        elif kind == "load":
+            self._once(connection, message["d"], message, self._load)
+        elif kind == "part":
+            self._once(connection, kind, message, self._part)
 
-    def _stop(self, generation: int) -> None:
+    def _stop(self, generation: int, resumed: bool) -> None:
         """Generation 0 has never stopped. Any other is a stop, unless it has been seen before.
 
         Order cannot decide between connections: the bridge's database may have been lost.
         """
-        if generation and generation not in self._stops:
-            self._stops = self._stops[-7:] + [generation]
-            self._devices.switch_off("stop", self._devices.outputs)
+        devices, now = self._devices, self._hardware.now()
+        if generation and generation not in devices.memory.stops:
+            devices.memory.stops = devices.memory.stops[-7:] + [generation]
+            devices.each(devices.outputs, lambda output: output.stop(now, resumed), now)
+            devices.remember()
+            self._wake_by(devices.due())
+
+    def _resume(self, generation: int, just_asked: bool) -> None:
+        """A bridge that has lost the newest stop cannot end it, unless a person has just asked."""
+        devices, now = self._devices, self._hardware.now()
+        stopped = [output for output in devices.outputs if output.stopped is not None]
+        if stopped and (just_asked or [generation] == devices.memory.stops[-1:]):
+            devices.each(stopped, lambda output: output.resume(now), now)
+            self._wake_by(devices.due())
 
     def _pong(self, connection: Connection, ping: "Message") -> None:
         revisions = [device.revision for device in self._devices.all]
         if ping.get("r") == sum(revisions):
             for output in self._devices.outputs:
-                output.cause = None
+                if output.news:
+                    output.news = []
+                    if output.stores:
+                        self._devices.remember()
         pong = {
             "t": "pong",
             "up": self._hardware.now(),
@@ -181,6 +227,8 @@ class Board:
             "s": self._devices.digest,
             "r": revisions,
         }
+        if any(output.faulty for output in self._devices.outputs):
+            pong["fault"] = True
         self._answer(connection, ping["n"], pong)
 
     def _once(self, connection: Connection, subject: "Any", message: "Message", act: "Any") -> None:
@@ -205,17 +253,40 @@ class Board:
             raise Refused("late")
         if not isinstance(output, Output) or "op" not in order:
             raise Refused("value")
-        self._devices.run_timers(now)
+        if "data" in order:
+            data = connection.payloads.pop(order["d"], b"")
+            if protocol.digest(data) != order["data"]:
+                raise Refused("value")
+            order["data"] = data
+        if now >= self.due:
+            self._protect(now)
         kind = "state"
         try:
             output.move(order, now)
         except Refused:
             raise
-        except Exception:
+        except Exception as error:
             kind = "fault"
-            output.switch_off(now, None)
+            self._devices.fail(output, error, now, None)
+        if output.stores:
+            self._devices.remember()  # Before the answer: an "off" that is done stays done.
         self._wake_by(output.due)
-        return self._state(output, kind)
+        return self._state(output, "fault" if output.faulty else kind)
+
+    def _load(self, connection: Connection, part: "Message") -> "Message":
+        self._device(connection, part["d"])
+        held = connection.payloads.get(part["d"], b"")[: part["at"]]
+        data = held + a2b_base64(part["text"])
+        if len(held) != part["at"] or len(data) > protocol.MAX_PAYLOAD:
+            raise Refused("value")
+        connection.payloads[part["d"]] = data
+        return {"t": "ok"}
+
+    def _part(self, connection: Connection, request: "Message") -> "Message":
+        device = self._device(connection, request["of"])
+        data = getattr(device.driver, "data", None) or b""
+        text = b2a_base64(data[request["at"] : request["at"] + PART]).decode().strip()
+        return {"t": "ok", "text": text, "sum": protocol.digest(data)}
 
     def _get(self, connection: Connection, request: "Message") -> None:
         device, n = self._device(connection, request["d"]), request["n"]

@@ -1,8 +1,11 @@
 """All of one board's devices: their settings, and what happens to them as time passes."""
 
+import json
+
 from firmware import settings
 from firmware.hardware import Hardware
-from firmware.output import NEVER, Output
+from firmware.memory import Memory
+from firmware.output import NEVER, Output, key_of
 from firmware.protocol import Refused, digest
 from firmware.sensor import Sensor
 
@@ -13,6 +16,8 @@ if TYPE_CHECKING:
 
     from firmware.settings import Spec
 
+STORE_RETRY_MS = 5000
+
 
 class Devices:
     def __init__(self, model: str, hardware: Hardware, tell: "Callable[[Any], None]") -> None:
@@ -20,48 +25,103 @@ class Devices:
         self._model = model
         self._hardware = hardware
         self._tell = tell
+        self.log: Callable[[str], None] = lambda line: None
         self.all: list[Output | Sensor] = []
         """In the order of the settings, by which frames name them."""
         self.outputs: list[Output] = []
         self.sensors: list[Sensor] = []
         self.digest = ""
-        """Of the settings in force. Empty while there are none."""
+        """Of the settings in force. Empty while there are none, or a device is missing."""
+        self.memory = Memory(hardware)
+        self._stored = ""
+        """The digest of the settings in flash."""
+        self._shared: list[Spec] = []
+        self._timed_parts: list[Any] = []
+        self._watchers: dict[Sensor, list[Output]] = {}
         self._retired: dict[Any, Output] = {}
         """By pin, the last output that new settings took off it."""
+        self._store_at = NEVER
+        self._unsaved = self._missing = False
+        hardware.shared.clear()
         try:
-            self.configure(settings.load(hardware), False)
+            data = settings.load(hardware)
+            self._stored = digest(data)
+            self.configure(data)
         except (OSError, Refused):
             pass  # The bridge sends its settings, and hears then what is wrong with them.
 
-    def configure(self, data: bytes, store: bool = True) -> None:
-        """Take on new settings. A device whose own have not changed is not disturbed."""
+    def configure(self, data: bytes) -> None:
+        """Take on new settings. A device whose own have not changed is not disturbed.
+
+        One that cannot be set up raises `Refused`, but only when all the others have been.
+        """
         try:
-            specs = settings.parse(data, self._model, self._hardware)
+            parsed = json.loads(data)
+            if parsed["v"] != settings.FORMAT:
+                raise Refused("format")
+            if parsed["model"] != self._model:
+                raise Refused("model", self._model)
+            shared, specs = parsed.get("shared", []), parsed["devices"]
             self.digest = ""
-            self._replace(specs)
-            if store:
+            refusals = self._replace(shared, specs)
+            self.remember()
+            if digest(data) != self._stored:
                 settings.store(data, self._hardware)
+                self._stored = digest(data)
         except Refused:
             raise
         except Exception as error:
             raise Refused("failed", repr(error)[:80])
-        self.digest = digest(data)
+        if refusals:
+            raise refusals[0]
+        self.digest = self._stored
 
-    def switch_off(self, cause: str, outputs: "list[Output]") -> None:
-        now = self._hardware.now()
-        running = [output for output in outputs if output.on]
-        # Every pin first: reporting is slower, and can fail.
-        for output in running:
-            output.switch_off(now, cause)
-        for output in running:
+    def each(self, outputs: "list[Output]", act: "Callable[[Output], None]", now: int) -> None:
+        """Every pin first, whichever driver fails: storing and reporting are slower."""
+        changed = []
+        for output in outputs:
+            revision = output.revision
+            try:
+                act(output)
+            except Exception as error:
+                self.fail(output, error, now, "fault")
+            if output.revision != revision:
+                changed.append(output)
+        if any(output.stores for output in changed):
+            self._store_at = now
+        if now >= self._store_at and not self.delicate():
+            self.remember()
+        for output in changed:
             self._tell(output)
 
+    def fail(self, output: Output, error: Exception, now: int, cause: "str | None") -> None:
+        output.fail(now, cause)
+        self.log(f"pin {output.key}: {error!r}")
+
+    def remember(self) -> None:
+        """Store what outlives a power cut, if it has changed."""
+        keepers = [output for output in self.outputs if output.stores]
+        try:
+            state = {_stored_as(output.spec): output.saved() for output in keepers}
+            if self._missing:  # A device that could not be set up keeps what it had stored.
+                state = dict(self.memory.outputs, **state)
+            self.memory.store(state)
+            self._store_at, self._unsaved = NEVER, False
+        except Exception as error:
+            self._store_at = self._hardware.now() + STORE_RETRY_MS
+            if not self._unsaved:
+                self._unsaved = True
+                self.log(f"state: {error!r}")
+                for output in keepers:
+                    output.changed("unsaved")
+
     def run_timers(self, now: int) -> None:
-        for output in self.outputs:
-            if now >= output.due:
-                output.tick(now)
-                if not output.on:
-                    self._tell(output)
+        due = [output for output in self.outputs if now >= output.due]
+        if due or now >= self._store_at:
+            self.each(due, lambda output: output.tick(now), now)
+        for part in self._timed_parts:
+            if now >= part.due:
+                part.tick(now)
 
     def sample(self, now: int) -> None:
         """Serve one sensor at most, so that timers and frames get a turn between slow ones."""
@@ -69,70 +129,185 @@ class Devices:
         if not waiting:
             return
         sensor = min(waiting, key=lambda sensor: sensor.due)
-        # A slow one waits for a timer's end, and unless someone asked, for pulses being counted.
-        pulses = [output.due for output in self.outputs if output.counted and not sensor.asked]
+        # A slow one waits for a timer's end. Unless a person or an output needs it, it also
+        # waits for pulses that are being counted or sent.
+        needed = sensor.asked or sensor in self._watchers
+        pulses = [o.due for o in self.outputs if not needed and (o.pulsing() or o.delicate())]
         urgent = min(pulses + [self.first_end()])
         if urgent < now + sensor.driver.BLOCKS:
             sensor.due = urgent
         elif sensor.sample(now):
+            now = self._hardware.now()
+            self.each(self._watchers.get(sensor, []), lambda output: output.sense(now), now)
             self._tell(sensor)
 
     def first_end(self) -> int:
-        return min([output.ends for output in self.outputs] + [NEVER])
+        return min([min(output.ends, output.switch.ends) for output in self.outputs] + [NEVER])
+
+    def delicate(self) -> bool:
+        return any(output.delicate() for output in self.outputs)
 
     def due(self) -> int:
         if any(sensor.driver.stirred() for sensor in self.sensors):
             return 0
-        return min([device.due for device in self.all] + [NEVER])
+        store_at = NEVER if self._store_at == NEVER or self.delicate() else self._store_at
+        return min([device.due for device in self.all + self._timed_parts] + [store_at])
 
     def release(self) -> None:
-        remaining = list(self.all)
+        remaining = [device.driver for device in self.all]
+        remaining += [self._hardware.shared[spec["name"]] for spec in reversed(self._shared)]
         while remaining:
             try:
-                remaining[0].driver.release()
+                remaining[0].release()
             except KeyboardInterrupt:
                 continue  # Editors send Ctrl-C more than once.
             except Exception:
                 pass  # The others must still go idle.
             remaining.pop(0)
 
-    def _replace(self, specs: "list[Spec]") -> None:
-        now = self._hardware.now()
+    def _replace(self, shared: "list[Spec]", specs: "list[Spec]") -> "list[Refused]":
+        now, parts = self._hardware.now(), self._hardware.shared
+        gone: list[str] = []
+        for spec in self._shared:
+            if spec not in shared or _needs(spec, gone):
+                gone.append(spec["name"])
         kept = []
         for device in self.all:
-            if device.spec in specs:
+            if any(_same(device.spec, spec) for spec in specs) and not _needs(device.spec, gone):
                 kept.append(device)
-                continue
-            if isinstance(device, Output):
-                device.switch_off(now, "settings")
-                self._retired[device.spec["pin"]] = device
-            device.driver.release()
-        # If a driver fails below, those made so far must still be timed, stopped and released.
-        self._list(kept)
-        ordered = []
-        for spec in specs:
-            same = [device for device in kept if device.spec == spec]
-            ordered.append(same[0] if same else self._make(spec))
-            if not same:
-                self._list(self.all + ordered[-1:])
-        self._list(ordered)
+            else:
+                self._retire(device, now)
+        for name in reversed(gone):
+            self._release(parts.pop(name))
+        self._shared = [spec for spec in self._shared if spec["name"] not in gone]
+
+        refusals: list[Refused] = []
+        taken: list[Any] = []
+        placed: list[Any] = []
+        fresh: list[Output] = []
+        for index, spec in enumerate(shared + specs):
+            made = None
+            try:
+                self._claim(spec, taken)
+                if index < len(shared):
+                    if spec["name"] not in parts:
+                        parts[spec["name"]] = self._driver(spec)
+                        self._shared.append(spec)
+                    continue
+                made = next((device for device in kept if _same(device.spec, spec)), None)
+                if made:
+                    kept.remove(made)
+                    made.spec = spec
+                else:
+                    made = self._make(spec)
+                    if isinstance(made, Output):
+                        fresh.append(made)
+            except Refused as refusal:
+                refusals.append(refusal)
+            except Exception as error:
+                refusals.append(Refused("failed", repr(error)[:80]))
+            if index >= len(shared):
+                placed.append(made)
+        for device in kept:  # It has lost its pin to a device before it.
+            self._retire(device, now)
+
+        self.all = [device for device in placed if device]
+        self.outputs = [device for device in placed if isinstance(device, Output)]
+        self.sensors = [device for device in placed if isinstance(device, Sensor)]
+        self._timed_parts = [part for part in parts.values() if hasattr(part, "tick")]
+        self._missing = bool(refusals)
+        self._watchers = {}
         for output in self.outputs:
-            pins = output.spec.get("interlock", ())
-            output.rivals = [other for other in self.outputs if other.spec["pin"] in pins]
+            self._join(output, placed, now)
+        for output in fresh:
+            try:
+                output.restore(self.memory.outputs.get(_stored_as(output.spec), {}), now)
+            except Exception as error:
+                self.log(f"pin {output.key}: {error!r}")
+        return refusals
+
+    def _retire(self, device: "Output | Sensor", now: int) -> None:
+        if isinstance(device, Output):
+            device.switch_off(now, "settings")
+            self._retired[device.key] = device
+        self._release(device.driver)
+
+    def _release(self, driver: "Any") -> None:
+        try:
+            driver.release()
+        except Exception as error:
+            self.log(f"release: {error!r}")
+
+    def _claim(self, spec: "Spec", taken: "list[Any]") -> None:
+        for pin in [spec.get("pin"), spec.get("echo_pin")] + spec.get("pins", []):
+            if pin is None:
+                continue
+            if isinstance(pin, str) and "." in pin:
+                usable = pin.rpartition(".")[0] in self._hardware.shared
+            else:
+                usable = settings.usable(self._model, pin)
+            if pin in taken or not usable:
+                raise Refused("pin", pin)
+            taken.append(pin)
+
+    def _driver(self, spec: "Spec") -> "Any":
+        try:
+            module = self._hardware.module(settings.driver_module(spec["driver"]))
+        except ImportError:
+            raise Refused("driver", spec["driver"])
+        return module.Driver(spec, self._model, self._hardware)
 
     def _make(self, spec: "Spec") -> "Output | Sensor":
-        module = self._hardware.module(settings.driver_module(spec["driver"]))
-        driver = module.Driver(spec, self._model, self._hardware)
+        driver = self._driver(spec)
         if hasattr(driver, "sample"):
             return Sensor(spec, driver)
+        # These load only on a board that needs them.
+        kind = Output
+        if "thermostat" in spec:
+            kind = self._hardware.module("firmware.thermostat").Thermostat
+        elif "angle" in driver.OPS:
+            kind = self._hardware.module("firmware.press").Servo
         # A change of settings does not cut short a rest.
-        before = self._retired.pop(spec["pin"], None)
-        output = Output(spec, driver, before.off_since if before else 0)
+        before = self._retired.pop(key_of(spec), None)
+        output = kind(spec, driver, before.switch.off_since if before else 0)
         if before:
-            output.cause, output.revision = before.cause, before.revision
+            output.news, output.revision = before.news, max(output.revision, before.revision)
         return output
 
-    def _list(self, devices: "list[Output | Sensor]") -> None:
-        self.all = devices
-        self.outputs = [device for device in devices if isinstance(device, Output)]
-        self.sensors = [device for device in devices if isinstance(device, Sensor)]
+    def _join(self, output: Output, placed: "list[Any]", now: int) -> None:
+        """Tie an output to the outputs and sensors that its settings name."""
+        spec = output.spec
+        pins = spec.get("interlock", ())
+        output.switch.rivals = [other.switch for other in self.outputs if other.key in pins]
+        if "sensors" not in spec:
+            return
+        from firmware.conditions import Conditions, Probe
+
+        probes = [Probe(placed[line[0]], line[1:], now) for line in spec["sensors"]]
+        for probe in probes:
+            watchers = self._watchers.setdefault(probe.sensor, [])
+            if output not in watchers:
+                watchers.append(output)
+        if "off_when" in spec:
+            output.conditions = output.switch.conditions = Conditions(spec["off_when"], probes)
+        if "thermostat" in spec:
+            output.probe = probes[0]  # type: ignore[attr-defined]
+        output.due = now
+
+
+def _same(old: "Spec", new: "Spec") -> bool:
+    """An output is not disturbed because a sensor that it follows has moved down the list."""
+    if "sensors" in old and "sensors" in new:
+        return dict(old, sensors=0) == dict(new, sensors=0)
+    return old == new
+
+
+def _needs(spec: "Spec", parts: "list[str]") -> bool:
+    pins = [spec.get("pin")] + spec.get("pins", [])
+    on_expander = any(isinstance(pin, str) and pin.rpartition(".")[0] in parts for pin in pins)
+    return on_expander or spec.get("bus") in parts
+
+
+def _stored_as(spec: "Spec") -> str:
+    """Another sort of device on the same pin inherits nothing."""
+    return f"{'thermostat' if 'thermostat' in spec else spec['driver']} {key_of(spec)}"

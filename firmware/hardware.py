@@ -25,6 +25,8 @@ class Hardware:
         # Only MicroPython has the flag that an interrupt handler may set.
         self._alarm = getattr(asyncio, "ThreadSafeFlag", asyncio.Event)()
         self._usb: Any = None
+        self.shared: dict[str, Any] = {}
+        """By name, the buses and expanders that several devices use."""
 
     def module(self, name: str) -> "Any":
         """`machine`, `network`, `dht` and the like. ImportError if this board has none."""

@@ -1,6 +1,17 @@
-"""One output and its limits: the timer, `max_on`, `min_off` and interlocks.
+"""One output: its runs, its limits, and what it goes back to.
 
-A *run* lasts from off to off. A blink or a series of beeps is one run, dark phases included.
+A *run* lasts from off to off. A blink or a series of beeps is one run, dark phases included. A
+*look* is what the driver shows while it is lit: a level, a colour and the driver's own arguments.
+
+A driver has `OPS`, `TAKES`, `show(look)` and `release()`. The rest is optional:
+
+    ARGS                     its own arguments: each a range, a tuple of words or a type
+    amend(look, order)       edits a new look, or raises `Refused`
+    ACTS, act(order, now)    ops that are neither on nor off; `halt(now)` is a stop
+    due, tick(now)           work over time. True from `tick` says that it has finished
+    DELICATE                 while it is due, slow sensors and flash writes wait
+    report(report), data     adds to a report; bytes that the bridge can fetch
+    save(), restore(value)   a little state that outlives a power cut
 """
 
 from firmware.protocol import Refused
@@ -9,11 +20,16 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from firmware.conditions import Conditions
     from firmware.protocol import Message
     from firmware.settings import Spec
 
 NEVER = 1 << 60
+RETRY_MS = 250
+"""Between two tries at switching off an output whose driver has failed."""
+FADE_STEP_MS = 50
 
+_LONGEST = 432000000
 _RANGES = {
     "level": (0, 100),
     "step": (-100, 100),
@@ -21,33 +37,79 @@ _RANGES = {
     "times": (1, 100),
     "interval": (50, 60000),
     "tone": (20, 20000),
-    "angle": (0, 180),
-    "for": (1, 432000000),
+    "for": (1, _LONGEST),
+    "fade": (1, _LONGEST),
 }
+_LOOK = ("level", "color", "tone")
+_PLAIN_OPS = ("on", "off", "toggle", "set", "adjust", "blink", "beep")
+
+
+def key_of(spec: "Spec") -> "int | str":
+    """What interlocks and the stored state know an output by. A rename does not change it."""
+    if "pin" in spec:
+        return spec["pin"]  # type: ignore[no-any-return]
+    return spec["pins"][0] if "pins" in spec else f"{spec['driver']}@{spec.get('address')}"
 
 
 class Output:
     def __init__(self, spec: "Spec", driver: "Any", off_since: int) -> None:
         self.spec = spec
         self.driver = driver
+        self.key = key_of(spec)
         self.off_since = off_since
+        self.switch = self
+        """The output that drives the pin and keeps the limits. A thermostat has another."""
         self.rivals: list[Output] = []
         """Those that may not be on with it."""
+        self.conditions: Conditions | None = None
+        """Its `off_when`."""
         self.on = False
-        self.revision = 1
-        self.cause: str | None = None
-        """Why it went off by itself, until the bridge has heard."""
+        self.faulty = False
+        """Its driver has failed, and so has every try since at switching it off."""
+        self.unattended = False
+        """No bridge is there, and this output may not stay on without one."""
+        self.stopped: Message | None = None
+        """After a stop that `resume` has not ended: the look that it restarts with, if any."""
+        self.news: list[list[Any]] = []
+        """What it did by itself, until the bridge has heard: cause, count, revision and fact."""
         self.due = NEVER
-        """When it next changes by itself."""
+        """When to `tick` next."""
         self.ends = NEVER
         self.timer = NEVER
-        self._cap = NEVER
         self.counted = False
-        """Whether the timer is the end of a number of pulses, and not a `for`."""
+        """Whether the timer is the end of some pulses or of a fade, and not a `for`."""
+        self.resumes = spec.get("on_boot") == "on"
+        """Whether `resume` starts it again after a stop."""
+        self.stores = hasattr(driver, "save") or spec.get("on_boot", "off") != "off"
+        # The bridge asks nothing about an output at revision 1, and takes it to be plain off.
+        self.revision = 2 if hasattr(driver, "report") or "off_when" in spec else 1
+        self._max_on = spec.get("max_on")
+        self._min_off = spec.get("min_off", 0)
+        self._args: dict[str, Any] = getattr(driver, "ARGS", {})
+        self._extended = bool(self._args) or any(op not in _PLAIN_OPS for op in driver.OPS)
+        """Whether the driver has ops or arguments of its own."""
+        self._acts = getattr(driver, "ACTS", ())
+        self._botched = False
+        """Whether the last of its `ACTS` has failed."""
+        self._ticks = hasattr(driver, "tick")
+        self._reports = hasattr(driver, "report")
+        self._hold: list[Any] | None = None
+        self._cap = NEVER
         self._interval = 0
         self._began = 0
+        self._next_show = NEVER
+        self._fade: tuple[float, int, int, int] | None = None
+        """From which level to which, and from when until when."""
         self._look: Message = {"level": 100}
-        """What it shows whenever it is lit."""
+        self._back: tuple[Message, int] | None = None
+        """The look and the timer that it goes back to, after a blink or at `_back_at`."""
+        self._back_at = NEVER
+        self._wait = 0
+        """The length of an "off for a while", which a power cut starts afresh."""
+        self._starting = ""
+        """`boot` or `resume`, while it waits to start until its limits allow that."""
+
+    # Commands
 
     def move(self, order: "Message", now: int) -> None:
         """Carry out a command, or raise `Refused` having changed nothing."""
@@ -55,101 +117,430 @@ class Output:
         if op not in self.driver.OPS:
             raise Refused("value")
         look = self._look_after(order)
-        if op == "angle":
-            self.driver.show(look)
-            self._look = look
-            self._changed(None)
-        elif op == "off" or (op == "toggle" and self.on) or 0 in (look["level"], look.get("color")):
+        if self.faulty:
             self.switch_off(now, None)
+            if self.faulty:
+                return
+        if op in self._acts:
+            self._botched = False
+            self.driver.act(order, now)
+            self.revision += 1
+        elif op == "off" or (op == "toggle" and self.on) or 0 in (look["level"], look.get("color")):
+            self._obey_off(order, now)
         else:
-            self._switch_on(order, look, now)
+            self._obey_on(order, look, now)
+        self.plan(now)
 
-    def switch_off(self, now: int, cause: "str | None") -> None:
-        if self.on:
-            self.driver.show(None)
+    def stop(self, now: int, resumed: bool) -> None:
+        """`resumed`: it is heard of only now, and `resume` has followed it already."""
+        if self.spec.get("on_stop") == "keep":
+            return
+        if self.resumes:
+            lasting = self._lasting()
+            if resumed and lasting:
+                return
+            if lasting or self.stopped is None:
+                self.stopped = lasting or {}
+                self.revision += 1
+        self.switch_off(now, "stop")
+        if hasattr(self.driver, "halt") and self.driver.halt(now):
+            self.changed("stop")
+        self.plan(now)
+
+    def resume(self, now: int) -> None:
+        look, self.stopped = self.stopped, None
+        if look is not None:
+            self.revision += 1
+        if look:
+            self._back, self._back_at, self._starting = (look, NEVER), now, "resume"
+            self.tick(now)
+
+    def switch_off(self, now: int, cause: "str | None", fact: "Any" = None) -> None:
+        """It never raises: a failure leaves the output `faulty`, and is tried again."""
+        if self.on or self.faulty:
+            try:
+                self._drive(None, now)
+                self.faulty = False
+            except Exception:
+                if not self.faulty:
+                    self.faulty = True
+                    self.changed("fault")
+                if not self.on:
+                    self.plan(now)
+                    return
             self.on = False
             self.off_since = now
-            self.due = self.ends = self.timer = NEVER
-            self._changed(cause)
+            self.ends = self.timer = self._next_show = NEVER
+            self._fade = None
+        elif not self._back:
+            return
+        self._forget_back()
+        self.changed(cause, fact)
+        self.plan(now)
+
+    def fail(self, now: int, cause: "str | None") -> None:
+        """Its driver has raised, so nothing is known of the pin until it has gone idle."""
+        if self._ticks:
+            self.driver.due = NEVER
+        self.changed(cause)
+        if self._acts and not self.on:
+            self._botched = True
+            self.plan(now)
+        else:
+            self.faulty = True
+            self.switch_off(now, None)
+
+    # Time
 
     def tick(self, now: int) -> None:
+        if self.faulty:
+            self.switch_off(now, None)
+        elif self.on and self.conditions and self.switch is self:
+            hold = self.conditions.hold(now)
+            if hold:
+                self.switch_off(now, hold[0], hold[1])
         if now >= self.ends:
-            capped = self._cap < self.timer
-            self.switch_off(now, "max_on" if capped else None if self.counted else "timer")
-        elif now >= self.due:
+            self._end(now)
+        elif now >= self._next_show:
             self._show(now)
+        if now >= self._back_at:
+            self._come_back(now)
+        if self._ticks and now >= self.driver.due and self.driver.tick(now):
+            if self.on:
+                self.switch_off(now, None)
+            else:
+                self.revision += 1
+        self.plan(now)
+
+    def sense(self, now: int) -> None:
+        """A sensor that it follows has a new reading."""
+        self.tick(now)
+        hold = self.conditions.hold(now) if self.conditions else None
+        if hold != self._hold:
+            self._hold = hold
+            self.revision += 1
+
+    def plan(self, now: int) -> None:
+        """Work out `due`."""
+        due = self._next_show if self._next_show < self._back_at else self._back_at
+        if self._ticks:
+            due = min(due, self.driver.due)
+        if self.faulty:
+            due = min(due, now + RETRY_MS)
+        elif self.on and self.conditions and self.switch is self:
+            due = min(due, self.conditions.expires())
+        self.due = due
+
+    def settles(self, now: int) -> int:
+        """When what has been asked of it will be over. 0 if nothing is timed."""
+        times = [self.timer, self._fade[3] if self._fade else NEVER]
+        if not self._starting:
+            times.append(self._back_at)
+        if self._ticks and not self.on:
+            times.append(max(now + 1, self.driver.due))
+        return max([time for time in times if time < NEVER] + [0])
+
+    def pulsing(self) -> bool:
+        return self.on and self.counted and self._interval > 0
+
+    def delicate(self) -> bool:
+        return self._ticks and getattr(self.driver, "DELICATE", False) and self.driver.due < NEVER
+
+    def endless(self) -> bool:
+        """Whether it is on with no timer and no fade under way."""
+        return self.on and self.timer == NEVER and not self._fade
+
+    # What is told and what is stored
+
+    def changed(self, cause: "str | None", fact: "Any" = None) -> None:
+        self.revision += 1
+        if cause:
+            count = sum(entry[1] for entry in self.news if entry[0] == cause)
+            others = [entry for entry in self.news if entry[0] != cause]
+            self.news = others[-3:] + [[cause, count + 1, self.revision, fact]]
 
     def report(self, now: int) -> "Message":
-        report = self._look.copy()
+        report = self._plain(self._look) if self._extended else self._look.copy()
         report["on"] = self.on
         report["up"] = now
         if self.ends < NEVER:
             report["left"] = self.ends - now
             report["capped"] = self._cap < self.timer
-        if self.cause:
-            report["why"] = self.cause
+        if self._fade:
+            report["level"] = max(1, round(self._level(now)))
+            report["to"], report["fade"] = self._fade[1], self._fade[3] - now
+        if self._back:
+            report["back"] = max(0, (self.ends if self.on else self._back_at) - now)
+        if self.conditions:
+            hold = self.conditions.hold(now)
+            if hold:
+                report["held"] = hold
+        if self.stopped:
+            report["stopped"] = True
+        if self.faulty or self._botched:
+            report["fault"] = True
+        if self.news:
+            report["did"] = self.news
+        if self._reports:
+            self.driver.report(report)
+        if getattr(self.driver, "data", None):
+            report["data"] = len(self.driver.data)
         return report
 
+    def saved(self) -> "Message":
+        """What must outlive a power cut. A run with a timer is no part of it."""
+        saved: Message = {}
+        on_boot, lasting = self.spec.get("on_boot", "off"), self._lasting()
+        if lasting and on_boot == "restore":
+            saved["look"] = lasting
+        if lasting and on_boot != "off" and self._wait:
+            saved["wait"] = self._wait
+        if self.stopped is not None:
+            saved["stopped"] = self.stopped
+        if on_boot == "restore" and not lasting:
+            # It will not come on again, and the bridge may not have heard why.
+            for cause, _, _, fact in self.news:
+                if cause in ("max_on", "off_when", "sensor_failed", "fault"):
+                    saved["why"] = [cause, fact]
+        own = self.driver.save() if hasattr(self.driver, "save") else None
+        if own is not None:
+            saved["driver"] = own
+        return saved
+
+    def restore(self, saved: "Message", now: int) -> None:
+        """Apply `on_boot`. It starts in `tick`, once its limits allow that."""
+        if "driver" in saved:
+            self.driver.restore(saved["driver"])
+        on_boot = self.spec.get("on_boot")
+        if "why" in saved:
+            self.changed(*saved["why"])
+        if "stopped" in saved and self.resumes:
+            self.stopped = saved["stopped"]
+            self.revision += 1
+        elif on_boot == "on" or (on_boot == "restore" and "look" in saved):
+            self._wait = saved.get("wait", 0)
+            self._back = saved.get("look", self._look), NEVER
+            self._back_at, self._starting = now + self._wait, "boot"
+            self.revision += 1
+        self.plan(now)
+
+    # Switching on
+
     def _look_after(self, order: "Message") -> "Message":
-        for key, value in order.items():
+        look = self._look
+        for key in order:
             if key in _RANGES:
+                value = order[key]
                 low, high = _RANGES[key]
-                number = isinstance(value, int) or (key == "angle" and isinstance(value, float))
-                if not (number and low <= value <= high):
+                if not (isinstance(value, int) and low <= value <= high):
                     raise Refused("value")
-        look = self._look.copy()
+                if key in _LOOK:
+                    if key not in self.driver.TAKES and (key != "level" or 0 < value < 100):
+                        raise Refused("value")
+                    look = look.copy()
+                    look[key] = value
+                elif key == "fade" and "level" not in self.driver.TAKES:
+                    raise Refused("value")
         if order["op"] == "adjust":
             level = (look["level"] if self.on else 0) + order.get("step", 0)
+            look = look.copy()
             look["level"] = min(100, max(0, level))
-        for key in ("level", "color", "tone", "angle"):
+        return self._with_args(look, order) if self._extended else look
+
+    def _with_args(self, look: "Message", order: "Message") -> "Message":
+        op = order["op"]
+        if self.on and op in ("set", "adjust"):
+            look = look.copy()
+        else:
+            look = {key: look[key] for key in _LOOK if key in look}
+            if op not in _PLAIN_OPS:
+                look["op"] = op
+        for key, allowed in self._args.items():
             if key in order:
-                if key not in self.driver.TAKES and (key != "level" or 0 < order[key] < 100):
+                if not _allows(allowed, order[key]):
                     raise Refused("value")
                 look[key] = order[key]
-        if order["op"] == "angle" and "angle" not in order:
-            raise Refused("value")
+        if hasattr(self.driver, "amend"):
+            self.driver.amend(look, order)
         return look
 
-    def _switch_on(self, order: "Message", look: "Message", now: int) -> None:
-        op, rest = order["op"], self.spec.get("min_off", 0)
-        cap = self._cap
-        if not self.on:
-            for rival in self.rivals:
-                if rival.on:
-                    raise Refused("interlock", rival.spec["pin"])
-            if now < self.off_since + rest:
-                raise Refused("resting", self.off_since + rest - now)
-            cap = now + self.spec["max_on"] if "max_on" in self.spec else NEVER
-
-        timer, counted, interval = NEVER, False, 0
+    def _obey_on(self, order: "Message", look: "Message", now: int) -> None:
+        op = order["op"]
+        cap = self._admit(now)
+        timer, counted, interval, back = NEVER, False, 0, None
         if "for" in order:
             timer = now + order["for"]
-        elif op in ("set", "adjust") and not self.counted:
-            timer = self.timer
-        times = order.get("times", None if "for" in order else 3 if op == "blink" else 1)
-        if op == "blink" or (op == "beep" and times):
-            interval = order.get("interval", 500 if op == "blink" else 200)
-            if times and now + (2 * times - 1) * interval < timer:
-                timer, counted = now + (2 * times - 1) * interval, True
-            if interval < rest and now + interval < timer:
-                raise Refused("too_fast")
+        elif self.on and (op == "set" or op == "adjust"):
+            if not self.counted:
+                timer = self.timer
+            elif self._back and self._back[1] < NEVER:
+                timer = max(self.timer, self._back[1])  # The timer of the run before the blink.
+        if op == "blink" or op == "beep":
+            times = order.get("times", None if "for" in order else 3 if op == "blink" else 1)
+            if op == "blink" or times:
+                interval = order.get("interval", 500 if op == "blink" else 200)
+                if times and now + (2 * times - 1) * interval < timer:
+                    timer, counted = now + (2 * times - 1) * interval, True
+                if interval < self._min_off and now + interval < timer:
+                    raise Refused("too_fast")
+            if op == "blink" and self.on:
+                back = self._as_it_was()
         if cap < timer < NEVER:
             raise Refused("too_long", cap - now)
 
+        fade = None
+        if "fade" in order:
+            fade = self._level(now), look["level"], now, now + order["fade"]
+        if self._back:
+            self._forget_back()
+        if timer == NEVER:
+            self.stopped = None
+        self._back, self._fade, self.counted, self._interval = back, fade, counted, interval
+        self._run(look, cap, timer, now)
+        self.revision += 1
+
+    def _admit(self, now: int) -> int:
+        """The one gate for every start. Returns when `max_on` would end the run."""
+        if self.conditions:
+            hold = self.conditions.hold(now)
+            if hold:
+                raise Refused(*hold)
+        if self.on:
+            return self._cap
+        for rival in self.rivals:
+            if rival.on or rival.faulty:
+                raise Refused("interlock", rival.key)
+        if now < self.off_since + self._min_off:
+            raise Refused("resting", self.off_since + self._min_off - now)
+        return now + self._max_on if self._max_on else NEVER
+
+    def _run(self, look: "Message", cap: int, timer: int, now: int) -> None:
+        if self._extended and "began" not in look:
+            look = look.copy()
+            look["began"] = now
         self.on = True
-        self._look, self._cap, self.timer, self.counted = look, cap, timer, counted
-        self._interval, self._began = interval, now
-        self.ends = min(cap, timer)
-        self._changed(None)
+        self._look = look
+        self._cap = cap
+        self.timer = timer
+        self._began = now
+        self.ends = cap if cap < timer else timer
         self._show(now)
 
     def _show(self, now: int) -> None:
-        phase, self.due = 0, self.ends
+        look: Message | None = self._look
+        due = self.ends
         if self._interval:
             phase = (now - self._began) // self._interval
-            self.due = min(self.ends, self._began + (phase + 1) * self._interval)
-        self.driver.show(None if phase % 2 else self._look)
+            due = min(due, self._began + (phase + 1) * self._interval)
+            if phase % 2:
+                look = None
+        elif self._fade:
+            _, _, began, ends = self._fade
+            if now >= ends:
+                self._fade = None
+                self.revision += 1
+            else:
+                look = self._look.copy()
+                look["level"] = max(0.1, self._level(now))
+                due = min(due, ends, now + max(FADE_STEP_MS, (ends - began) // 1000))
+        self._next_show = due
+        self._drive(look, now)
 
-    def _changed(self, cause: "str | None") -> None:
-        self.revision += 1
-        self.cause = cause
+    def _drive(self, look: "Message | None", now: int) -> None:
+        self.driver.show(look)
+
+    def _level(self, now: int) -> float:
+        if self._fade:
+            start, end, began, ends = self._fade
+            return start + (end - start) * min(1, (now - began) / (ends - began))
+        return self._look["level"] if self.on else 0  # type: ignore[no-any-return]
+
+    # Switching off, and going back
+
+    def _obey_off(self, order: "Message", now: int) -> None:
+        back = self._as_it_was() if "for" in order and order["op"] == "off" else None
+        if self.stopped:
+            self.stopped = {}
+            self.revision += 1
+        if "fade" in order and self.on and not self._interval:
+            self._fade = self._level(now), 0, now, now + order["fade"]
+            self._forget_back()
+            self.counted = True
+            self._run(self._look, self._cap, min(self.timer, now + order["fade"]), now)
+            self.revision += 1
+        else:
+            self.switch_off(now, None)
+        if back:
+            self._back, self._wait, self._back_at = back, order["for"], now + order["for"]
+            self.revision += 1
+
+    def _as_it_was(self) -> "tuple[Message, int] | None":
+        """A second blink or wait goes back to what the first would have."""
+        if self._back or not self.on or self._interval or self.counted:
+            return self._back
+        return self._look, self.timer
+
+    def _lasting(self) -> "Message | None":
+        """The look that it has, or will go back to, with no end set."""
+        back = self._as_it_was()
+        return self._plain(back[0]) if back and back[1] == NEVER else None
+
+    def _end(self, now: int) -> None:
+        back, back_at, wait = self._back, self._back_at, self._wait
+        if self._cap < self.timer:
+            self.switch_off(now, "max_on")
+        elif back and back_at == NEVER:
+            self._come_back(now)
+        else:
+            self.switch_off(now, None if self.counted else "timer")
+            if back:  # It has faded out, and the wait goes on.
+                self._back, self._back_at, self._wait = back, back_at, wait
+
+    def _come_back(self, now: int) -> None:
+        assert self._back
+        (look, timer), starting = self._back, self._starting
+        if timer <= now:
+            self.switch_off(now, "timer")
+            return
+        if self.unattended and timer == NEVER:
+            self.switch_off(now, "link_loss")
+            return
+        try:
+            cap = self._admit_again(now)
+        except Refused as refusal:
+            if refusal.args[0] == "resting":
+                self._back_at = now + refusal.args[1]
+            elif starting:
+                self._back_at = now + RETRY_MS
+            else:
+                self.switch_off(now, "not_returned", refusal.args[0])
+            return
+        blinked = self._back_at == NEVER
+        self._forget_back()
+        self._fade, self.counted, self._interval = None, False, 0
+        self._run(look, cap, timer, now)
+        self.changed(None if blinked else starting or "returned")
+
+    def _admit_again(self, now: int) -> int:
+        if self.faulty:
+            raise Refused("fault")
+        return self._admit(now)
+
+    def _forget_back(self) -> None:
+        self._back, self._back_at, self._wait, self._starting = None, NEVER, 0, ""
+
+    def _plain(self, look: "Message") -> "Message":
+        """Without what is too long for a report, or is worthless after a restart."""
+        return {
+            key: value
+            for key, value in look.items()
+            if key != "began" and self._args.get(key) not in (str, bytes)
+        }
+
+
+def _allows(allowed: "Any", value: "Any") -> bool:
+    if not isinstance(allowed, tuple):
+        return isinstance(value, allowed)
+    if isinstance(allowed[0], str):
+        return value in allowed
+    return isinstance(value, (int, float)) and allowed[0] <= value <= allowed[1]

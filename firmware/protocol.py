@@ -19,6 +19,8 @@ VERSION = 1
 PREFIX = b"#pt "
 MAX_FRAME = 512
 """Bytes, either way. What the bridge sends is under 180, to fit a board's stdin."""
+MAX_PAYLOAD = 4096
+"""Bytes in the one argument of a command that may be longer than a frame."""
 LINK_LOSS_MS = 15000
 
 TO_BOARD = b">"

@@ -6,32 +6,47 @@ import math
 import random
 from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
+from typing import TypeVar
 
 from bridge.boards.keys import board_key
 from bridge.boards.link import Link
 from bridge.boards.outbox import Request
+from bridge.boards.payload import Payload
 from bridge.boards.reports import Answer, Event, Presence
-from bridge.boards.session import Session
+from bridge.boards.session import Reply, Session
 from bridge.commands import DeviceState, Move
 from bridge.config.model import Config
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T")
+
+ASIDE = b"#pt ~"
+"""Starts the frames of updates and upkeep, which share the link and outlive protocol versions."""
+
 
 class Fleet:
     def __init__(
-        self, config: Config, links: Mapping[str, Link], secret: str, generation: int
+        self,
+        config: Config,
+        links: Mapping[str, Link],
+        secret: str,
+        generation: int,
+        resumed: bool = False,
     ) -> None:
+        """`resumed` says whether `resume` has followed the stop that `generation` stands for."""
+        self.config = config
+        self.on_aside: Callable[[str, bytes], None] = lambda board, frame: None
+        """Is given each frame that starts with `ASIDE`."""
         self.generation = generation
         """Rises with each stop. Whoever runs the fleet stores it, and gives it to the next."""
         self._links = links
         self._sessions: dict[str, Session] = {}
-        self._targets: dict[str, tuple[Session, int]] = {}
         for name, board in config.boards.items():
             key = board_key(secret, name) if board.link == "mqtt" else b""
             session = self._sessions[name] = Session(config, name, links[name], key, generation)
-            for index, device in enumerate(config.targets_by_board[name]):
-                self._targets[device.name] = session, index
+            session.resumed = resumed
+        self._targets = self._places()
         self._online = {name: asyncio.Event() for name in self._sessions}
         self._timers: dict[Session, asyncio.TimerHandle] = {}
         self._subscribers: list[Callable[[Event], None]] = []
@@ -54,6 +69,30 @@ class Fleet:
             session.close(_now())
             self._online[name].clear()
         await asyncio.gather(*(self._links[name].close() for name in self._sessions))
+
+    def reconfigure(self, config: Config) -> None:
+        """The boards and their links must be the same. Devices that are unchanged keep running."""
+        self.config = config
+        self._targets = self._places()
+        for session in self._sessions.values():
+            session.reconfigure(config, _now())
+        for session in self._sessions.values():
+            self._settle(session)
+
+    def key(self, board: str) -> bytes:
+        return self._sessions[board].key
+
+    def window(self, board: str) -> int | None:
+        return self._links[board].window
+
+    def send_aside(self, board: str, frame: bytes) -> bool:
+        """Send a frame that starts with `ASIDE`. False if it has not left: try again soon."""
+        return self._running and self._sessions[board].send_aside(frame, _now())
+
+    def retry_settings(self, board: str) -> None:
+        """Offer the settings again now, to a board that has refused them."""
+        self._sessions[board].retry_settings(_now())
+        self._settle(self._sessions[board])
 
     def subscribe(self, callback: Callable[[Event], None]) -> None:
         self._subscribers.append(callback)
@@ -84,6 +123,14 @@ class Fleet:
         future, reply = _promise()
         return await self._ending(session, session.read(index, reply, _now()), future)
 
+    async def fetch(self, target: str) -> bytes | None:
+        """The `data` that its driver holds. None if there is none, or it did not arrive."""
+        session, index = self._targets[target]
+        future: asyncio.Future[bytes | None] = asyncio.get_running_loop().create_future()
+        session.fetch(index, partial(_resolve, future), _now())
+        self._settle(session)
+        return await future
+
     def stop(self) -> Awaitable[dict[str, Answer]]:
         """Switch everything off, and void every move still waiting. It is sent before this returns.
 
@@ -92,16 +139,34 @@ class Fleet:
         # A board applies any generation that is new to it. With a fixed step, a bridge that has
         # lost its database would count through values that its boards have already seen.
         self.generation += random.randint(1, 1 << 20)
+        return self._ask_all(lambda session, reply: session.stop(self.generation, reply, _now()))
+
+    def resume(self) -> Awaitable[dict[str, Answer]]:
+        """Start again the thermostats and `on_boot: on` outputs that a stop switched off.
+
+        Each raises an event with the cause `resume`, once its limits let it start. A board that
+        answers `unknown` does so when it is reached again.
+        """
+        return self._ask_all(lambda session, reply: session.resume(reply, _now()))
+
+    def _places(self) -> dict[str, tuple[Session, int]]:
+        return {
+            device.name: (session, index)
+            for name, session in self._sessions.items()
+            for index, device in enumerate(self.config.targets_by_board[name])
+        }
+
+    def _ask_all(self, ask: Callable[[Session, Reply], None]) -> Awaitable[dict[str, Answer]]:
         futures = {}
         for name, session in self._sessions.items():
             futures[name], reply = _promise()
-            session.stop(self.generation, reply, _now())
+            ask(session, reply)
         for session in self._sessions.values():
             self._settle(session)
         return asyncio.ensure_future(_all(futures))
 
     async def _ending(
-        self, session: Session, request: Request | None, future: asyncio.Future[Answer]
+        self, session: Session, request: Request | Payload | None, future: asyncio.Future[Answer]
     ) -> Answer:
         self._settle(session)
         try:
@@ -113,7 +178,13 @@ class Fleet:
             raise
 
     def _receive(self, session: Session, frame: bytes) -> None:
-        if self._running:
+        if not self._running:
+            return
+        if frame.startswith(ASIDE):
+            session.heard_aside()
+            self._settle(session)
+            self.on_aside(session.name, frame)
+        else:
             session.receive(frame, _now())
             self._settle(session)
 
@@ -155,12 +226,12 @@ def _now() -> float:
 
 def _promise() -> tuple[asyncio.Future[Answer], Callable[[Answer], None]]:
     future: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
+    return future, partial(_resolve, future)
 
-    def reply(answer: Answer) -> None:
-        if not future.cancelled():
-            future.set_result(answer)
 
-    return future, reply
+def _resolve(future: asyncio.Future[T], result: T) -> None:
+    if not future.cancelled():
+        future.set_result(result)
 
 
 async def _all(futures: Mapping[str, asyncio.Future[Answer]]) -> dict[str, Answer]:

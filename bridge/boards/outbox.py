@@ -59,6 +59,10 @@ class Outbox:
     def add(self, request: Request, first: bool = False) -> None:
         (self._waiting.appendleft if first else self._waiting.append)(request)
 
+    @property
+    def busy(self) -> bool:
+        return bool(self._waiting)
+
     def withdraw(self, request: Request) -> None:
         """Nobody waits for it any more, so it must not start to act now."""
         if request in self._waiting:

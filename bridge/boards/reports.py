@@ -5,6 +5,17 @@ from typing import Literal
 
 from bridge.commands import DeviceState, Note
 
+Cause = Literal[
+    # Switched off:
+    "timer", "max_on", "link_loss", "stop", "settings", "off_when", "sensor_failed", "fault",
+    # Switched on, or not after all:
+    "boot", "resume", "returned", "not_returned",
+    # A thermostat, which stays on:
+    "thermostat", "max_on_rest", "probe_failed", "probe_back",
+    # Its state could not be written to flash:
+    "unsaved",
+]  # fmt: skip
+
 
 @dataclass(frozen=True)
 class Answer:
@@ -30,8 +41,13 @@ class StateChanged:
 
     device: str
     state: DeviceState
-    cause: Literal["timer", "max_on", "link_loss", "stop", "settings"] | None = None
-    """Why the board switched it off without a command for it."""
+    cause: Cause | None = None
+    """What the board did without a command for it. `state` is the present one, and may be later."""
+    fact: int | str | None = None
+    """For `off_when` and `sensor_failed`, which condition. For `not_returned`, what forbade it."""
+    count: int = 1
+    missed: bool = False
+    """It happened, `count` times, while the board was out of reach."""
 
 
 @dataclass(frozen=True)

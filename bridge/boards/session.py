@@ -8,6 +8,7 @@ asked for again. After any call, call `tick`; then take `events`, and `tick` aga
 
 import math
 import random
+from base64 import b64decode
 from collections.abc import Callable
 from functools import partial
 
@@ -15,6 +16,7 @@ from bridge.boards import messages
 from bridge.boards.connection import Connection, Handshake
 from bridge.boards.link import Link
 from bridge.boards.outbox import DEADLINE, ROUTINE_RESEND, Message, Outbox, Request
+from bridge.boards.payload import NETWORK_PART, USB_PART, Payload
 from bridge.boards.reports import Answer, Event, Presence, PresenceChanged, StateChanged
 from bridge.boards.settings import board_settings
 from bridge.commands import DeviceState, Move, Note, Refusal
@@ -30,6 +32,8 @@ BREATH = 0.02
 """The least time between two hellos or two heartbeats, whatever prompts them."""
 HELLO = 0
 """Stands for a hello's id, which it lacks."""
+ASIDE = -1
+"""Stands for the id of a frame that is no part of this protocol."""
 CHUNK = 96
 RETRY_SETTINGS = 30.0
 
@@ -42,16 +46,14 @@ class Session:
         self.presence = Presence(False)
         self.events: list[Event] = []
         self.due = math.inf
-        self._board = config.boards[board]
-        self._devices = config.targets_by_board[board]
-        self._outputs = [n for n, device in enumerate(self._devices) if device.kind != "sensor"]
+        self.key = key
+        self.resumed = False
+        """Whether `resume` has followed the newest stop."""
         self._link = link
         self._generation = generation
-        settings = board_settings(config, board)
-        self._digest = protocol.digest(settings)
-        # Settings hold no text of the user's, so the swap is safe, and saves escaping every quote.
-        self._settings = settings.decode().replace('"', "'")
-        self._handshake = Handshake(board, key, self._digest)
+        self._payloads: dict[int, Payload] = {}
+        self._quiet_until = -math.inf
+        """Until then it is taking new settings, and its absence is no news."""
         self._outbox = Outbox(link)
         self._connection: Connection | None = None
         self._trouble: Note | None = None
@@ -60,6 +62,26 @@ class Session:
         self._boot: str | None = None
         self._told: dict[int, int] = {}
         """The last revision of each device that was an event, since the board's last boot."""
+        self._adopt(config)
+
+    def reconfigure(self, config: Config, now: float) -> None:
+        """New settings need a new connection. The board keeps its unchanged devices running."""
+        if protocol.digest(board_settings(config, self.name)) != self._digest:
+            if self.presence.online:
+                self._quiet_until = now + SILENCE
+            self._disconnect(now)
+            self._told.clear()
+        self._adopt(config)
+
+    def _adopt(self, config: Config) -> None:
+        self._board = config.boards[self.name]
+        self._devices = config.targets_by_board[self.name]
+        self._outputs = [n for n, device in enumerate(self._devices) if device.kind != "sensor"]
+        settings = board_settings(config, self.name)
+        self._digest = protocol.digest(settings)
+        # Settings hold no text of the user's, so the swap is safe, and saves escaping every quote.
+        self._settings = settings.decode().replace('"', "'")
+        self._handshake = Handshake(self.name, self.key, self._digest)
 
     def state(self, index: int, now: float) -> DeviceState | None:
         connection = self._connection
@@ -68,15 +90,58 @@ class Session:
         report = connection.reports[index]
         return messages.state(self._devices[index], report, connection.age(report, now))
 
-    def move(self, index: int, move: Move, reply: Reply, now: float) -> Request | None:
+    def move(self, index: int, move: Move, reply: Reply, now: float) -> Request | Payload | None:
         if not (connection := self._online(reply)):
             return None
         deadline = connection.uptime_ms(now + DEADLINE)
         order = {"t": "do", "g": self._generation, "by": deadline, "d": index}
+        order |= messages.order(move)
         on_end = partial(self._ended, connection, index, reply)
-        request = self._ask(connection, order | messages.order(move), on_end, now)
+        self._payloads.pop(index, None)  # One that is still on its way must not act after this.
+        if "data" in order:
+            payload = Payload(order, USB_PART if self._link.window else NETWORK_PART)
+            self._payloads[index] = payload
+            self._send_payload(connection, index, payload, reply, now, now)
+            return payload
+        request = self._ask(connection, order, on_end, now)
         request.moves = index
         return request
+
+    def fetch(self, index: int, reply: Callable[[bytes | None], None], now: float) -> None:
+        """A driver's `data`, such as the code that it has learnt."""
+        connection, data = self._connection, b""
+
+        def on_end(request: Request, answer: Message | None, now: float) -> None:
+            nonlocal data
+            part = b64decode(answer["text"]) if answer and answer["t"] == "ok" else b""
+            data += part
+            if not answer or not part:
+                reply(None)
+            elif protocol.digest(data) == answer["sum"]:
+                reply(data)
+            else:
+                ask(now)
+
+        def ask(now: float) -> None:
+            if connection and connection is self._connection:
+                self._ask(connection, {"t": "part", "of": index, "at": len(data)}, on_end, now)
+            else:
+                reply(None)
+
+        ask(now)
+
+    def send_aside(self, frame: bytes, now: float) -> bool:
+        """A frame of another protocol. It gives way to ours, and needs no connection."""
+        room = not self._outbox.busy and self._outbox.fits(frame, now)
+        return room and self._outbox.transmit(ASIDE, frame, now)
+
+    def heard_aside(self) -> None:
+        self._outbox.was_read(ASIDE)
+
+    def retry_settings(self, now: float) -> None:
+        if self._connection and self._connection.upload_at < math.inf:
+            self._connection.upload_at = now
+            self._ping_at = min(self._ping_at, now)
 
     def read(self, index: int, reply: Reply, now: float) -> Request | None:
         if not (connection := self._online(reply)):
@@ -85,18 +150,42 @@ class Session:
         request = {"t": "get", "g": self._generation, "d": index, "fresh": 1}
         return self._ask(connection, request, on_end, now)
 
-    def withdraw(self, request: Request) -> None:
-        self._outbox.withdraw(request)
+    def withdraw(self, request: Request | Payload) -> None:
+        if isinstance(request, Payload):
+            self._payloads = {
+                d: other for d, other in self._payloads.items() if other is not request
+            }
+        if frame := request.request if isinstance(request, Payload) else request:
+            self._outbox.withdraw(frame)
 
     def stop(self, generation: int, reply: Reply, now: float) -> None:
         """A stop is a heartbeat with a new generation, so every later heartbeat repeats it."""
-        self._generation = generation
+        self._generation, self.resumed = generation, False
+        self._payloads.clear()
         self._outbox.void_moves(now)
         unheard = Answer("unknown", note=Note("board_stop_unheard", board=self.name))
         if self._connection is None:
             reply(unheard)
             return
-        self._ping(self._connection, now, lambda heard: reply(Answer("done") if heard else unheard))
+
+        def on_pong(pong: Message | None) -> None:
+            if pong and "fault" in pong:
+                reply(Answer("unknown", note=Note("board_stop_failed", board=self.name)))
+            else:
+                reply(Answer("done") if pong else unheard)
+
+        self._ping(self._connection, now, on_pong)
+
+    def resume(self, reply: Reply, now: float) -> None:
+        """Like a stop, it is repeated by every later heartbeat."""
+        self.resumed = True
+        unheard = Answer("unknown", note=Note("board_resume_unheard", board=self.name))
+        if self._connection is None:
+            reply(unheard)
+        else:
+            self._ping(
+                self._connection, now, lambda pong: reply(Answer("done") if pong else unheard)
+            )
 
     def link_changed(self, up: bool, now: float) -> None:
         self._trouble = None
@@ -134,6 +223,8 @@ class Session:
         self.due = min(self._hello_at, self._outbox.due)
         if connection:
             self.due = min(self.due, self._ping_at, connection.heard + SILENCE)
+        if self._quiet_until > -math.inf:
+            self.due = min(self.due, self._quiet_until)
 
     def close(self, now: float) -> None:
         self._disconnect(now)
@@ -168,8 +259,12 @@ class Session:
         self._update_presence(now)
 
     def _ping(
-        self, connection: Connection, now: float, stopped: Callable[[bool], None] | None = None
+        self,
+        connection: Connection,
+        now: float,
+        on_pong: Callable[[Message | None], None] | None = None,
     ) -> None:
+        """With `on_pong` it carries a stop or a resume that someone is waiting for."""
         generation = self._generation
 
         def on_end(request: Request, pong: Message | None, now: float) -> None:
@@ -181,14 +276,16 @@ class Session:
                 self._take_pong(connection, pong, now)
                 if generation == self._generation:
                     self._outbox.resume(now)
-            if stopped:
-                stopped(pong is not None)
+            if on_pong:
+                on_pong(pong)
 
         self._ping_at = math.inf
         known = sum(report["r"] for report in connection.reports.values())
         ping = {"t": "ping", "g": generation, "r": known}
+        if self.resumed:
+            ping["go"] = 2 if on_pong else 1
         request = self._ask(connection, ping, on_end, now, first=True)
-        if stopped:
+        if on_pong:
             request.stops = True
         else:
             request.wait = ROUTINE_RESEND
@@ -243,16 +340,19 @@ class Session:
                 self._told.clear()
             self._boot, self._trouble, self.presence = connection.boot, None, Presence(True)
             self.events.append(PresenceChanged(self.name, self.presence, rebooted))
+            self._quiet_until = -math.inf
             for index in connection.reports:
-                self._tell(connection, index, now)
+                self._tell(connection, index, now, missed=True)
             return
         if connection is None and now >= self._turned_away + SILENCE:
             self._trouble = None  # The board with the wrong key or name has gone.
         trouble = self._trouble
         if connection is None and (reason := self._link.trouble):
             trouble = Note("board_link_down", board=self.name, reason=reason)
-        if self.presence != Presence(False, trouble):
-            self.presence = Presence(False, trouble)
+        if now < self._quiet_until and not trouble:
+            self.presence = Presence(False)
+        elif self.presence != Presence(False, trouble) or self._quiet_until > -math.inf:
+            self.presence, self._quiet_until = Presence(False, trouble), -math.inf
             self.events.append(PresenceChanged(self.name, self.presence))
 
     # States and answers
@@ -266,12 +366,41 @@ class Session:
             if report["r"] > known and self.presence.online:
                 self._tell(connection, index, now)
 
-    def _tell(self, connection: Connection, index: int, now: float) -> None:
+    def _tell(self, connection: Connection, index: int, now: float, missed: bool = False) -> None:
+        """One event for each thing that the board has done by itself, or else one plain one."""
         device, report = self._devices[index], connection.reports[index]
-        news = self._told.get(index) != report["r"]
-        self._told[index] = report["r"]
+        told, self._told[index] = self._told.get(index, 0), report["r"]
         state = messages.state(device, report, connection.age(report, now))
-        self.events.append(StateChanged(device.name, state, report.get("why") if news else None))
+        self.events += [
+            StateChanged(device.name, state, cause, fact, count if missed else 1, missed)
+            for cause, count, revision, fact in report.get("did", ())
+            if revision > told
+        ] or [StateChanged(device.name, state)]
+
+    def _send_payload(
+        self,
+        connection: Connection,
+        index: int,
+        payload: Payload,
+        reply: Reply,
+        asked: float,
+        now: float,
+    ) -> None:
+        def on_part(request: Request, answer: Message | None, now: float) -> None:
+            device = self._devices[index]
+            if self._payloads.get(index) is not payload:
+                reply(Answer("refused", note=Note("board_overtaken", device=device.name)))
+            elif answer and answer["t"] == "ok" and now < asked + DEADLINE:
+                self._send_payload(connection, index, payload, reply, asked, now)
+            else:
+                note = Note("board_not_sent", device=device.name, board=self.name)
+                reply(Answer("refused", note=note))
+
+        message = payload.next_message()
+        last = message["t"] == "do"
+        on_end = partial(self._ended, connection, index, reply) if last else on_part
+        payload.request = self._ask(connection, message, on_end, now)
+        payload.request.moves = index
 
     def _online(self, reply: Reply) -> Connection | None:
         if self.presence.online:

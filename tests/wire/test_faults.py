@@ -46,11 +46,11 @@ def no_interlock(output, order, now):
 
 
 def no_cap(output, order, now):
-    output.spec = output.spec | {"max_on": 60_000}
+    output._max_on = 60_000
 
 
-def no_stop(board, generation):
-    board._stops.append(generation)
+def no_stop(board, generation, resumed):
+    board._devices.memory.stops = [generation]
 
 
 def no_link_loss(board, now):

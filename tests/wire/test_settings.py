@@ -107,16 +107,17 @@ async def test_until_the_settings_agree_only_stop_is_accepted():
 
 
 @virtual
-async def test_a_missing_driver_asks_for_a_flash_and_disturbs_nothing():
+async def test_a_missing_driver_is_named_and_disturbs_nothing():
     async with online() as rig:
         await rig.do("lamp", ON)
         rig.hardware.modules["firmware.drivers.ds18b20"] = None
-        pins, files = list(rig.wire.trace), dict(rig.hardware.files)
-        await reconfigure(rig, bench(lamp=None, tank="kind: sensor, driver: ds18b20, pin: 23"))
+        pins = list(rig.wire.trace)
+        await reconfigure(rig, bench(tank="kind: sensor, driver: ds18b20, pin: 23"))
         assert rig.trouble() == Note("board_lacks_driver", board="bench", driver="ds18b20")
-        assert (rig.wire.trace, rig.hardware.files) == (pins, files)
+        assert rig.wire.trace == pins
         del rig.hardware.modules["firmware.drivers.ds18b20"]
-        await asyncio.wait_for(rig.fleet.wait_online(), 40)
+        rig.fleet.retry_settings("bench")
+        await asyncio.wait_for(rig.fleet.wait_online(), 1)
 
 
 @virtual
@@ -148,19 +149,69 @@ def test_the_boards_pin_table_agrees_with_the_configs(model):
 
 
 @virtual
-async def test_a_driver_that_cannot_start_is_reported_and_nothing_is_stored():
+async def test_a_driver_that_cannot_start_is_reported_and_the_others_keep_their_limits():
     async with online(bench(horn=None)) as rig:
 
         def exhausted(*args, **options):
             raise RuntimeError("out of PWM timers")
 
         await rig.do("pump", ON)
-        files, rig.hardware.modules["machine"].PWM = dict(rig.hardware.files), exhausted
+        rig.hardware.modules["machine"].PWM = exhausted
         await reconfigure(rig, bench())
         assert "out of PWM timers" in rig.trouble().facts["error"]
-        assert rig.hardware.files == files
         await asyncio.sleep(6)
         assert rig.changes("pump") == [(0, 1), (0, 0), (10, 1)], "max_on still holds"
+
+
+BAD_DEVICES = {
+    "pin": {"driver": "gpio", "pin": 6},
+    "pin twice": {"driver": "gpio", "pin": 13},
+    "missing driver": {"driver": "no_such_driver", "pin": 4},
+    "driver that raises": {"driver": "neopixel", "pin": 4},
+    "missing expander": {"driver": "gpio", "pin": "bank.0"},
+    "no driver": {"pin": 4},
+}
+
+
+@pytest.mark.parametrize("bad", BAD_DEVICES)
+@virtual
+async def test_one_bad_device_does_not_keep_the_others_from_idling_at_boot(bad):
+    rig = Bench(bench())
+    relays = [{"driver": "gpio", "pin": pin, "active_low": True} for pin in (13, 15)]
+    devices = [relays[0], BAD_DEVICES[bad], relays[1]]
+    stored = json.dumps({"v": 1, "model": "esp32", "devices": devices})
+    rig.hardware.files[SETTINGS_FILE] = stored.encode()
+    rig.wire.boot()
+    assert (rig.hardware.levels[13], rig.hardware.levels[15]) == (1, 1)
+
+
+@virtual
+async def test_refused_settings_still_idle_the_good_outputs_now_and_at_the_next_boot():
+    rig = Bench(bench())
+    rig.hardware.modules["firmware.drivers.neopixel"] = None
+    async with rig:
+        await asyncio.sleep(1)
+        assert rig.trouble().code == "board_lacks_driver"
+        rig.wire.boot()
+        assert rig.levels("pump") == [1, None, 1]
+
+
+@virtual
+async def test_a_reload_keeps_unchanged_devices_and_their_timers_and_is_no_outage():
+    async with online() as rig:
+        await rig.do("heater", Move("on", duration=20))
+        rig.events.clear()
+        rig.config = bench(lamp=None, extra="kind: relay, pin: 23")
+        rig.fleet.reconfigure(rig.config)
+        await rig.fleet.wait_online()
+        await rig.do("extra", ON)
+        await asyncio.sleep(30)
+        assert rig.changes("heater") == [(0, 0), (0, 1), (20, 0)]
+        assert rig.presences() == [(True, False)]
+        rig.wire.down = dead
+        rig.fleet.reconfigure(bench())
+        await asyncio.sleep(10)
+        assert rig.presences() == [(True, False), (False, False)]
 
 
 class PowerLost(BaseException):
