@@ -19,11 +19,12 @@ class Probe:
         self._index, self._gain, self._offset, self._low, self._high = line
         self._since = now
         interval = sensor.spec["interval"] if sensor else 0
-        self._life = max(PATIENCE * interval, SHORTEST_LIFE_MS)
+        self._life: int = max(PATIENCE * interval, SHORTEST_LIFE_MS)
 
     def expires(self) -> int:
         read = self.sensor and self.sensor.revision
-        return (self.sensor.read_at if read else self._since) + self._life  # type: ignore[no-any-return]
+        since: int = self.sensor.read_at if read else self._since
+        return since + self._life
 
     def pending(self, now: int) -> bool:
         """Whether its first reading is still to come, and not yet overdue."""
@@ -42,7 +43,7 @@ class Conditions:
     """Each condition is a list of terms that must all be true: [probe, comparison, number]."""
 
     def __init__(self, conditions: "list[list[list[Any]]]", probes: "list[Probe]") -> None:
-        self._conditions = [
+        self._conditions: list[list[tuple[Probe, str, float]]] = [
             [(probes[probe], sign, number) for probe, sign, number in terms] for terms in conditions
         ]
 

@@ -453,7 +453,7 @@ class Output:
         if self._fade:
             start, end, began, ends = self._fade
             return start + (end - start) * min(1, (now - began) / (ends - began))
-        return self._look["level"] if self.on else 0  # type: ignore[no-any-return]
+        return self._look["level"] if self.on else 0
 
     # Switching off, and going back
 

@@ -11,7 +11,6 @@ from pathlib import Path
 import pytest
 
 import firmware
-from bridge import sim
 from bridge.boards import Fleet
 from bridge.boards.provision import identity
 from bridge.boards.settings import firmware_files
@@ -19,6 +18,7 @@ from bridge.boards.transport import open_links
 from bridge.config import Secrets
 from bridge.config.model import Mqtt
 from bridge.sim.network import PASSWORD, SSID
+from tests.drivers.portable import fake_sources
 
 SECRET = "a secret for the firmware's tests"
 SECRETS = Secrets({"PINTALK_SECRET": SECRET, "WIFI_SSID": SSID, "WIFI_PASSWORD": PASSWORD})
@@ -36,8 +36,11 @@ def compiled(tool, tmp_path_factory):
     """A folder with every firmware file as .mpy, and the fakes beside them."""
     folder, root = tmp_path_factory.mktemp("mpy"), Path(firmware.__file__).parent
     sources = {path.relative_to(root.parent): path for path in root.rglob("*.py")}
-    for name in ("hardware", "network"):
-        sources[Path(f"fake_{name}.py")] = Path(sim.__file__).with_name(f"{name}.py")
+    fakes = tmp_path_factory.mktemp("fakes")
+    for name, text in fake_sources().items():
+        source = sources[Path(name)] = fakes / name
+        source.parent.mkdir(parents=True, exist_ok=True)
+        source.write_text(text, "utf-8")
     for name, source in sources.items():
         target = folder / name.with_suffix(".mpy")
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -53,7 +56,7 @@ def micropython(tool, compiled, tmp_path):
 
     @contextlib.asynccontextmanager
     async def start(config):
-        for name in [*firmware_files(config, "bench"), "fake_hardware.py", "fake_network.py"]:
+        for name in [*firmware_files(config, "bench"), *fake_sources()]:
             target = tmp_path / Path(name).with_suffix(".mpy")
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(compiled / Path(name).with_suffix(".mpy"), target)
