@@ -53,6 +53,8 @@ async def serve(config: Config, secrets: Secrets, catalog: Catalog, options: Opt
                 await stack.enter_async_context(serve_http(bridge, secrets, options))
             checking = asyncio.create_task(_check_models(bridge))
             stack.callback(checking.cancel)
+            for note in bridge.engine.standing():
+                log.warning("%s", bridge.conversation.wording.note(note, config.language))
             garbage.started()
             chats = [terminal.chat() if options.terminal else asyncio.Event().wait()]
             if options.discord_token:
@@ -114,6 +116,7 @@ def _terminal(bridge: Bridge, listener: Listener, options: Options) -> Terminal:
 async def _check_models(bridge: Bridge) -> None:
     """Say at once what is wrong with a model's server, rather than at the first sentence."""
     for router in bridge.interpreter.models.values():
+        router.warm()
         try:
             await router.check()
         except Passed as trouble:

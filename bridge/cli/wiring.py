@@ -13,7 +13,7 @@ from bridge.boards.keys import bridge_secret
 from bridge.commands import Catalog
 from bridge.config import Config, Secrets
 from bridge.conversation import Conversation, Interpreter, Resolver
-from bridge.engine import STOP_GENERATION, Engine
+from bridge.engine import Engine, StopRecord
 from bridge.store import Database
 
 if TYPE_CHECKING:
@@ -56,8 +56,9 @@ async def open_bridge(
             links = await stack.enter_async_context(open_links(config, secrets))
             keyed = any(board.link == "mqtt" for board in config.boards.values())
             secret = bridge_secret(secrets) if keyed else ""
-        fleet = Fleet(config, links, secret, await database.setting(STOP_GENERATION))
-        engine = Engine(catalog, config, fleet, database)
+        stops = StopRecord(database, simulated=simulated)
+        fleet = Fleet(config, links, secret, await stops.generation())
+        engine = Engine(catalog, config, fleet, database, stops)
         conversation = Conversation(engine, interpreter)
         stack.callback(engine.close)
         stack.push_async_callback(fleet.close)
@@ -65,6 +66,7 @@ async def open_bridge(
         automation = await stack.enter_async_context(
             automate(engine, database, simulated=simulated, word=word)
         )
+        await engine.stop.finish_unsaved()
         fleet.start()
         if simulated:
             await fleet.wait_online()

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
 from bridge.commands.notes import Note
+from bridge.commands.text import fold
 
 Value = str | int | float | bool | tuple[str, ...]
 
@@ -56,6 +57,9 @@ class Step:
         return replace(self, args={k: v for k, v in self.args.items() if k not in names})
 
 
+STOP = Step("stop")
+
+
 @dataclass(frozen=True)
 class Plan:
     steps: tuple[Step, ...]
@@ -67,18 +71,34 @@ class Plan:
     """What the model call cost, where the server says."""
     text: str = ""
     """The message that it came from, for the history."""
+    notes: tuple[Note, ...] = ()
+    """What the reply should add about how the message was read."""
 
     @property
     def holds_stop(self) -> bool:
         """A plain stop, which runs whatever becomes of the other steps."""
-        return not self.doubts and Step("stop") in self.steps
+        return not self.doubts and any(
+            fold(step.command) == STOP.command and not step.args for step in self.steps
+        )
+
+    def only_stop(self, *why: Note) -> Self:
+        """What is left of a message that holds a stop when the rest of it cannot run."""
+        return replace(self, steps=(STOP,), doubts=(), notes=(Note("only_stop_ran"), *why))
 
 
 class Question(Exception):
     """A plan that lacks one argument. Raised by the gate, or by a router that sees the gap."""
 
     def __init__(
-        self, plan: Plan, index: int, argument: str, note: Note, choices: tuple[str, ...] = ()
+        self,
+        plan: Plan,
+        index: int,
+        argument: str,
+        note: Note,
+        choices: tuple[str, ...] = (),
+        *,
+        labels: Mapping[str, Note] | None = None,
+        about: str | None = None,
     ) -> None:
         super().__init__(note)
         self.plan = plan
@@ -86,6 +106,10 @@ class Question(Exception):
         self.argument = argument
         self.note = note
         self.choices = choices
+        self.labels = labels or {}
+        """What to show for a choice that is not the name of a device, a room or a term."""
+        self.about = about
+        """A device whose state is told before the question."""
 
     def answered(self, value: Value) -> Plan:
         steps = list(self.plan.steps)

@@ -17,10 +17,10 @@ from bridge.commands import (
     Question,
     Refusal,
     Result,
-    Step,
     Value,
     language_of,
 )
+from bridge.commands.speech import Transcript
 from bridge.conversation.answers import answer_in
 from bridge.conversation.completions import complete
 from bridge.conversation.help import serve_help
@@ -29,14 +29,16 @@ from bridge.conversation.pending import ANSWER_WITHIN, OpenQuestions, Pending, s
 from bridge.conversation.recent import Subjects
 from bridge.conversation.reply import Prompt, Reply
 from bridge.conversation.turns import Turn, Turns
+from bridge.conversation.urgent import holds_stop, is_switch_off, stop_offer, stop_plan
 from bridge.conversation.wording import Wording
-from bridge.engine import Engine, describe
+from bridge.engine import CLOCK_SLACK, Engine, Ticket, describe
 from bridge.routers import Context
+from bridge.routers.stop import Certainty, find_stop
 
 FRESH_FOR = 30
 """Seconds after which an order is too old to act on."""
-CLOCK_SLACK = 2
-"""How far a message's `age` may be out, in seconds."""
+OFF_WAITS = 1
+"""Seconds that a switch-off gives a model which may know better what it means."""
 
 
 @dataclass
@@ -46,14 +48,14 @@ class _Exchange:
     person: Person
     text: str
     language: Language | None
-    stops: int
+    ticket: Ticket
     age: float
     """How old it was when it arrived."""
     sent_at: float
     started: float
     turn: Turn
-    urgent: bool = False
-    """It holds a stop."""
+    addressed: bool = True
+    speech: Transcript | None = None
     prompt: Prompt | None = None
 
 
@@ -63,6 +65,7 @@ class Conversation:
     `age` is how many seconds ago the person sent the message. `language` overrides the reply's.
     `ready` is what the chat must do before anything may move, such as acknowledging a click. It is
     awaited in here so that a `stop` meanwhile counts as later. What it raises is passed on.
+    `stop_only` is for a message that the chat admits only because it holds a stop.
     """
 
     def __init__(self, engine: Engine, interpreter: Interpreter) -> None:
@@ -71,10 +74,10 @@ class Conversation:
         self.wording = Wording(engine.catalog, engine.config)
         self.events = engine.events
         self.notices = engine.notices
+        self.reloaded = engine.reloaded
         self.state = engine.state
         self.presence = engine.presence
-        self.is_stop = interpreter.is_stop
-        self.holds_stop = interpreter.holds_stop
+        self.is_stop = self.holds_stop = holds_stop
         self._engine = engine
         self._interpreter = interpreter
         self._turns = Turns()
@@ -88,27 +91,37 @@ class Conversation:
         """Whether any message is with a model."""
         return self._interpreter.thinking > 0
 
+    def is_urgent(self, message: str | Plan, *, addressed: bool = True) -> bool:
+        """Whether it holds a stop or only switches off, so that no limit may turn it away."""
+        if isinstance(message, Plan):
+            return message.holds_stop or is_switch_off(self._engine.gate, message)
+        if holds_stop(message, addressed=addressed):
+            return True
+        return self._switch_off_in(message, Context(addressed=addressed)) is not None
+
     async def say(
         self,
         person: Person,
-        text: str | Awaitable[str],
+        text: str | Awaitable[str | Transcript],
         *,
         age: float = 0,
         language: Language | None = None,
         ready: Awaitable[object] | None = None,
+        addressed: bool = True,
+        stop_only: bool = False,
     ) -> Reply:
         """Answer a message. Speech comes as its future transcript, which may raise `Refusal`."""
         async with self._exchange(person, age, language, ready) as exchange:
             try:
-                exchange.text = text if isinstance(text, str) else await text
+                said = text if isinstance(text, str) else await text
             except Refusal as refusal:
                 heard = refusal.notes[0].facts.get("text", "")  # a transcript that is doubted
                 exchange.language = language or language_of(heard)
                 return self._reply(exchange, Result("refused", notes=refusal.notes))
-            exchange.urgent = self.holds_stop(exchange.text)
-            if not exchange.urgent:
-                await exchange.turn.wait()
-            result = await self._stop_anyway(exchange, await self._hear(exchange))
+            exchange.addressed = addressed
+            exchange.speech = None if isinstance(said, str) else said
+            exchange.text = said if isinstance(said, str) else said.text
+            result = await self._hear(exchange, stop_only=stop_only)
             return self._reply(exchange, result, spoken=not isinstance(text, str))
 
     async def submit(
@@ -119,24 +132,26 @@ class Conversation:
         age: float = 0,
         language: Language | None = None,
         ready: Awaitable[object] | None = None,
+        stop_only: bool = False,
     ) -> Reply:
         """Run steps that need no understanding: a slash command, a button, an API call."""
         async with self._exchange(person, age, language, ready) as exchange:
             exchange.text = plan.text
-            exchange.urgent = plan.holds_stop
-            if not any(step.command == "stop" for step in plan.steps):
+            if exchange.turn.waits and not self.is_urgent(plan):
                 await exchange.turn.wait()
-            limited = within_limit(plan)
+            read = within_limit(plan)
             if not plan.steps:
-                limited = Result("none", plan.router, notes=(Note("not_understood"),))
-            result = await self._run(exchange, limited) if isinstance(limited, Plan) else limited
-            return self._reply(exchange, await self._stop_anyway(exchange, result))
+                read = Result("none", plan.router, notes=(Note("not_understood"),))
+            if plan.holds_stop and len(plan.steps) > 1 and (stop_only or read is not plan):
+                read = plan.only_stop(*read.notes)
+            result = await self._run(exchange, read) if isinstance(read, Plan) else read
+            return self._reply(exchange, result)
 
     async def submit_answer(
         self, person: Person, text: str, answer: str, *, ready: Awaitable[object] | None = None
     ) -> Reply:
         """Run what a model outside the bridge made of `text`, with the checks on any model."""
-        if self.is_stop(text):  # which never depends on a model
+        if holds_stop(text):  # which never depends on a model
             return await self.say(person, text, ready=ready)
         read = self._interpreter.read_answer(text, answer)
         if isinstance(read, Plan):
@@ -156,7 +171,8 @@ class Conversation:
     ) -> Reply:
         """Answer a `Prompt`: True or False to a confirmation; a choice, or False, to a question."""
         async with self._exchange(person, age, None, ready) as exchange:
-            await exchange.turn.wait()
+            if exchange.turn.waits and not self._is_about_a_switch_off(self._open.get(token)):
+                await exchange.turn.wait()
             pending = self._open.get(token)
             if pending is None:
                 result = Result("refused", notes=(Note("question_expired"),))
@@ -167,11 +183,20 @@ class Conversation:
                 result = await self._settle(exchange, pending, answer)
             return self._reply(exchange, result)
 
+    def is_open(self, token: str) -> bool:
+        """Whether a `Prompt` can still be answered."""
+        pending = self._open.get(token)
+        return bool(
+            pending and not pending.ticket.void and self._now() - pending.asked_at <= ANSWER_WITHIN
+        )
+
+    def dismiss(self, person: Person) -> None:
+        """Close a person's open questions, once they can no longer see them."""
+        self._open.dismiss(person)
+
     def describe(self, device: str, language: Language) -> str:
         """What is known of a device now, in a sentence."""
-        return self.wording.note(
-            describe(self.config.targets[device], self.state(device)), language
-        )
+        return self.wording.note(self._state_of(device), language)
 
     async def completions(self, param: Param, typed: str, args: Mapping[str, object]) -> list[str]:
         """The values of a parameter that contain what has been typed so far."""
@@ -181,28 +206,90 @@ class Conversation:
     async def _exchange(
         self, person: Person, age: float, language: Language | None, ready: Awaitable[object] | None
     ) -> AsyncIterator[_Exchange]:
-        stops, sent_at = self._engine.stops, self._now() - age
-        if age > CLOCK_SLACK and sent_at < self._engine.stopped_at:
-            stops -= 1  # sent before the last stop, though it was delivered after it
-        with self._turns.take((person.source, person.id)) as turn:
-            exchange = _Exchange(person, "", language, stops, age, sent_at, perf_counter(), turn)
+        sender = person.source, person.id
+        ticket, sent_at = self._engine.stop.ticket(sender, age), self._now() - age
+        with self._turns.take(sender) as turn:
+            exchange = _Exchange(person, "", language, ticket, age, sent_at, perf_counter(), turn)
             if ready:
                 await ready
             yield exchange
 
-    async def _hear(self, exchange: _Exchange) -> Result:
-        pending = self._open.take_latest(exchange.person)
-        if pending and not exchange.urgent:
-            answer = answer_in(exchange.text, pending.question, self.catalog, self._interpreter)
-            if answer is True and _sent_before(exchange, pending.asked_at):
-                self._open.add(pending)
-                exchange.language = pending.language
-                return Result("refused", pending.plan.router, notes=(Note("answered_early"),))
-            if answer is not None:
-                return await self._settle(exchange, pending, answer)
+    # Understanding a message
+
+    async def _hear(self, exchange: _Exchange, *, stop_only: bool) -> Result:
+        stop = find_stop(exchange.text)
+        if stop and stop.certainty >= Certainty.IF_ADDRESSED:
+            self._open.take_latest(exchange.person, exchange.ticket)
+            if not stop.holds(addressed=exchange.addressed):
+                return await self._run(exchange, stop_offer(exchange.text))
+            plan = stop_plan(self.catalog, self._interpreter, exchange.text, stop)
+            if stop_only and len(plan.steps) > 1:
+                plan = plan.only_stop()
+            return await self._run(exchange, plan)
+        if stop_only:
+            return Result("none", notes=(Note("not_understood"),))
+        if exchange.turn.waits and (off := await self._wait_unless_switch_off(exchange)):
+            return await self._run(exchange, off)
+        pending = self._open.take_latest(exchange.person, exchange.ticket)
+        if pending and (answered := await self._as_answer(exchange, pending)):
+            return answered
+        result = await self._as_order(exchange)
+        if stop and result.outcome == "none" and exchange.addressed:
+            return await self._run(exchange, stop_offer(exchange.text))
+        return result
+
+    async def _wait_unless_switch_off(self, exchange: _Exchange) -> Plan | None:
+        """Wait for the sender's earlier messages, or return the plan that need not."""
+        if self._is_about_a_switch_off(self._open.latest(exchange.person)):
+            if self._interpreter.phrases.agreement(exchange.text):
+                return None
+        context = self._context(exchange)
+        if off := self._switch_off_in(exchange.text, replace(context, recent=(), job=None)):
+            return off
+        if self._switch_off_in(exchange.text, context):
+            # "It" may be in a message that is at a model, and then that must not run either.
+            while exchange.turn.waits:
+                await exchange.turn.wait(OFF_WAITS)
+                off = self._switch_off_in(exchange.text, self._context(exchange))
+                if off and exchange.turn.waits and self.thinking:
+                    for earlier in self._engine.stop.earlier(exchange.ticket):
+                        earlier.switched_off.update(self.config.targets)
+                    return off
+        await exchange.turn.wait()
+        return None
+
+    def _switch_off_in(self, text: str, context: Context) -> Plan | None:
+        plan = self._interpreter.read_offline(text, context)
+        return plan if is_switch_off(self._engine.gate, plan) else None
+
+    def _is_about_a_switch_off(self, pending: Pending | None) -> bool:
+        """Or about a stop. A yes to that waits for nothing either."""
+        if pending is None or pending.question:
+            return False
+        return is_switch_off(self._engine.gate, replace(pending.plan, doubts=()))
+
+    async def _as_answer(self, exchange: _Exchange, pending: Pending) -> Result | None:
+        question = pending.question
+        answer = answer_in(exchange.text, question, self.catalog, self._interpreter)
+        if answer is None:
+            return None
+        free_text = question and not question.choices and isinstance(answer, str)
+        if free_text and self._interpreter.read_offline(exchange.text, Context()):
+            return None  # "desk lamp on" is an order, though it would fit "What brand?"
+        if exchange.speech and not exchange.speech.sure:
+            objection = Note("voice_doubtful", text=exchange.text)
+        elif answer is True and _sent_before(exchange, pending.asked_at):
+            objection = Note("answered_early")
+        else:
+            return await self._settle(exchange, pending, answer)
+        self._open.add(pending)
+        exchange.language = pending.language
+        return Result("refused", pending.plan.router, notes=(objection,))
+
+    async def _as_order(self, exchange: _Exchange) -> Result:
         subject = self._subjects.of(exchange.person, self._now())
         try:
-            read = await self._interpret(exchange, subject.devices)
+            read = await self._interpret(exchange)
         except Question as question:
             return self._ask(exchange, question.plan, question, asking(question))
         if not isinstance(read, Plan):
@@ -212,26 +299,42 @@ class Conversation:
             read = replace(read, doubts=(*read.doubts, doubt))
         return await self._run(exchange, read)
 
-    async def _interpret(self, exchange: _Exchange, recent: tuple[str, ...]) -> Plan | Result:
-        who = f"{exchange.person.source}:{exchange.person.id}"
-        context = Context(hashlib.sha256(who.encode()).hexdigest()[:16], recent)
-        if not self._interpreter.models or exchange.urgent:
-            return await self._interpreter.read(exchange.text, context)
+    def _context(self, exchange: _Exchange) -> Context:
+        person = exchange.person
+        subject = self._subjects.of(person, self._now())
+        return Context(
+            hashlib.sha256(f"{person.source}:{person.id}".encode()).hexdigest()[:16],
+            subject.devices,
+            subject.job,
+            self.state,
+            exchange.addressed,
+            exchange.speech,
+        )
+
+    async def _interpret(self, exchange: _Exchange) -> Plan | Result:
+        interpreter, context = self._interpreter, self._context(exchange)
+        if not interpreter.models:
+            return await interpreter.read(exchange.text, context)
+        model_first = interpreter.order[1] in interpreter.models
+        off = self._switch_off_in(exchange.text, context) if model_first else None
         # A stop voids the message, so there is no point in waiting for the model.
-        patience = asyncio.timeout(None if exchange.stops == self._engine.stops else 0)
+        patience = asyncio.timeout(0 if exchange.ticket.void else OFF_WAITS if off else None)
 
         def give_up() -> None:
             if not patience.expired():
                 patience.reschedule(0)
 
-        disconnect = self._engine.stopped.connect(give_up)
+        disconnect = self._engine.stop.pulled.connect(give_up)
         try:
             async with patience:
-                return await self._interpreter.read(exchange.text, context)
+                read = await interpreter.read(exchange.text, context)
         except TimeoutError:
-            return Result("refused", notes=(Note("voided_by_stop"),))
+            read = Result("refused", notes=(Note("voided_by_stop"),))
         finally:
             disconnect()
+        return read if isinstance(read, Plan) else off or read
+
+    # Running a plan, or asking about it
 
     async def _settle(self, exchange: _Exchange, pending: Pending, answer: Value) -> Result:
         exchange.language = pending.language
@@ -240,7 +343,7 @@ class Conversation:
             return Result("refused", plan.router, notes=(Note("question_expired"),))
         if answer is False or (question is None and answer is not True):
             return Result("refused", plan.router, notes=(Note("declined"),))
-        exchange.stops = pending.stops
+        exchange.ticket = pending.ticket
         if question is None:
             return await self._run(exchange, plan, confirmed=True)
         if answer is True and len(question.choices) == 1:
@@ -248,15 +351,13 @@ class Conversation:
         return await self._run(exchange, question.answered(answer))
 
     async def _run(self, exchange: _Exchange, plan: Plan, *, confirmed: bool = False) -> Result:
-        limit = FRESH_FOR
-        if plan.router in self._interpreter.models and exchange.age <= FRESH_FOR:
-            limit = max(limit, round(self.config.router.timeout) + 5)
-        only_stops = all(step.command == "stop" for step in plan.steps)
-        if self._now() - exchange.sent_at > limit and not only_stops:
-            return Result("refused", plan.router, notes=(Note("too_late", limit=limit),))
+        if late := self._too_late(exchange, plan):
+            if not plan.holds_stop:
+                return Result("refused", plan.router, notes=(late,))
+            plan = plan.only_stop(late) if len(plan.steps) > 1 else plan
         try:
             result = await self._engine.run(
-                plan, exchange.person, stops=exchange.stops, confirmed=confirmed
+                plan, exchange.person, ticket=exchange.ticket, confirmed=confirmed
             )
         except Question as question:
             return self._ask(exchange, plan, question, asking(question))
@@ -264,24 +365,39 @@ class Conversation:
             return self._ask(exchange, plan, None, result)
         return result
 
-    async def _stop_anyway(self, exchange: _Exchange, result: Result) -> Result:
-        """A stop is not lost because the rest of its message is malformed, too long or late."""
-        if not exchange.urgent or result.steps:
-            return result
-        plan = Plan((Step("stop"),), result.router or "exact", text=exchange.text)
-        stopped = await self._engine.run(plan, exchange.person, stops=exchange.stops)
-        return replace(stopped, notes=(Note("only_stop_ran"), *result.notes))
+    def _too_late(self, exchange: _Exchange, plan: Plan) -> Note | None:
+        limit, came_in_time = FRESH_FOR, exchange.age <= FRESH_FOR
+        if came_in_time and plan.router in self._interpreter.models:
+            limit = max(limit, round(self.config.router.timeout) + 5)
+        if self._now() - exchange.sent_at <= limit:
+            return None
+        if came_in_time and is_switch_off(self._engine.gate, plan):
+            return None
+        return Note("too_late", limit=limit)
 
     def _ask(
         self, exchange: _Exchange, plan: Plan, question: Question | None, result: Result
     ) -> Result:
-        if exchange.stops != self._engine.stops:
+        if exchange.ticket.void:
             return Result("refused", plan.router, notes=(Note("voided_by_stop"),))
         language = self._language(exchange, result)
-        pending = Pending(exchange.person, plan, question, language, exchange.stops, self._now())
+        pending = Pending(exchange.person, plan, question, language, exchange.ticket, self._now())
         self._open.add(pending)
-        exchange.prompt = Prompt(pending.token, question.choices if question else ())
+        choices: tuple[str, ...] = ()
+        labels: tuple[str, ...] = ()
+        if question:
+            choices = question.choices
+            labels = tuple(self.wording.label(question, choice, language) for choice in choices)
+            if question.about:
+                result = replace(result, notes=(self._state_of(question.about), *result.notes))
+        dismissal = self.wording.note(Note("never_mind"), language)
+        exchange.prompt = Prompt(pending.token, choices, labels, dismissal, ANSWER_WITHIN)
         return result
+
+    # Replying
+
+    def _state_of(self, device: str) -> Note:
+        return describe(self.config.targets[device], self.state(device))
 
     def _language(self, exchange: _Exchange, result: Result) -> Language:
         return exchange.language or self._interpreter.language(exchange.text, result.router)

@@ -4,6 +4,7 @@ import secrets
 from dataclasses import dataclass, field
 
 from bridge.commands import Language, Person, Plan, Question
+from bridge.engine import Ticket
 
 ANSWER_WITHIN = 60
 _KEPT = 1000
@@ -23,7 +24,7 @@ class Pending:
     question: Question | None
     """None when the plan is whole and wants a yes or a no."""
     language: Language
-    stops: int
+    ticket: Ticket
     asked_at: float
     token: str = field(default_factory=lambda: secrets.token_urlsafe(12))
 
@@ -42,9 +43,20 @@ class OpenQuestions:
     def get(self, token: str) -> Pending | None:
         return self._by_token.get(token)
 
-    def take_latest(self, person: Person) -> Pending | None:
+    def latest(self, person: Person) -> Pending | None:
+        return self._by_token.get(self._latest.get(seat(person), ""))
+
+    def take_latest(self, person: Person, ticket: Ticket) -> Pending | None:
         """Only a person's very next message can answer in words. A button lasts the minute."""
-        return self._by_token.get(self._latest.pop(seat(person), ""))
+        pending = self.latest(person)
+        if pending is None or pending.ticket.number > ticket.number:  # which overtook this message
+            return None
+        del self._latest[seat(person)]
+        return pending
+
+    def dismiss(self, person: Person) -> None:
+        for pending in [p for p in self._by_token.values() if seat(p.person) == seat(person)]:
+            self.close(pending)
 
     def close(self, pending: Pending) -> bool:
         """False if it was closed already."""

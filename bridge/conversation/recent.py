@@ -12,6 +12,8 @@ IT_LASTS = 120
 class Subject:
     devices: tuple[str, ...] = ()
     said_at: float = 0
+    job: int | None = None
+    """The job that it made, if it did nothing else."""
     clouded: bool = False
     """They have since said something that we did not understand, and "it" may be in there."""
 
@@ -31,7 +33,17 @@ class Subjects:
         steps = (ran.step for ran in result.steps if ran.status)
         # A plugin may have a `device` of its own, which is none of ours.
         named = (s.args.get("device") for s in steps if self._catalog[s.command].target)
-        if devices := tuple(dict.fromkeys(name for name in named if isinstance(name, str))):
-            self._by_seat[seat(person)] = Subject(devices, now)
+        devices = tuple(dict.fromkeys(name for name in named if isinstance(name, str)))
+        job = _job_made(result)
+        if devices or job:
+            self._by_seat[seat(person)] = Subject(devices, now, job)
         elif before and result.small_talk:
             self._by_seat[seat(person)] = replace(before, clouded=True)
+
+
+def _job_made(result: Result) -> int | None:
+    if any(step.status != "scheduled" for step in result.steps):
+        return None
+    facts = (note.facts for step in result.steps for note in step.notes)
+    numbers = (each.get("job", each.get("id")) for each in facts)
+    return next((number for number in numbers if isinstance(number, int)), None)

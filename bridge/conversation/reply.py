@@ -13,6 +13,11 @@ class Prompt:
     token: str
     choices: tuple[str, ...] = ()
     """For outcome `ask`, where there is something to pick from. A `confirm` takes yes or no."""
+    labels: tuple[str, ...] = ()
+    """What to show for each choice, in the reply's language."""
+    dismissal: str = ""
+    """What to show for the answer False."""
+    expires_in: float = 0
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,8 @@ class Reply:
     language: Language
     ms: float
     prompt: Prompt | None = None
+    headline: str = ""
+    """For a `confirm`, the one sentence that says what will happen. The body has it too."""
 
     def as_json(self) -> dict[str, Any]:
         """The shape that `--json` and the HTTP API promise."""

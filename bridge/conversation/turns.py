@@ -9,9 +9,14 @@ class Turn:
     def __init__(self, previous: asyncio.Future[None] | None) -> None:
         self._previous = previous
 
-    async def wait(self) -> None:
-        if self._previous:
-            await asyncio.shield(self._previous)
+    @property
+    def waits(self) -> bool:
+        """Whether an earlier message is unfinished."""
+        return self._previous is not None and not self._previous.done()
+
+    async def wait(self, at_most: float | None = None) -> None:
+        if self._previous and self.waits:
+            await asyncio.wait([self._previous], timeout=at_most)
 
 
 class Turns:

@@ -2,22 +2,31 @@
 
 from bridge.boards.reports import Event, Presence, PresenceChanged, StateChanged
 from bridge.engine.describe import describe
-from bridge.engine.engine import STOP_GENERATION, Engine, Handler, Scheduler
+from bridge.engine.engine import Engine, Handler
+from bridge.engine.execution import Unconfirmed
 from bridge.engine.gate import Action, Checked, Gate
+from bridge.engine.scheduler import Scheduler
 from bridge.engine.signal import Signal
+from bridge.engine.stop import CLOCK_SLACK, StopRecord
+from bridge.engine.targets import Missing
+from bridge.engine.ticket import Ticket
 
 __all__ = [
-    "STOP_GENERATION",
+    "CLOCK_SLACK",
     "Action",
     "Checked",
     "Engine",
     "Event",
     "Gate",
     "Handler",
+    "Missing",
     "Presence",
     "PresenceChanged",
     "Scheduler",
     "Signal",
     "StateChanged",
+    "StopRecord",
+    "Ticket",
+    "Unconfirmed",
     "describe",
 ]

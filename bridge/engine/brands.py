@@ -1,6 +1,7 @@
 """The six brand commands."""
 
-from bridge.commands import Note, Person, StepResult
+from bridge.commands import Note, Person, StepResult, fold
+from bridge.engine.execution import Unconfirmed
 from bridge.engine.gate import Action
 from bridge.store import Brand, Brands
 
@@ -17,6 +18,9 @@ async def serve_brands(brands: Brands, action: Action, person: Person) -> StepRe
             brand = await brands.add_alias(args["brand"], args["alias"])
             notes = [Note("alias_added", alias=args["alias"], brand=brand.name)]
         case "delbrand":
+            brand = await brands.find(args["brand"])
+            if fold(brand.name) != fold(args["brand"]) and not action.confirmed:
+                raise Unconfirmed(Note("delete_by_alias", alias=args["brand"], brand=_named(brand)))
             notes = [Note("brand_deleted", brand=_named(await brands.delete(args["brand"])))]
         case "delalias":
             brand = await brands.delete_alias(args["alias"])

@@ -1,6 +1,6 @@
 """The one gate: every way to a device passes these checks, for the whole plan, before any of it."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from bridge.commands import (
@@ -24,6 +24,7 @@ from bridge.commands import (
     suggest,
 )
 from bridge.commands.arguments import Choice
+from bridge.commands.plan import STOP
 from bridge.config import Config, Device
 from bridge.engine.targets import Missing, Targets
 
@@ -38,10 +39,24 @@ class Action:
     command: Command
     device: Device | None = None
     move: Move | None = None
+    index: int | None = None
+    """Which of the plan's steps it is, if its handler may ask about it."""
+    confirmed: bool = False
+    """Somebody said yes to the plan that it is in."""
+    inner: tuple["Action", ...] = ()
+    """What it will do later, as a scene with waits does. That is permitted and confirmed now."""
+
+    @property
+    def stops(self) -> bool:
+        return self.step == STOP
+
+    @property
+    def reads(self) -> bool:
+        return self.command.effect == "reads"
 
     @property
     def switches_off(self) -> bool:
-        return self.move.switches_off if self.move else self.command.name == "stop"
+        return self.move.switches_off if self.move else self.stops
 
     @property
     def schedule(self) -> tuple[Value | None, ...]:
@@ -60,10 +75,14 @@ class Checked:
     def actions(self) -> list[Action]:
         return [action for batch in self.batches for action in batch]
 
-    def preview(self, plan: Plan, *, confirmed: bool = False) -> Result:
+    def confirmed(self) -> "Checked":
+        batches = (tuple(replace(a, confirmed=True) for a in batch) for batch in self.batches)
+        return Checked(tuple(batches), (), self.notes)
+
+    def preview(self, plan: Plan) -> Result:
         """What would happen: outcome `run` or `confirm`, and steps that have no status yet."""
         steps = tuple(StepResult(action.step) for action in self.actions)
-        if self.confirmations and not confirmed:
+        if self.confirmations:
             return Result("confirm", plan.router, steps, self.confirmations + self.notes)
         return Result("run", plan.router, steps, self.notes)
 
@@ -82,28 +101,78 @@ class Gate:
         self._state = state
         self._targets = Targets(config)
 
-    def check(self, plan: Plan, person: Person) -> Checked:
-        """Raises `Refusal`, or `Question` where one more argument would make it whole."""
+    def check(self, plan: Plan, person: Person, *, confirmed: bool = False) -> Checked:
+        """Raises `Refusal`, or `Question` where one more argument would make it whole.
+
+        A stop is not lost with the rest of its plan: it passes alone.
+        """
+        try:
+            checked = self._check(plan, person)
+            if confirmed:
+                return checked.confirmed()
+        except (Refusal, Question) as obstacle:
+            if not plan.holds_stop:
+                raise
+            why = obstacle.notes if isinstance(obstacle, Refusal) else (obstacle.note,)
+        else:
+            if not (checked.confirmations and plan.holds_stop):
+                return checked
+            why = checked.confirmations
+        return self._check(plan.only_stop(*why), person)
+
+    def actions(self, steps: Iterable[Step]) -> list[Action]:
+        """What these steps would do, whoever asked and whenever. May raise `Refusal`."""
+        try:
+            return [
+                action
+                for raw in steps
+                for step in self._unfold(self._catalog.read(raw.command, raw.args))
+                for action in self._actions(step, [])
+            ]
+        except Missing as gap:
+            raise Refusal(gap.note) from None
+
+    def only_switches_off(self, steps: Iterable[Step]) -> bool:
+        """Whether they can start nothing. Reads do not count against that."""
+        try:
+            return all(action.switches_off or action.reads for action in self.actions(steps))
+        except Refusal:
+            return False
+
+    def permits(self, actions: Iterable[Action], person: Person) -> bool:
+        try:
+            for action in _with_inner(actions):
+                self.check_permission(action.command, action.device, person)
+        except Refusal:
+            return False
+        return True
+
+    def _check(self, plan: Plan, person: Person) -> Checked:
         batches: list[tuple[Action, ...]] = []
-        notes: list[Note] = []
+        notes = list(plan.notes)
         question: Question | None = None
         for index, raw in enumerate(plan.steps):
             try:
-                for step in self._unfold(self._catalog.read(raw.command, raw.args)):
+                read = self._catalog.read(raw.command, raw.args)
+                for step in self._unfold(read):
+                    batch = self._actions(step, notes)
+                    if step is read and not batch[0].device:
+                        batch = (replace(batch[0], index=index),)
                     if raw.beside and batches:
-                        batches[-1] += self._actions(step, notes)
+                        batches[-1] += batch
                     else:
-                        batches.append(self._actions(step, notes))
+                        batches.append(batch)
             except Missing as gap:
                 # Go on: nobody should have to answer about a plan that a later step dooms.
-                question = question or Question(plan, index, gap.argument, gap.note, gap.choices)
+                question = question or gap.question(plan, index)
         actions = [action for batch in batches for action in batch]
-        for action in actions:
+        for action in _with_inner(actions):
             self.check_permission(action.command, action.device, person)
         if question:
             raise question
         self._check_outcome(actions)
-        return Checked(tuple(batches), self._confirmations(plan, actions), tuple(notes))
+        confirmations = self._confirmations(plan, list(_with_inner(actions)), person)
+        return Checked(tuple(batches), confirmations, tuple(notes))
 
     def check_permission(self, command: Command, device: Device | None, person: Person) -> None:
         if not self._config.permits(person, command.allow or None):
@@ -217,7 +286,7 @@ class Gate:
         rested: set[tuple[object, str]] = set()
         for action in actions:
             played = futures.setdefault(action.schedule, {})
-            if action.command.name == "stop":
+            if action.stops:
                 played.update(dict.fromkeys(self._config.targets, False))
             if not (action.device and action.move) or action.move.op == "angle":
                 continue
@@ -240,7 +309,7 @@ class Gate:
         state = self._state(name)
         return bool(state and state.on)
 
-    def _confirmations(self, plan: Plan, actions: list[Action]) -> tuple[Note, ...]:
+    def _confirmations(self, plan: Plan, actions: list[Action], person: Person) -> tuple[Note, ...]:
         changing = [action for action in actions if action.command.effect != "reads"]
         reasons = list(plan.doubts if changing else ())
         for action in actions:
@@ -248,9 +317,16 @@ class Gate:
             if confirm is True or (confirm and plan.router != "exact"):
                 reasons.append(Note("confirm_command", command=action.command.name))
         for action in changing:
-            if action.device and action.device.confirm:
+            cut_out = person.source == "rule" and action.switches_off
+            if action.device and action.device.confirm and not cut_out:
                 reasons.append(Note("confirm_device", device=action.device.name))
         return tuple(dict.fromkeys(reasons))
+
+
+def _with_inner(actions: Iterable[Action]) -> Iterator[Action]:
+    for action in actions:
+        yield action
+        yield from action.inner
 
 
 def _one_of(device: Device, name: str, said: Value, known: Mapping[str, object]) -> str:

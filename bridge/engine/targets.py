@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from bridge.commands import GROUP, Command, Note, Refusal, Value, fold, suggest
+from bridge.commands import GROUP, Command, Note, Plan, Question, Refusal, Value, fold, suggest
 from bridge.config import Config, Device
 from bridge.config.pins import CHIPS
 
@@ -12,11 +12,21 @@ _FREE_PIN_COMMANDS = {"led", "relay", "status", "history"}
 class Missing(Exception):
     """An argument that the person has to supply. The gate turns it into a `Question`."""
 
-    def __init__(self, argument: str, note: Note, choices: tuple[str, ...] = ()) -> None:
+    def __init__(
+        self,
+        argument: str,
+        note: Note,
+        choices: tuple[str, ...] = (),
+        labels: Mapping[str, Note] | None = None,
+    ) -> None:
         super().__init__(note)
         self.argument = argument
         self.note = note
         self.choices = choices
+        self.labels = labels
+
+    def question(self, plan: Plan, index: int) -> Question:
+        return Question(plan, index, self.argument, self.note, self.choices, labels=self.labels)
 
 
 class Targets:

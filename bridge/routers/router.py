@@ -1,9 +1,11 @@
 """What every router promises."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
-from bridge.commands import Note, Plan
+from bridge.commands import DeviceState, Note, Plan
+from bridge.commands.speech import Transcript
 
 
 @dataclass(frozen=True)
@@ -14,6 +16,13 @@ class Context:
     """A stable id that does not identify the person, for a model server's records."""
     recent: tuple[str, ...] = ()
     """The devices of this person's last command, if it was within two minutes: "it"."""
+    job: int | None = None
+    """The job that this last command made, if it did nothing else."""
+    state: Callable[[str], DeviceState | None] = lambda device: None
+    """What is known of a device now."""
+    addressed: bool = True
+    """False for chat that is only overheard in a channel."""
+    speech: Transcript | None = None
 
 
 class Passed(Exception):

@@ -5,7 +5,7 @@ import pytest
 from benchmarks.rig import dead
 from bridge.boards import outbox
 from bridge.commands import BUILTIN, Person, Plan, parse_typed
-from bridge.engine import STOP_GENERATION
+from bridge.engine import StopRecord
 from bridge.store import StoreError
 from tests.fakes.bridge import wired
 
@@ -20,7 +20,7 @@ async def bridge(example, tmp_path):
 
 def run(bridge, *lines):
     plan = Plan(tuple(parse_typed(BUILTIN, line) for line in lines), "exact")
-    return asyncio.create_task(bridge.engine.run(plan, OWNER, stops=bridge.engine.stops))
+    return asyncio.create_task(bridge.engine.run(plan, OWNER))
 
 
 def statuses(result):
@@ -58,7 +58,7 @@ async def test_stop_switches_off_leaves_servos_and_is_stored(bridge):
     window = bridge.rig.level("window")
     assert statuses(await run(bridge, "stop")) == ["done"]
     assert [bridge.rig.level(name) for name in ("pump", "desk:4", "window")] == [1, 0, window]
-    assert await bridge.database.setting(STOP_GENERATION) == bridge.rig.fleet.generation > 0
+    assert await StopRecord(bridge.database).generation() == bridge.rig.fleet.generation > 0
 
 
 @pytest.mark.parametrize("turns", range(6))

@@ -1,7 +1,7 @@
 """Notes and results as sentences. The TOML files beside this one hold them, in each language.
 
 A fact is put in as it is, unless it has a format: `{x:duration}`, `{x:time}`, `{x:device}`,
-`{x:step}`, or `{x:word}` for one of our own terms that `terms.toml` may translate.
+`{x:room}`, `{x:step}`, or `{x:word}` for one of our own terms that `terms.toml` may translate.
 """
 
 import tomllib
@@ -12,7 +12,7 @@ from pathlib import Path
 from string import Formatter
 from typing import Any
 
-from bridge.commands import Catalog, Language, Note, Result, StepResult, format_typed, language_of
+from bridge.commands import Catalog, Language, Note, Question, Result, StepResult, format_typed, language_of
 from bridge.commands.durations import format_duration, split_duration
 from bridge.config import Config
 
@@ -32,6 +32,12 @@ def sentences(code: str) -> Mapping[str, str]:
         if f"[{code}]\n" in text:
             return dict(_parse(text)[code])
     raise KeyError(code)
+
+
+def _name_in(language: Language, name: str, aliases: Iterable[str]) -> str:
+    """The first of its names that is in that language, as one would write it in a sentence."""
+    fitting = (said for said in (name, *aliases) if language_of(said) == language)
+    return next(fitting, name).replace("_", " ")
 
 
 class Wording:
@@ -62,9 +68,18 @@ class Wording:
         device = self._config.targets.get(name)
         if device and device.free:
             return self.note(Note("free_pin", pin=device.pin, board=device.board), language)
-        if device and language == "ja":
-            return next((alias for alias in device.aliases if language_of(alias) == "ja"), name)
-        return name
+        return _name_in(language, name, device.aliases) if device else name
+
+    def room(self, name: str, language: Language) -> str:
+        return _name_in(language, name, self._config.rooms.get(name, ()))
+
+    def label(self, question: Question, choice: str, language: Language) -> str:
+        """What a button for one of a question's choices says."""
+        if choice in question.labels:
+            return self.note(question.labels[choice], language)
+        if question.argument == "room":
+            return self.room(choice, language)
+        return self._fact(choice, "device" if question.argument == "device" else "word", language)
 
     def _step(self, result: StepResult, language: Language) -> str:
         """The command as it was understood, then what came of it."""
@@ -88,6 +103,8 @@ class Wording:
                 return self._time(fact, language)
             case "device":
                 return self.device(fact, language)
+            case "room":
+                return self.room(fact, language)
             case "step":
                 return format_typed(self._catalog, fact)
             case "word":

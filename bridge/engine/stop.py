@@ -1,0 +1,164 @@
+"""The emergency stop: sending it, voiding what came before it, and never forgetting it."""
+
+import asyncio
+import itertools
+import math
+from collections.abc import Awaitable, Callable, Hashable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from weakref import WeakSet
+
+from bridge.boards import Fleet
+from bridge.boards.reports import Answer
+from bridge.commands import BUILTIN, Catalog, Note, Person, StepResult
+from bridge.commands.plan import STOP
+from bridge.engine.scheduler import Scheduler
+from bridge.engine.signal import Signal
+from bridge.engine.ticket import Ticket
+from bridge.store import Database, StoreError
+
+CLOCK_SLACK = 2
+"""How far a message's age may be out, in seconds."""
+_STORE_AGAIN = 1
+_NAMED = 25
+_UNKNOWN_STOPPER = Person("rule", "stop", "stop")
+
+
+class StopRecord:
+    """The last stop's generation, on the disk. A simulation's is kept apart from the hardware's.
+
+    While the database cannot be written, the number is the name of an empty file beside it, which
+    takes no room.
+    """
+
+    def __init__(self, database: Database, *, simulated: bool = False) -> None:
+        self._database = database
+        self._key = "stop_generation_simulation" if simulated else "stop_generation"
+
+    async def generation(self) -> int:
+        unsaved = (int(file.suffix[1:]) for file in self._markers())
+        return max([await self._database.setting(self._key), *unsaved])
+
+    @property
+    def unsaved(self) -> bool:
+        return bool(self._markers())
+
+    async def save(self, generation: int) -> None:
+        await self._database.set_setting(self._key, generation)
+
+    def mark(self, generation: int) -> None:
+        with suppress(OSError):
+            self._database.path.with_name(f"unsaved-{self._key}.{generation}").touch()
+
+    def unmark(self) -> None:
+        for file in self._markers():
+            with suppress(OSError):
+                file.unlink()
+
+    def _markers(self) -> list[Path]:
+        files = self._database.path.parent.glob(f"unsaved-{self._key}.*")
+        return [file for file in files if file.suffix[1:].isdecimal()]
+
+
+class EmergencyStop:
+    def __init__(
+        self,
+        catalog: Catalog,
+        fleet: Fleet,
+        record: StopRecord,
+        scheduler: Callable[[], Scheduler | None],
+    ) -> None:
+        self.pulled: Signal[[]] = Signal()
+        self.count = 0
+        self._catalog = catalog
+        self._fleet = fleet
+        self._record = record
+        self._scheduler = scheduler
+        self._pulled_at = -math.inf
+        self._numbers = itertools.count()
+        self._tickets: WeakSet[Ticket] = WeakSet()
+        self._storing: asyncio.Task[None] | None = None
+
+    def ticket(self, sender: Hashable = None, age: float = 0) -> Ticket:
+        """Take one as a message arrives, `age` seconds after it was sent, or as a job falls due."""
+        ticket = Ticket(next(self._numbers), sender)
+        if age > CLOCK_SLACK:
+            ticket.void = asyncio.get_running_loop().time() - age < self._pulled_at
+        self._tickets.add(ticket)
+        return ticket
+
+    def copy(self, ticket: Ticket) -> Ticket:
+        """For the steps that follow a plan's own stop: it is not void."""
+        copy = Ticket(ticket.number, ticket.sender, switched_off=ticket.switched_off)
+        self._tickets.add(copy)
+        return copy
+
+    def earlier(self, ticket: Ticket) -> list[Ticket]:
+        """Those of the same sender's earlier messages that are still being worked on."""
+        if ticket.sender is None:
+            return []
+        return [t for t in self._tickets if t.sender == ticket.sender and t.number < ticket.number]
+
+    def pull(self, person: Person) -> Awaitable[StepResult]:
+        """It has been sent when this returns. Await the rest to learn who answered."""
+        sent = self._fleet.stop()  # before anything that could wait for the disk
+        self.count += 1
+        self._pulled_at = asyncio.get_running_loop().time()
+        for ticket in self._tickets:
+            ticket.void = True
+        scheduler = self._scheduler()
+        halted = scheduler.halt(person) if scheduler else None
+        self.pulled.send()
+        return asyncio.ensure_future(self._report(sent, halted))
+
+    async def resume(self, person: Person) -> tuple[Note, ...]:
+        return ()
+
+    async def finish_unsaved(self) -> None:
+        """At start-up: jobs and rules may never have heard of a stop that met a full disk."""
+        if self._record.unsaved:
+            scheduler = self._scheduler()
+            await self._store(scheduler.halt(_UNKNOWN_STOPPER) if scheduler else None)
+
+    def close(self) -> None:
+        if self._storing:
+            self._storing.cancel()
+
+    async def _report(
+        self, sent: Awaitable[Mapping[str, Answer]], halted: Awaitable[tuple[Note, ...]] | None
+    ) -> StepResult:
+        answers, notes = await asyncio.gather(sent, self._store(halted))
+        if any(c.effect == "changes" and BUILTIN.get(c.name) is None for c in self._catalog):
+            notes.insert(0, Note("stop_misses_plugins"))
+        silent = tuple(board for board, answer in answers.items() if answer.status != "done")
+        if len(silent) > _NAMED:
+            silent = (*silent[:_NAMED], f"+{len(silent) - _NAMED}")
+        if silent:
+            return StepResult(STOP, "unknown", (Note("stop_unanswered", boards=silent), *notes))
+        return StepResult(STOP, "done", (Note("stopped"), *notes))
+
+    async def _store(self, halted: Awaitable[tuple[Note, ...]] | None) -> list[Note]:
+        saved = self._record.save(self._fleet.generation)
+        notes: list[Note] = []
+        for stored in await asyncio.gather(saved, *filter(None, [halted]), return_exceptions=True):
+            if isinstance(stored, BaseException):
+                notes.append(Note("stop_not_stored", error=str(stored)))
+            else:
+                notes += stored or ()
+        self.close()
+        if any(note.code == "stop_not_stored" for note in notes):
+            self._record.mark(self._fleet.generation)
+            self._storing = asyncio.create_task(self._keep_trying())
+        else:
+            self._record.unmark()
+        return list(dict.fromkeys(notes))
+
+    async def _keep_trying(self) -> None:
+        while True:
+            await asyncio.sleep(_STORE_AGAIN)
+            with suppress(StoreError):
+                await self._record.save(self._fleet.generation)
+                if scheduler := self._scheduler():
+                    await scheduler.flush()
+                self._record.unmark()
+                return
