@@ -9,6 +9,7 @@ from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from bridge.chat.output import unblocked_log
 from bridge.chat.terminal import Terminal
 from bridge.chat.voice import Listener
 from bridge.cli import garbage
@@ -37,7 +38,7 @@ class Options:
 
 async def serve(config: Config, secrets: Secrets, catalog: Catalog, options: Options) -> None:
     _end_on_signals()
-    with suppress(asyncio.CancelledError):
+    with unblocked_log(), suppress(asyncio.CancelledError):
         async with AsyncExitStack() as stack:
             bridge = await stack.enter_async_context(
                 open_bridge(config, secrets, catalog, options.data, simulated=options.simulated)
@@ -46,7 +47,8 @@ async def serve(config: Config, secrets: Secrets, catalog: Catalog, options: Opt
                 claim_data(options.data, config.path, has_jobs=bool(bridge.automation.jobs))
             listener = Listener(config)
             terminal = _terminal(bridge, listener, options)
-            bridge.conversation.notices.connect(terminal.notice)
+            stack.callback(terminal.close)
+            stack.callback(bridge.conversation.notices.connect(terminal.notice))
             if options.http is not None:
                 from bridge.cli.http import serve_http
 
@@ -109,7 +111,7 @@ def _terminal(bridge: Bridge, listener: Listener, options: Options) -> Terminal:
         also = f", {' '.join(controls)}" if controls else ""
         log.info("Type a command or a sentence. Try help%s. Ctrl-C ends.", also)
     return Terminal(
-        bridge.conversation, listener, as_json=options.as_json, controls=controls, pins=pins
+        bridge.conversation, listener, as_json=options.as_json, controls=controls, pins=pins, history=options.data / "terminal-history"
     )
 
 

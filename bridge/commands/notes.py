@@ -42,3 +42,5 @@ class Notice:
     notes: tuple[Note, ...]
     place: str | None = None
     topic: str | None = None
+    ping: tuple[str, ...] = ()
+    """The groups whose members should be alerted."""

@@ -13,8 +13,8 @@ MAX_MESSAGE = 4000
 MAX_COMMANDS = 10
 MAX_BODY = 64 * 1024
 
-SCHEDULE = ("after", "at", "every")
-TIMING = ("for", *SCHEDULE)
+SCHEDULE = ("after", "at", "date", "every")
+TIMING = ("for", "until", *SCHEDULE, "only_if")
 GROUP = ("kind", "room", "except")
 
 
@@ -45,6 +45,8 @@ class Step:
     args: Mapping[str, Value] = field(default_factory=dict)
     beside: bool = field(default=False, compare=False)
     """Runs side by side with the step before it, as the devices of one group do."""
+    scene: str | None = field(default=None, compare=False)
+    """The scene that it came from."""
 
     @property
     def scheduled(self) -> bool:

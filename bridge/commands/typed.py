@@ -1,6 +1,7 @@
 """The typed form of a command: `<command> [positional ...] [key=value ...]`."""
 
 import re
+from bisect import bisect_right
 from dataclasses import dataclass
 
 from bridge.commands.arguments import Text
@@ -26,6 +27,9 @@ class TypedLine:
 
     command: Command
     rest: str
+    """Normalized."""
+    written: str = ""
+    """The same as it was typed, where that differs."""
 
     @property
     def has_keys(self) -> bool:
@@ -48,7 +52,7 @@ class TypedLine:
         if self.command.name == "help":  # its one argument may be two words
             return {"command": re.sub(r"^command\s*=|[\"']", "", self.rest)} if self.rest else {}
         named: dict[str, str] = {}
-        bare: list[str] = []
+        bare: list[re.Match[str]] = []
         for word in _WORD.finditer(self.rest):
             value = word[word.lastgroup or "bare"]
             if word["bare"] and value[0] in '"「':
@@ -56,11 +60,11 @@ class TypedLine:
             if word["key"] is None and word["bare"] and re.fullmatch(r"\w+=", value, re.ASCII):
                 raise Refusal(Note("not_text", name=value[:-1][:40]))
             if word["key"] is None:
-                bare.append(value)
+                bare.append(word)
             elif (key := word["key"].lower()) in named:
                 raise Refusal(Note("argument_twice", name=key[:40]))
             else:
-                named[key] = value
+                named[key] = self._value(word, self.command.params.get(key))
         places = [param for param in self.command.own_params if param.name not in named]
         if (
             self.command.target
@@ -68,13 +72,20 @@ class TypedLine:
             and len(bare) < len(places)
         ):
             places = [param for param in places if param.name != "device"]  # `led set pin=5 40`
-        for value in bare:
+        for word in bare:
+            value = word[word.lastgroup or "bare"]
             if not places:
                 raise Refusal(Note("extra_word", value=value[:40]))
             place = self._place(value, places)
             places.remove(place)
-            named[place.name] = value
+            named[place.name] = self._value(word, place)
         return named
+
+    def _value(self, word: re.Match[str], param: Param | None) -> str:
+        start, end = word.span(word.lastgroup or "bare")
+        if self.written and param and getattr(param.type, "verbatim", False):
+            return self.written[_before(self.written, start) : _before(self.written, end)]
+        return self.rest[start:end]
 
     def _place(self, value: str, places: list[Param]) -> Param:
         """The next place; among alternatives, the one that fits: `led set strip red`."""
@@ -87,15 +98,23 @@ class TypedLine:
 
 
 def split_typed(catalog: Catalog, text: str) -> TypedLine | None:
-    text = normalize(text)
+    written, text = text, normalize(text)
     if head := _HEAD.match(text):
         names = [(head["first"], head.end("first"))]
         if head["second"]:
             names.insert(0, (f"{head['first']} {head['second']}", head.end("second")))
         for name, end in names:
             if (found := catalog.get(name)) and (gap := _END_OF_WORD.match(text, end)):
-                return TypedLine(found, text[gap.end() :].strip())
+                rest = text[gap.end() :].lstrip()
+                start = len(written) if written == text else _before(written, len(text) - len(rest))
+                return TypedLine(found, rest.rstrip(), written[start:])
     return None
+
+
+def _before(written: str, place: int) -> int:
+    """Where a place in the normalized text was before it was normalized."""
+    ends = range(len(written) + 1)
+    return bisect_right(ends, place, key=lambda end: len(normalize(written[:end]))) - 1
 
 
 def parse_typed(catalog: Catalog, text: str) -> Step:

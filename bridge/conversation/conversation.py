@@ -29,11 +29,11 @@ from bridge.conversation.pending import ANSWER_WITHIN, OpenQuestions, Pending, s
 from bridge.conversation.recent import Subjects
 from bridge.conversation.reply import Prompt, Reply
 from bridge.conversation.turns import Turn, Turns
-from bridge.conversation.urgent import holds_stop, is_switch_off, stop_offer, stop_plan
+from bridge.conversation.urgent import UrgentReader, holds_stop, stop_offer
 from bridge.conversation.wording import Wording
 from bridge.engine import CLOCK_SLACK, Engine, Ticket, describe
 from bridge.routers import Context
-from bridge.routers.stop import Certainty, find_stop
+from bridge.routers.stop import find_stop
 
 FRESH_FOR = 30
 """Seconds after which an order is too old to act on."""
@@ -80,6 +80,7 @@ class Conversation:
         self.is_stop = self.holds_stop = holds_stop
         self._engine = engine
         self._interpreter = interpreter
+        self._urgent = UrgentReader(engine.catalog, engine.config, interpreter)
         self._turns = Turns()
         self._open = OpenQuestions()
         self._subjects = Subjects(engine.catalog)
@@ -94,10 +95,10 @@ class Conversation:
     def is_urgent(self, message: str | Plan, *, addressed: bool = True) -> bool:
         """Whether it holds a stop or only switches off, so that no limit may turn it away."""
         if isinstance(message, Plan):
-            return message.holds_stop or is_switch_off(self._engine.gate, message)
+            return message.holds_stop or self._urgent.is_switch_off(message)
         if holds_stop(message, addressed=addressed):
             return True
-        return self._switch_off_in(message, Context(addressed=addressed)) is not None
+        return self._urgent.switch_off_in(message, Context(addressed=addressed)) is not None
 
     async def say(
         self,
@@ -217,12 +218,8 @@ class Conversation:
     # Understanding a message
 
     async def _hear(self, exchange: _Exchange, *, stop_only: bool) -> Result:
-        stop = find_stop(exchange.text)
-        if stop and stop.certainty >= Certainty.IF_ADDRESSED:
+        if plan := self._urgent.stop_in(exchange.text, addressed=exchange.addressed):
             self._open.take_latest(exchange.person, exchange.ticket)
-            if not stop.holds(addressed=exchange.addressed):
-                return await self._run(exchange, stop_offer(exchange.text))
-            plan = stop_plan(self.catalog, self._interpreter, exchange.text, stop)
             if stop_only and len(plan.steps) > 1:
                 plan = plan.only_stop()
             return await self._run(exchange, plan)
@@ -234,23 +231,23 @@ class Conversation:
         if pending and (answered := await self._as_answer(exchange, pending)):
             return answered
         result = await self._as_order(exchange)
-        if stop and result.outcome == "none" and exchange.addressed:
+        if result.outcome == "none" and exchange.addressed and find_stop(exchange.text):
             return await self._run(exchange, stop_offer(exchange.text))
         return result
 
     async def _wait_unless_switch_off(self, exchange: _Exchange) -> Plan | None:
         """Wait for the sender's earlier messages, or return the plan that need not."""
-        if self._is_about_a_switch_off(self._open.latest(exchange.person)):
-            if self._interpreter.phrases.agreement(exchange.text):
-                return None
+        asked = self._is_about_a_switch_off(self._open.latest(exchange.person))
+        if asked and self._interpreter.phrases.agreement(exchange.text):
+            return None
         context = self._context(exchange)
-        if off := self._switch_off_in(exchange.text, replace(context, recent=(), job=None)):
+        if off := self._urgent.switch_off_in(exchange.text, replace(context, recent=(), job=None)):
             return off
-        if self._switch_off_in(exchange.text, context):
+        if self._urgent.switch_off_in(exchange.text, context):
             # "It" may be in a message that is at a model, and then that must not run either.
             while exchange.turn.waits:
                 await exchange.turn.wait(OFF_WAITS)
-                off = self._switch_off_in(exchange.text, self._context(exchange))
+                off = self._urgent.switch_off_in(exchange.text, self._context(exchange))
                 if off and exchange.turn.waits and self.thinking:
                     for earlier in self._engine.stop.earlier(exchange.ticket):
                         earlier.switched_off.update(self.config.targets)
@@ -258,15 +255,11 @@ class Conversation:
         await exchange.turn.wait()
         return None
 
-    def _switch_off_in(self, text: str, context: Context) -> Plan | None:
-        plan = self._interpreter.read_offline(text, context)
-        return plan if is_switch_off(self._engine.gate, plan) else None
-
     def _is_about_a_switch_off(self, pending: Pending | None) -> bool:
         """Or about a stop. A yes to that waits for nothing either."""
         if pending is None or pending.question:
             return False
-        return is_switch_off(self._engine.gate, replace(pending.plan, doubts=()))
+        return self._urgent.is_switch_off(replace(pending.plan, doubts=()))
 
     async def _as_answer(self, exchange: _Exchange, pending: Pending) -> Result | None:
         question = pending.question
@@ -274,7 +267,7 @@ class Conversation:
         if answer is None:
             return None
         free_text = question and not question.choices and isinstance(answer, str)
-        if free_text and self._interpreter.read_offline(exchange.text, Context()):
+        if free_text and self._urgent.order_in(exchange.text, Context()):
             return None  # "desk lamp on" is an order, though it would fit "What brand?"
         if exchange.speech and not exchange.speech.sure:
             objection = Note("voice_doubtful", text=exchange.text)
@@ -316,7 +309,7 @@ class Conversation:
         if not interpreter.models:
             return await interpreter.read(exchange.text, context)
         model_first = interpreter.order[1] in interpreter.models
-        off = self._switch_off_in(exchange.text, context) if model_first else None
+        off = self._urgent.switch_off_in(exchange.text, context) if model_first else None
         # A stop voids the message, so there is no point in waiting for the model.
         patience = asyncio.timeout(0 if exchange.ticket.void else OFF_WAITS if off else None)
 
@@ -371,7 +364,7 @@ class Conversation:
             limit = max(limit, round(self.config.router.timeout) + 5)
         if self._now() - exchange.sent_at <= limit:
             return None
-        if came_in_time and is_switch_off(self._engine.gate, plan):
+        if came_in_time and self._urgent.is_switch_off(plan):
             return None
         return Note("too_late", limit=limit)
 

@@ -1,13 +1,28 @@
 """The messages that wait for nothing: a stop, and one that only switches off."""
 
+import logging
 from contextlib import suppress
+from dataclasses import replace
 
-from bridge.commands import MAX_COMMANDS, MAX_MESSAGE, Catalog, Note, Plan, Refusal, split_typed
+from bridge.commands import (
+    MAX_COMMANDS,
+    MAX_MESSAGE,
+    Catalog,
+    Note,
+    Plan,
+    Question,
+    Refusal,
+    split_typed,
+)
 from bridge.commands.plan import STOP
+from bridge.config import Config
 from bridge.conversation.interpreter import Interpreter
 from bridge.engine import Gate
-from bridge.routers import Context
-from bridge.routers.stop import Stop, find_stop
+from bridge.routers import Context, Passed
+from bridge.routers.exact import Exact
+from bridge.routers.stop import Certainty, Stop, find_stop
+
+log = logging.getLogger(__name__)
 
 
 def holds_stop(text: str, *, addressed: bool = True) -> bool:
@@ -15,28 +30,69 @@ def holds_stop(text: str, *, addressed: bool = True) -> bool:
     return stop is not None and stop.holds(addressed=addressed)
 
 
-def stop_plan(catalog: Catalog, interpreter: Interpreter, text: str, stop: Stop) -> Plan:
-    """A message that holds a stop, with as much of the rest as is understood without a model."""
-    line = split_typed(catalog, text[:MAX_MESSAGE].replace(";", "\n").partition("\n")[0])
-    typed = line and not (line.rest and line.command.name == STOP.command)
-    alone = Plan((STOP,), "exact" if typed else "phrases", text=text)
-    if stop.alone:
-        return alone
-    if len(text) > MAX_MESSAGE:
-        return alone.only_stop(Note("message_too_long", limit=MAX_MESSAGE))
-    whole = interpreter.read_offline(text, Context())
-    if whole and len(whole.steps) > MAX_COMMANDS:
-        return alone.only_stop(Note("too_many_commands", limit=MAX_COMMANDS))
-    return whole if whole and whole.holds_stop else alone.only_stop()
-
-
 def stop_offer(text: str) -> Plan:
     return Plan((STOP,), "phrases", (Note("offer_stop"),), text=text)
 
 
-def is_switch_off(gate: Gate, plan: Plan | None) -> bool:
-    """Whether all that it does is to switch off, and now."""
-    if plan and plan.steps and len(plan.steps) <= MAX_COMMANDS and not plan.doubts:
-        with suppress(Refusal):
-            return all(a.switches_off and not a.step.scheduled for a in gate.actions(plan.steps))
-    return False
+class UrgentReader:
+    """Reads at once: typed commands and the strict grammar, whatever the routers' order."""
+
+    def __init__(self, catalog: Catalog, config: Config, interpreter: Interpreter) -> None:
+        self._catalog = catalog
+        self._interpreter = interpreter
+        self._exact = Exact(catalog, config)
+        self._gate = Gate(catalog, config)
+
+    def stop_in(self, text: str, *, addressed: bool = True) -> Plan | None:
+        """The plan of a message that holds a stop, with the rest if all of that is understood."""
+        stop = find_stop(text)
+        if stop is None or stop.certainty < Certainty.IF_ADDRESSED:
+            return None
+        return self._with_the_rest(text, stop) if stop.holds(addressed=addressed) else stop_offer(text)
+
+    def switch_off_in(self, text: str, context: Context) -> Plan | None:
+        plan = self.order_in(text, context)
+        return plan if plan and self.is_switch_off(plan) else None
+
+    def order_in(self, text: str, context: Context) -> Plan | None:
+        with suppress(Refusal, Passed, Question):
+            return self._read(text, context)
+        return None
+
+    def is_switch_off(self, plan: Plan) -> bool:
+        """Whether all that it does is to switch off, and now."""
+        if plan.steps and len(plan.steps) <= MAX_COMMANDS and not plan.doubts:
+            with suppress(Refusal):
+                actions = self._gate.actions(plan.steps)
+                return all(a.switches_off and not a.step.scheduled for a in actions)
+        return False
+
+    def _with_the_rest(self, text: str, stop: Stop) -> Plan:
+        line = split_typed(self._catalog, text[:100].replace(";", "\n").strip().partition("\n")[0])
+        typed = line and not (line.rest and line.command.name == STOP.command)
+        alone = Plan((STOP,), "exact" if typed else "phrases", text=text[:MAX_MESSAGE])
+        if stop.alone:
+            return alone
+        try:
+            whole = self._read(text, Context())
+        except Refusal as refusal:
+            return alone.only_stop(*refusal.notes)
+        except (Passed, Question):
+            whole = None
+        return whole if whole and whole.holds_stop else alone.only_stop()
+
+    def _read(self, text: str, context: Context) -> Plan | None:
+        if len(text) > MAX_MESSAGE:
+            raise Refusal(Note("message_too_long", limit=MAX_MESSAGE))
+        plan = None
+        try:
+            with suppress(Passed):
+                plan = self._exact.read(text)
+            plan = plan or self._interpreter.phrases.read(text, context)
+        except (Refusal, Passed, Question):
+            raise
+        except Exception:  # a fault in a router must not cost the stop beside it
+            log.exception("A router failed")
+        if plan and len(plan.steps) > MAX_COMMANDS:
+            raise Refusal(Note("too_many_commands", limit=MAX_COMMANDS))
+        return plan and replace(plan, text=text)

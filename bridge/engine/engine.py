@@ -1,6 +1,6 @@
 """The one way to run a plan: through the gate, and then to the devices or a command's handler."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -11,7 +11,7 @@ from bridge.config import Config
 from bridge.engine.brands import BRAND_COMMANDS, serve_brands
 from bridge.engine.execution import Execution, Unconfirmed, outcome_of
 from bridge.engine.followups import FollowUps
-from bridge.engine.gate import Action, Gate
+from bridge.engine.gate import Action, Checked, Gate
 from bridge.engine.hub import Hub
 from bridge.engine.scheduler import Scheduler, adapted
 from bridge.engine.status import Status
@@ -90,13 +90,26 @@ class Engine(Hub):
             checked = self.gate.check(plan, person, confirmed=confirmed)
             if checked.confirmations:
                 return checked.preview(plan)
-            result = await Execution(self, plan, checked, person, ticket).run()
+            result = await self._carry_out(checked, plan, person, ticket)
         except Unconfirmed as doubt:
             return replace(checked, confirmations=doubt.notes).preview(plan)
         except Refusal as refusal:
             result = Result("refused", plan.router, notes=refusal.notes)
         self.results.send(plan, person, result)
         return result
+
+    async def _carry_out(
+        self, checked: Checked, plan: Plan, person: Person, ticket: Ticket
+    ) -> Result:
+        async def carry(batches: Sequence[tuple[Action, ...]]) -> list[StepResult]:
+            return await Execution(self, batches, plan, person, ticket).run()
+
+        if self.scheduler and hasattr(self.scheduler, "conduct"):
+            steps = await self.scheduler.conduct(checked.batches, plan, person, ticket, carry)
+        else:
+            steps = await carry(checked.batches)
+        happened = any(step.status not in ("refused", "skipped") for step in steps)
+        return Result("run" if happened else "refused", plan.router, tuple(steps), checked.notes)
 
     async def perform(self, action: Action, person: Person) -> StepResult:
         """One action that has passed the gate. Only for this package: others call `run`."""

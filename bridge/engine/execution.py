@@ -6,9 +6,9 @@ from collections.abc import Awaitable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from bridge.boards.reports import Answer
-from bridge.commands import Note, Person, Plan, Refusal, Result, StepResult
+from bridge.commands import Note, Person, Plan, Refusal, StepResult
 from bridge.engine.describe import describe
-from bridge.engine.gate import Action, Checked
+from bridge.engine.gate import Action
 from bridge.engine.scheduler import adapted
 from bridge.engine.targets import Missing
 from bridge.engine.ticket import Ticket
@@ -29,22 +29,27 @@ class Unconfirmed(Refusal):
 
 class Execution:
     def __init__(
-        self, engine: "Engine", plan: Plan, checked: Checked, person: Person, ticket: Ticket
+        self,
+        engine: "Engine",
+        batches: Sequence[tuple[Action, ...]],
+        plan: Plan,
+        person: Person,
+        ticket: Ticket,
     ) -> None:
         self._engine = engine
         self._plan = plan
-        self._checked = checked
+        self._actions = [action for batch in batches for action in batch]
         self._person = person
         self._ticket = ticket
-        self._batches = _jobs_joined(checked.batches)
+        self._batches = _jobs_joined(batches)
         self._results: dict[int, StepResult] = {}
         """By the `id` of each action that has ended."""
         self._failed = False
         self._stopping: tuple[Awaitable[StepResult], Ticket] | None = None
 
-    async def run(self) -> Result:
+    async def run(self) -> list[StepResult]:
         """Raises `Question` or `Unconfirmed` if the handler of the first step does."""
-        actions = self._checked.actions
+        actions = self._actions
         self._overtake(actions)
         alarm = None
         if any(action.stops for action in actions):
@@ -59,10 +64,7 @@ class Execution:
         finally:
             if alarm:
                 alarm.cancel()
-        results = tuple(self._results[id(action)] for action in actions)
-        happened = any(result.status not in ("refused", "skipped") for result in results)
-        notes = self._checked.notes
-        return Result("run" if happened else "refused", self._plan.router, results, notes)
+        return [self._results[id(action)] for action in actions]
 
     def _overtake(self, actions: list[Action]) -> None:
         """A switch-off voids what its sender's earlier, unfinished messages would do there."""
@@ -158,7 +160,7 @@ class Execution:
         self._end(action, result)
 
     def _is_last_stop(self, action: Action) -> bool:
-        return action is [each for each in self._checked.actions if each.stops][-1]
+        return action is [each for each in self._actions if each.stops][-1]
 
     def _pull_stop(self) -> tuple[Awaitable[StepResult], Ticket]:
         """With the ticket for the steps that follow, since a plan is not voided by its own stop."""

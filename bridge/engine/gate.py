@@ -1,5 +1,6 @@
 """The one gate: every way to a device passes these checks, for the whole plan, before any of it."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
@@ -96,6 +97,7 @@ class Gate:
         config: Config,
         state: Callable[[str], DeviceState | None] = lambda device: None,
     ) -> None:
+        self.now: Callable[[], float] = time.time
         self._catalog = catalog
         self._config = config
         self._state = state
@@ -254,7 +256,7 @@ class Gate:
         if command.effect == "reads" and "measure" in args:
             args["measure"] = _one_of(device, "measure", args["measure"], device.measures)
         if command.effect != "moves":
-            return Action(Step(step.command, args), command, device)
+            return Action(replace(step, args=args), command, device)
 
         given = args | {"device": device.name}
         if "position" in args:
@@ -271,7 +273,7 @@ class Gate:
             if move.switches_off:
                 raise Refusal(Note("takes_no_for", command=f"{command.name} 0"))
             move = replace(move, duration=duration)
-        return Action(Step(step.command, args), command, device, move)
+        return Action(replace(step, args=args), command, device, move)
 
     def _check_limit(self, action: Action) -> None:
         device, duration = action.device, action.move and action.move.duration

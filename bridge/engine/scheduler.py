@@ -1,15 +1,25 @@
 """What the engine needs from whoever keeps the jobs and rules."""
 
-from collections.abc import Awaitable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from inspect import signature
 from typing import Any, Protocol
 
-from bridge.commands import Note, Person
+from bridge.commands import Note, Person, Plan, StepResult
 from bridge.engine.gate import Action
 from bridge.engine.ticket import Ticket
 
 
+Batches = Sequence[tuple[Action, ...]]
+Carry = Callable[[Batches], Awaitable[list[StepResult]]]
+"""Runs checked actions, and gives one result for each."""
+
+
 class Scheduler(Protocol):
+    async def conduct(
+        self, batches: Batches, plan: Plan, person: Person, ticket: Ticket, carry: Carry
+    ) -> list[StepResult]:
+        """See a checked plan through its waits and conditions. May raise `Refusal`."""
+
     async def schedule(
         self, jobs: Sequence[Sequence[Action]], person: Person, ticket: Ticket
     ) -> Sequence[tuple[Note, ...]]:
@@ -53,5 +63,5 @@ class _Adapted:
         return self._old.will_start(device) if hasattr(self._old, "will_start") else ()
 
 
-def adapted(scheduler: Any) -> Scheduler | None:
+def adapted(scheduler: Any) -> Any:
     return _Adapted(scheduler) if scheduler else None

@@ -9,7 +9,11 @@ from bridge.config import Config
 from bridge.routers.router import Context, Passed
 
 # Commands that are also how an ordinary sentence may begin.
-_PLAIN_WORDS = {"status", "stop", "resume", "jobs", "cancel", "history", "help"}
+_PLAIN_WORDS = {
+    "status", "stop", "resume", "jobs", "cancel", "history", "help",
+    "wait", "skip", "pause", "rules", "extend", "boards", "reload",
+}  # fmt: skip
+_PART = re.compile(r"""(?:(?<![^\s=])(?:"[^"\n]*"|“[^”\n]*”|「[^」\n]*」)|[^;；\n])+""")
 _ALL = {"all", "全部", "すべて"}
 
 
@@ -31,22 +35,10 @@ class Exact:
 
     def _lines(self, text: str) -> list[TypedLine | None]:
         """One command, or several on lines of their own or parted by semicolons."""
-        parts = re.split(r"[;；\n]", text)
+        parts = _PART.findall(text)
         return [split_typed(self._catalog, part) for part in parts if part.strip()]
 
     def read(self, text: str) -> Plan | None:
-        """No other router gets a message with a typed stop in it, which it might read away."""
-        try:
-            plan = self._plan(text)
-        except Passed as passed:
-            if self.holds_stop(text):
-                raise Refusal(*passed.notes) from None
-            raise
-        if plan is None and self.holds_stop(text):
-            raise Refusal(Note("partly_typed"))
-        return plan
-
-    def _plan(self, text: str) -> Plan | None:
         parts = self._lines(text)
         lines = [line for line in parts if line]
         if not lines:
@@ -100,8 +92,15 @@ class Exact:
     def _names_something(self, step: Step) -> bool:
         """Tells `status pump` and `help led` from "status report" and "help me"."""
         if "device" in step.args:
-            said, known = str(step.args["device"]), self._config.device_names
-            return fold(said) in known or closest(said, known) is not None
+            said, devices = str(step.args["device"]), self._config.device_names
+            return fold(said) in devices or closest(said, devices) is not None
+        if isinstance(job := step.args.get("job"), str):
+            config = self._config
+            known = (*_ALL, *config.device_names, *config.scene_names)
+            schedules = map(fold, getattr(config, "schedules", ()))
+            return job.lstrip("#").isdecimal() or fold(job) in (*known, *schedules)
+        if step.command == "wait":
+            return bool(step.args)
         if "command" in step.args:
             said = fold(str(step.args["command"]))
             names = {word for c in self._catalog for word in (c.name, c.name.split()[0])}

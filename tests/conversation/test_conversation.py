@@ -44,7 +44,7 @@ def pass_time(bridge, seconds):
 
 async def test_a_sentence_is_answered_in_its_language_and_a_typed_command_in_the_configs(bridge):
     assert "育成ライトはオンです" in (await bridge.chat.say(ME, "育成ライトをつけて")).body
-    assert "grow_light is off" in (await bridge.chat.say(ME, "led off 育成ライト")).body
+    assert "grow light is off" in (await bridge.chat.say(ME, "led off 育成ライト")).body
 
 
 async def test_a_reply_says_once_that_nothing_was_done(bridge):
