@@ -111,7 +111,12 @@ def _terminal(bridge: Bridge, listener: Listener, options: Options) -> Terminal:
         also = f", {' '.join(controls)}" if controls else ""
         log.info("Type a command or a sentence. Try help%s. Ctrl-C ends.", also)
     return Terminal(
-        bridge.conversation, listener, as_json=options.as_json, controls=controls, pins=pins, history=options.data / "terminal-history"
+        bridge.conversation,
+        listener,
+        as_json=options.as_json,
+        controls=controls,
+        pins=pins,
+        history=options.data / "terminal-history",
     )
 
 

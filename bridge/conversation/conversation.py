@@ -29,7 +29,7 @@ from bridge.conversation.pending import ANSWER_WITHIN, OpenQuestions, Pending, s
 from bridge.conversation.recent import Subjects
 from bridge.conversation.reply import Prompt, Reply
 from bridge.conversation.turns import Turn, Turns
-from bridge.conversation.urgent import UrgentReader, holds_stop, stop_offer
+from bridge.conversation.urgent import UrgentReader, stop_offer
 from bridge.conversation.wording import Wording
 from bridge.engine import CLOCK_SLACK, Engine, Ticket, describe
 from bridge.routers import Context
@@ -77,7 +77,6 @@ class Conversation:
         self.reloaded = engine.reloaded
         self.state = engine.state
         self.presence = engine.presence
-        self.is_stop = self.holds_stop = holds_stop
         self._engine = engine
         self._interpreter = interpreter
         self._urgent = UrgentReader(engine.catalog, engine.config, interpreter)
@@ -92,11 +91,16 @@ class Conversation:
         """Whether any message is with a model."""
         return self._interpreter.thinking > 0
 
+    def holds_stop(self, text: str, *, addressed: bool = True) -> bool:
+        return self._urgent.holds_stop(text, addressed=addressed)
+
+    is_stop = holds_stop
+
     def is_urgent(self, message: str | Plan, *, addressed: bool = True) -> bool:
         """Whether it holds a stop or only switches off, so that no limit may turn it away."""
         if isinstance(message, Plan):
             return message.holds_stop or self._urgent.is_switch_off(message)
-        if holds_stop(message, addressed=addressed):
+        if self.holds_stop(message, addressed=addressed):
             return True
         return self._urgent.switch_off_in(message, Context(addressed=addressed)) is not None
 
@@ -152,7 +156,7 @@ class Conversation:
         self, person: Person, text: str, answer: str, *, ready: Awaitable[object] | None = None
     ) -> Reply:
         """Run what a model outside the bridge made of `text`, with the checks on any model."""
-        if holds_stop(text):  # which never depends on a model
+        if self.holds_stop(text):  # which never depends on a model
             return await self.say(person, text, ready=ready)
         read = self._interpreter.read_answer(text, answer)
         if isinstance(read, Plan):

@@ -25,11 +25,6 @@ from bridge.routers.stop import Certainty, Stop, find_stop
 log = logging.getLogger(__name__)
 
 
-def holds_stop(text: str, *, addressed: bool = True) -> bool:
-    stop = find_stop(text)
-    return stop is not None and stop.holds(addressed=addressed)
-
-
 def stop_offer(text: str) -> Plan:
     return Plan((STOP,), "phrases", (Note("offer_stop"),), text=text)
 
@@ -43,12 +38,18 @@ class UrgentReader:
         self._exact = Exact(catalog, config)
         self._gate = Gate(catalog, config)
 
+    def holds_stop(self, text: str, *, addressed: bool = True) -> bool:
+        stop = self._find_stop(text)
+        return stop is not None and stop.holds(addressed=addressed)
+
     def stop_in(self, text: str, *, addressed: bool = True) -> Plan | None:
         """The plan of a message that holds a stop, with the rest if all of that is understood."""
-        stop = find_stop(text)
+        stop = self._find_stop(text)
         if stop is None or stop.certainty < Certainty.IF_ADDRESSED:
             return None
-        return self._with_the_rest(text, stop) if stop.holds(addressed=addressed) else stop_offer(text)
+        return (
+            self._with_the_rest(text, stop) if stop.holds(addressed=addressed) else stop_offer(text)
+        )
 
     def switch_off_in(self, text: str, context: Context) -> Plan | None:
         plan = self.order_in(text, context)
@@ -66,6 +67,15 @@ class UrgentReader:
                 actions = self._gate.actions(plan.steps)
                 return all(a.switches_off and not a.step.scheduled for a in actions)
         return False
+
+    def _find_stop(self, text: str) -> Stop | None:
+        """In `status estop` the word is only a name."""
+        stop = find_stop(text)
+        if stop and not stop.alone and len(text) <= MAX_MESSAGE:
+            with suppress(Refusal, Passed):
+                if (typed := self._exact.read(text)) and not typed.holds_stop:
+                    return None
+        return stop
 
     def _with_the_rest(self, text: str, stop: Stop) -> Plan:
         line = split_typed(self._catalog, text[:100].replace(";", "\n").strip().partition("\n")[0])

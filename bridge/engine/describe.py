@@ -1,6 +1,7 @@
 """A device's reported state, as a note."""
 
 from bridge.commands import DeviceState, Note
+from bridge.commands.readings import format_reading
 from bridge.config import Device
 
 
@@ -38,9 +39,7 @@ def _readings(device: Device, state: DeviceState, only: str | None) -> Note:
             return Note("state_on", device=device.name)
         return Note("state_off", device=device.name)
     readings = tuple(
-        Note(
-            "reading", measure=measure, value=f"{round(value, 2):g}", unit=device.measures[measure]
-        )
+        Note("reading", measure=measure, value=format_reading(value), unit=device.measures[measure])
         for measure, value in state.readings.items()
         if only in (None, measure)
     )

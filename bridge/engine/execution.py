@@ -68,7 +68,9 @@ class Execution:
 
     def _overtake(self, actions: list[Action]) -> None:
         """A switch-off voids what its sender's earlier, unfinished messages would do there."""
-        off = [a.device.name for a in actions if a.device and a.switches_off and not a.step.scheduled]
+        off = [
+            a.device.name for a in actions if a.device and a.switches_off and not a.step.scheduled
+        ]
         for earlier in self._engine.stop.earlier(self._ticket) if off else ():
             earlier.switched_off.update(off)
 

@@ -61,7 +61,8 @@ class Action:
 
     @property
     def schedule(self) -> tuple[Value | None, ...]:
-        return tuple(self.step.args.get(name) for name in SCHEDULE)
+        args = self.step.args
+        return tuple(args.get(name) for name in SCHEDULE if name != "date" or name in args)
 
 
 @dataclass(frozen=True)

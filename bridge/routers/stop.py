@@ -30,7 +30,19 @@ class Stop:
         return self.certainty >= (Certainty.IF_ADDRESSED if addressed else Certainty.SURE)
 
 
-_HINTS = ("stop", "stoo", "halt", "abort", "emergency", "止", "停", "ストップ", "すとっぷ", "とめ", "とまれ")
+_HINTS = (
+    "stop",
+    "stoo",
+    "halt",
+    "abort",
+    "emergency",
+    "止",
+    "停",
+    "ストップ",
+    "すとっぷ",
+    "とめ",
+    "とまれ",
+)
 
 # The patterns are compiled on first use, since most messages have none of the hints.
 _QUOTED = r"\"[^\"\n]{0,300}\"|「[^」\n]{0,300}」|『[^』\n]{0,300}』|(?<!\w)'[^'\n]{0,300}'(?!\w)"
@@ -46,7 +58,9 @@ _HURRY = r"(?:right now|now|immediately|at once|right away|asap|今すぐに?|�
 _TAIL = r"(?:please|pls|plz|ください|下さい|くれ|お願い(?:します)?|おねがい|よ|ね|ー|っ|ッ)"
 _OUTCRY = rf"(?:{_LEAD}|{_HURRY}|{_TAIL}|no+|ah+|emergency|danger|あ|わ|うわ|やばい|危ない|待って|大変|だめ| )*"
 
-_STOP_WORD = r"(?:s+t+o+p+|halt|ストップ(?:して)?|すとっぷ|停止(?:して|しろ)?|止まれ|とまれ|止まって)"
+_STOP_WORD = (
+    r"(?:s+t+o+p+|halt|ストップ(?:して)?|すとっぷ|停止(?:して|しろ)?|止まれ|とまれ|止まって)"
+)
 _STOP_IT = r"(?:止めて|とめて|停めて|止めろ|とめろ)"
 """Japanese leaves the object out, so by itself this may mean the device that was last named."""
 _BARE = rf"(?:(?:{_LEAD}|{_HURRY}) ?)*(?:(?:{_STOP_WORD}|{_STOP_IT}) ?)+(?:(?:{_HURRY}|{_TAIL}) ?)*"
@@ -79,7 +93,9 @@ _NO_ORDER_BEFORE = (
     r"|are|does|doesn't|did|didn't|has|means|works|worked|would|will|should|command|buttons?"
     r"|switch(?:es)?|test|feature|you|for(?! now))\b|\w+="
 )
-_JA_NO_ORDER_AFTER = r"(?:[のはをにでも]|以外|たら|なら|れば|場合|[0-9]+(?:時|分|秒)半?後?|明日|今夜|毎日)$"
+_JA_NO_ORDER_AFTER = (
+    r"(?:[のはをにでも]|以外|たら|なら|れば|場合|[0-9]+(?:時|分|秒)半?後?|明日|今夜|毎日)$"
+)
 _JA_NO_ORDER_BEFORE = (
     r"[ぁ-ん]|ボタン|スイッチ|機能|装置|中|後|時(?!間)|状態|解除|方法|コマンド|テスト|禁止|不要|済"
 )
@@ -124,7 +140,9 @@ def find_stop(text: str) -> Stop | None:
         return None
     clauses = list(_clauses(text))
     said = [n for n, clause in enumerate(clauses) if not _is(_OUTCRY, clause.words)]
-    found = {n: _certainty(clauses, n, opens=n == said[0]) for n in said}
+    found = {
+        n: _certainty(clauses, n, opens=n == said[0] or clauses[n - 1].ends_line) for n in said
+    }
     certainty = max(filter(None, found.values()), default=None)
     if certainty is None:
         return None

@@ -40,6 +40,7 @@ async def outcome(bridge, text, person=ME, **how):
 def pass_time(bridge, seconds):
     now = bridge.chat._now
     bridge.chat._now = lambda: now() + seconds
+    bridge.engine.stop._pulled_at -= seconds
 
 
 async def test_a_sentence_is_answered_in_its_language_and_a_typed_command_in_the_configs(bridge):
@@ -224,7 +225,7 @@ async def test_a_stop_while_a_chat_gets_ready_voids_the_message(bridge):
 
 
 async def test_a_slow_model_holds_up_nobody_else_and_keeps_my_own_order(slow):
-    mine = asyncio.create_task(outcome(slow, "led off desk_lamp"))
+    mine = asyncio.create_task(outcome(slow, "led set desk_lamp 0%; status"))
     assert await outcome(slow, "led on grow_light", YOU) == "run"
     assert not mine.done()
     slow.dify.release.set()
@@ -266,7 +267,10 @@ async def test_brands(bridge):
     assert (await body("listbrands")).endswith("→ NTT (also 9432)")
     assert await outcome(bridge, "delete the brand NTT") == "confirm"
     assert "NTT" in await body("findbrand 9432")
+    assert "deletes the whole brand NTT" in await body("delbrand 9432")
+    assert "NTT" in await body("findbrand NTT")
     await body("delbrand 9432")
+    await body("yes")
     assert "no brands" in await body("listbrands")
 
 

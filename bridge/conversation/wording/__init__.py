@@ -12,7 +12,16 @@ from pathlib import Path
 from string import Formatter
 from typing import Any
 
-from bridge.commands import Catalog, Language, Note, Question, Result, StepResult, format_typed, language_of
+from bridge.commands import (
+    Catalog,
+    Language,
+    Note,
+    Question,
+    Result,
+    StepResult,
+    format_typed,
+    language_of,
+)
 from bridge.commands.durations import format_duration, split_duration
 from bridge.config import Config
 
