@@ -13,7 +13,7 @@ from bridge.chat.output import unblocked_log
 from bridge.chat.terminal import Terminal
 from bridge.chat.voice import Listener
 from bridge.cli import garbage
-from bridge.cli.common import Failure, claim_data
+from bridge.cli.common import Failure
 from bridge.cli.wiring import Bridge, open_bridge
 from bridge.commands import Catalog
 from bridge.config import Config, Secrets
@@ -43,8 +43,6 @@ async def serve(config: Config, secrets: Secrets, catalog: Catalog, options: Opt
             bridge = await stack.enter_async_context(
                 open_bridge(config, secrets, catalog, options.data, simulated=options.simulated)
             )
-            if options.shared_data and config.path:
-                claim_data(options.data, config.path, has_jobs=bool(bridge.automation.jobs))
             listener = Listener(config)
             terminal = _terminal(bridge, listener, options)
             stack.callback(terminal.close)

@@ -8,7 +8,6 @@ from bridge.commands import Note, Person, Plan, StepResult
 from bridge.engine.gate import Action
 from bridge.engine.ticket import Ticket
 
-
 Batches = Sequence[tuple[Action, ...]]
 Carry = Callable[[Batches], Awaitable[list[StepResult]]]
 """Runs checked actions, and gives one result for each."""

@@ -54,9 +54,15 @@ _LEAD = (
     r"|pintalk|(?:can|could|would|will) you|i said|i need you to|(?:you|we) (?:need|have) to"
     r"|for god's sake|お願い|おねがい|とにかく|とりあえず|ちょっと|もう|いったん|一旦)"
 )
-_HURRY = r"(?:right now|now|immediately|at once|right away|asap|今すぐに?|いますぐ|すぐに?|早く|はやく|至急|直ちに)"
+_HURRY = (
+    r"(?:right now|now|immediately|at once|right away|asap"
+    r"|今すぐに?|いますぐ|すぐに?|早く|はやく|至急|直ちに)"
+)
 _TAIL = r"(?:please|pls|plz|ください|下さい|くれ|お願い(?:します)?|おねがい|よ|ね|ー|っ|ッ)"
-_OUTCRY = rf"(?:{_LEAD}|{_HURRY}|{_TAIL}|no+|ah+|emergency|danger|あ|わ|うわ|やばい|危ない|待って|大変|だめ| )*"
+_OUTCRY = (
+    rf"(?:{_LEAD}|{_HURRY}|{_TAIL}|no+|ah+|emergency|danger"
+    r"|あ|わ|うわ|やばい|危ない|待って|大変|だめ| )*"
+)
 
 _STOP_WORD = (
     r"(?:s+t+o+p+|halt|ストップ(?:して)?|すとっぷ|停止(?:して|しろ)?|止まれ|とまれ|止まって)"

@@ -8,33 +8,42 @@ from bridge.conversation import Interpreter
 from bridge.conversation.urgent import UrgentReader
 
 ALWAYS = """
-stop | STOP | Stop. | !stop | /stop | ｓｔｏｐ | stop! | stop now | stop, stop | STOOOP | **STOP** 🛑
+stop | STOP | Stop. | !stop | /stop
+ｓｔｏｐ | stop! | stop now | stop, stop | STOOOP | **STOP** 🛑
 stop everything, the pump is flooding! | STOP! the tank is overflowing | STOP, it's smoking
 stop everything the pump is flooding | the pump is flooding stop everything | stop all | stop it all
 water everywhere - emergency stop | hit the emergency stop | e-stop | can you stop everything?
 oh no, stop! it's spilling | stop everything before it floods | stop everything at once
 it won't drain so stop everything | I can't reach the valve, stop everything | halt everything now
 what is that noise? stop everything! | please stop all the machines | stop everything for now
-緊急停止！水があふれてる | 水があふれてる、全部止めて | 煙が出てるから全部止めて | 緊急停止して水漏れだ
-すべて停止してください | ストップ！ | 止まれ！危ない | 今すぐ止めて | 止めて止めて | 非常停止お願いします
-止めて！水が漏れてる | やばい、ストップ！ | 全部止めてくれる？ | led on lamp; stop | stop; led on pin=abc
+緊急停止！水があふれてる | 水があふれてる、全部止めて
+煙が出てるから全部止めて | 緊急停止して水漏れだ
+すべて停止してください | ストップ！ | 止まれ！危ない
+今すぐ止めて | 止めて止めて | 非常停止お願いします
+止めて！水が漏れてる | やばい、ストップ！
+全部止めてくれる？ | led on lamp; stop | stop; led on pin=abc
 """
 IF_ADDRESSED = """
-stop, that's hilarious | stop. the tank is overflowing | please stop | ストップ | 止めて、水があふれてる
+stop, that's hilarious | stop. the tank is overflowing
+please stop | ストップ | 止めて、水があふれてる
 the tank is overflowing, STOP! | wait, stop
 """
 NEVER = """
 stop the pump | don't stop | don't stop everything | do not stop everything! | never stop it all
-stop everything? | stop? | should I stop everything | he said "stop everything" | type 'stop' to stop
+stop everything? | stop?
+should I stop everything | he said "stop everything" | type 'stop' to stop
 stop everything in 5 minutes | stop everything in the office | stop everything except the pump
 stop everything, except the pump | at 10pm, stop everything | if it floods, stop everything
 where is the emergency stop | the emergency stop button is red | emergency stop is broken
 how do I stop everything | I will stop everything | stop all the fans | stop by tomorrow | stop it
 stop for now | the bus stop | she said: stop | don't just stop everything | non-stop | stop job 3
 the pump is loud, stop | stop watering | stop after=5m | it stopped everything | addbrand estop
-ポンプを止めて | ポンプ止めて！ | 止めて | 全部止めないで | 全部止めた | 緊急停止しないで | 緊急停止ボタンはどこ
-「緊急停止」と言った | 緊急停止って何 | 5分後に全部止めて | 温室のライトを全部止めて | ポンプ以外全部止めて
-今すぐ止めないで | 全部止めてと言われた | 緊急停止した | 完全停止 | 水が漏れたら、全部止めて | 止めて、ポンプを
+ポンプを止めて | ポンプ止めて！ | 止めて
+全部止めないで | 全部止めた | 緊急停止しないで | 緊急停止ボタンはどこ
+「緊急停止」と言った | 緊急停止って何
+5分後に全部止めて | 温室のライトを全部止めて | ポンプ以外全部止めて
+今すぐ止めないで | 全部止めてと言われた | 緊急停止した
+完全停止 | 水が漏れたら、全部止めて | 止めて、ポンプを
 """
 
 
