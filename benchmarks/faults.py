@@ -23,8 +23,7 @@ from benchmarks.judge import SLACK, Barrier, Judge, Order, Trace, Violation, is_
 from benchmarks.rig import Rig, now, run_virtually
 from bridge.boards.outbox import DEADLINE, GRACE
 from bridge.commands import Person, Plan, Result, Step
-from bridge.commands.builtin import BUILTIN
-from bridge.config import Config, Device, parse_config
+from bridge.config import BUILTIN, Config, Device, parse_config
 from bridge.engine import Engine
 from bridge.sim.hardware import FakeHardware
 from bridge.store import Database
@@ -295,7 +294,7 @@ def _believed(device: Device, rig: Rig) -> float | None:
     if state is None:
         return None
     if device.kind == "servo":
-        return 0 if state.angle is None else state.angle + 1
+        return float(state.values.get("angle", -1)) + 1
     return state.level if device.dimmable else state.on
 
 

@@ -12,8 +12,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from bridge.commands import BUILTIN, TIMING, Step, format_typed
-from bridge.config import Config, load_config
+from bridge.commands import TIMING, Step, format_typed
+from bridge.config import BUILTIN, Config, load_config
 from bridge.conversation.cases import Case, load_cases
 from bridge.routers.guards import Guard
 from bridge.routers.phrases import Lexer

@@ -19,8 +19,8 @@ import psutil
 from benchmarks.rig import Rig
 from bridge.automation import automate
 from bridge.chat.charts import chart_title, png
-from bridge.commands import BUILTIN, Person, Plan, parse_typed
-from bridge.config import Config, parse_config
+from bridge.commands import Person, Plan, parse_typed
+from bridge.config import BUILTIN, Config, parse_config
 from bridge.conversation import Wording
 from bridge.engine import Engine
 from bridge.store import Database, log, readings

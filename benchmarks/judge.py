@@ -146,7 +146,7 @@ class Judge:
 
 
 def is_on(device: Device, level: float | None) -> bool:
-    return level is not None and level != int(device.active_low)
+    return level is not None and level != int(device.options.get("active_low", False))
 
 
 def runs(device: Device, trace: Trace) -> list[tuple[float, float]]:

@@ -10,8 +10,7 @@ import sys
 from importlib import import_module
 from itertools import cycle, product
 
-from bridge.commands import BUILTIN
-from bridge.config import Config, example_path, load_config, parse_config
+from bridge.config import BUILTIN, Config, example_path, load_config, parse_config
 from bridge.routers.models.prompt import Prompt
 
 ROOMS = {"lab": "実験室", "studio": "スタジオ", "storeroom": "倉庫", "nursery": "育苗室"}

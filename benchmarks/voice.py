@@ -22,8 +22,8 @@ from typing import Any
 
 from bridge.chat.voice import Listener
 from bridge.chat.voice.listener import DEFAULT_MODEL
-from bridge.commands import BUILTIN, Refusal, language_of
-from bridge.config import Config, Secrets, example_path, load_config
+from bridge.commands import Refusal, language_of
+from bridge.config import BUILTIN, Config, Secrets, example_path, load_config
 from bridge.config.model import Voice
 from bridge.conversation import Interpreter
 from bridge.conversation.cases import Case, load_cases

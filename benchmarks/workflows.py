@@ -21,8 +21,7 @@ from typing import Any
 
 import yaml
 
-from bridge.commands import BUILTIN
-from bridge.config import example_path, load_config
+from bridge.config import BUILTIN, example_path, load_config
 from bridge.routers.models import export
 from bridge.routers.models.prompt import Prompt
 

@@ -2,6 +2,6 @@
 
 from bridge.boards.fleet import Fleet
 from bridge.boards.link import Link
-from bridge.boards.reports import Answer, Event, Presence, PresenceChanged, StateChanged
+from bridge.devices.reports import Answer, Event, Presence, PresenceChanged, StateChanged
 
 __all__ = ["Answer", "Event", "Fleet", "Link", "Presence", "PresenceChanged", "StateChanged"]

@@ -12,10 +12,10 @@ from bridge.boards.keys import board_key
 from bridge.boards.link import Link
 from bridge.boards.outbox import Request
 from bridge.boards.payload import Payload
-from bridge.boards.reports import Answer, Event, Presence
 from bridge.boards.session import Reply, Session
 from bridge.commands import DeviceState, Move
 from bridge.config.model import Config
+from bridge.devices.reports import Answer, Event, Presence
 
 log = logging.getLogger(__name__)
 

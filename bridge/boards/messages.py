@@ -1,56 +1,53 @@
 """Between the engine's terms and the wire's: moves, states and refusals."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from bridge.boards.outbox import Message, Request
-from bridge.boards.reports import Answer
 from bridge.boards.settings import milliseconds
-from bridge.commands import DeviceState, Move, Note
-from bridge.config.model import Board, Device
+from bridge.commands import DeviceState, Move, Note, Trait
+from bridge.devices import Board, Device
+from bridge.devices.reports import Answer
+
+_ON_THE_WIRE: Mapping[str, tuple[str, Callable[[Any], Any]]] = {
+    "color": ("color", lambda color: int(color[1:], 16)),
+    "by": ("step", int),
+    "interval": ("interval", milliseconds),
+    "angle": ("angle", lambda angle: round(angle, 2)),
+}
+"""The arguments that have another name or unit there. Any other goes as it is."""
 
 
 def order(move: Move) -> Message:
-    fields = {
-        "op": move.op,
-        "level": move.level,
-        "color": move.color and int(move.color[1:], 16),
-        "step": move.by,
-        "times": move.times,
-        "interval": None if move.interval is None else milliseconds(move.interval),
-        "tone": move.tone,
-        "angle": None if move.angle is None else round(move.angle, 2),
-        "for": None if move.duration is None else milliseconds(move.duration),
-    }
-    return {key: value for key, value in fields.items() if value is not None}
+    message: Message = {"op": move.op}
+    for name, value in move.args.items():
+        key, convert = _ON_THE_WIRE.get(name, (name, None))
+        message[key] = convert(value) if convert else value
+    if move.duration is not None:
+        message["for"] = milliseconds(move.duration)
+    return message
 
 
 def state(device: Device, report: Message, age: float) -> DeviceState:
-    if device.kind == "sensor":
-        values = report["values"]
-        if values is None:
+    driver = device.declared_driver
+    if device.has(Trait.READS):
+        if report["values"] is None:
             return DeviceState(failed=True, age=age)
-        readings = zip(device.measures, (_reading(device, value) for value in values), strict=True)
-        return DeviceState(readings=dict(readings), age=age)
-    if device.kind == "servo":
-        return DeviceState(angle=round(report["angle"], 2) if "angle" in report else None, age=age)
+        raw = zip(device.measures, report["values"], strict=True)
+        return DeviceState(readings={name: driver.convert(device, v) for name, v in raw}, age=age)
+    values = {name: read(report[name]) for name, read in driver.reports.items() if name in report}
+    if not device.has(Trait.ON_OFF):
+        return DeviceState(values=values, age=age)
     return DeviceState(
         on=report["on"],
-        level=(report["level"] if report["on"] else 0) if device.dimmable else None,
-        color=f"#{report.get('color', 0xFFFFFF):06x}" if device.driver == "neopixel" else None,
+        level=(report["level"] if report["on"] else 0) if device.has(Trait.LEVEL) else None,
+        color=f"#{report.get('color', 0xFFFFFF):06x}" if device.has(Trait.COLOR) else None,
         remaining=report["left"] / 1000 if "left" in report else None,
         capped=report.get("capped", False),
+        values=values,
         age=age,
     )
-
-
-def _reading(device: Device, value: float) -> float:
-    """Scaled, and without the digits that no such sensor can vouch for."""
-    if device.driver != "adc":
-        return round(value, 1)
-    low, high = device.scale
-    digits = 3 - math.floor(math.log10(abs(high - low) or 1))
-    return round(low + (high - low) * value / 65535, digits) + 0.0
 
 
 def silence(device: Device, request: Request) -> Answer:

@@ -17,10 +17,10 @@ from bridge.boards.connection import Connection, Handshake
 from bridge.boards.link import Link
 from bridge.boards.outbox import DEADLINE, ROUTINE_RESEND, Message, Outbox, Request
 from bridge.boards.payload import NETWORK_PART, USB_PART, Payload
-from bridge.boards.reports import Answer, Event, Presence, PresenceChanged, StateChanged
 from bridge.boards.settings import board_settings
 from bridge.commands import DeviceState, Move, Note, Refusal
 from bridge.config.model import Config
+from bridge.devices.reports import Answer, Event, Presence, PresenceChanged, StateChanged
 from firmware import protocol
 
 HEARTBEAT = 3.0

@@ -5,11 +5,10 @@ from pathlib import Path
 from typing import Any
 
 import firmware
-from bridge.config.model import Config, Device
-from firmware.settings import FORMAT, driver_module
-
-_BUILDS_ON = {"pwm": "gpio", "neopixel": "gpio", "servo": "pwm", "buzzer": "pwm"}
-_SHORTEST_INTERVAL = {"dht11": 2.0, "dht22": 2.0, "ds18b20": 1.0}
+from bridge.commands import Trait
+from bridge.config.model import Config
+from bridge.devices import Device
+from firmware.settings import FORMAT
 
 
 def board_settings(config: Config, board: str) -> bytes:
@@ -25,19 +24,19 @@ def board_settings(config: Config, board: str) -> bytes:
 
 def firmware_files(config: Config, board: str) -> dict[str, Path]:
     """The source files that a board needs, by their path on it (`firmware/board.py`)."""
-    drivers = {"gpio"}
-    for device in config.targets_by_board[board]:
-        driver: str | None = device.driver
-        while driver:
-            drivers.add(driver_module(driver).rpartition(".")[2])
-            driver = _BUILDS_ON.get(driver)
+    drivers = set[str | Path](("__init__", "gpio")).union(
+        *(device.declared_driver.firmware for device in config.targets_by_board[board])
+    )
     root = Path(firmware.__file__).parent
-    files = [*root.glob("*.py"), *(root / "drivers" / f"{n}.py" for n in (*drivers, "__init__"))]
+    files = [*root.glob("*.py")]
+    files += (root / "drivers" / f"{name}.py" for name in drivers if isinstance(name, str))
     if config.boards[board].link == "mqtt":
         files += root.glob("links/*.py")
     else:
         files += (root / "links" / "__init__.py", root / "links" / "serial.py")
-    return {path.relative_to(root.parent).as_posix(): path for path in sorted(files)}
+    found = {path.relative_to(root.parent).as_posix(): path for path in files}
+    found |= {f"firmware/drivers/{path.name}": path for path in drivers if isinstance(path, Path)}
+    return dict(sorted(found.items()))
 
 
 def milliseconds(seconds: float) -> int:
@@ -45,17 +44,12 @@ def milliseconds(seconds: float) -> int:
 
 
 def _spec(config: Config, device: Device) -> dict[str, Any]:
-    spec: dict[str, Any] = {
-        "driver": device.driver,
-        "pin": device.pin,
-        "echo_pin": device.echo_pin,
-        "active_low": device.active_low or None,
-        "count": device.count if device.driver == "neopixel" else None,
-        "pulse_us": device.pulse_us if device.driver == "servo" else None,
-        "pull": device.pull if device.driver == "digital" else None,
-    }
-    if device.kind == "sensor":
-        shortest = _SHORTEST_INTERVAL.get(device.driver, 0.1)
+    spec: dict[str, Any] = {"driver": device.driver}
+    for key, option in device.declared_options.items():
+        if option.sent and device.options[key] is not False:
+            spec[key] = device.options[key]
+    if device.has(Trait.READS):
+        shortest = device.declared_driver.shortest_interval
         spec["interval"] = milliseconds(max(device.interval, shortest))
     else:
         rivals = [config.targets[name].pin for name in config.interlocks[device.name]]

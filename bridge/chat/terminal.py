@@ -233,7 +233,8 @@ class Terminal:
             if device.kind == "sensor" or state is None or (device.free and not state.on):
                 continue
             if device.kind == "servo":
-                shown.append(f"{device.name} {'?' if state.angle is None else f'{state.angle:g}°'}")
+                angle = state.values.get("angle")
+                shown.append(f"{device.name} {'?' if angle is None else f'{angle:g}°'}")
             else:
                 level = f" {state.level}%" if state.on and device.dimmable else ""
                 shown.append(f"{'●' if state.on else '○'} {device.name}{level}")

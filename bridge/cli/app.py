@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from bridge.boards.link import LinkError
-from bridge.cli import check, data, dify, evaluate, flash, init, mosquitto, run, send
+from bridge.cli import check, data, dify, evaluate, flash, init, mosquitto, resolve, run, send
 from bridge.cli.common import Failure
 from bridge.config import ConfigError
 from bridge.store import StoreError
@@ -24,7 +24,7 @@ app = typer.Typer(
 )
 app.command()(run.sim)
 app.command()(run.run)
-app.command()(run.resolve)
+app.command()(resolve.resolve)
 app.command()(send.send)
 app.command()(init.init)
 app.command()(check.check)

@@ -8,7 +8,7 @@ import typer
 
 from bridge.cli.common import ConfigOption, DataOption, data_folder, load
 from bridge.config import Config, Secrets
-from bridge.config.pins import CHIPS
+from bridge.devices.pins import CHIPS
 
 MAX_BOARDS_SHOWN = 10
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from platformdirs import user_data_path
 
-from bridge.commands import BUILTIN, Catalog
+from bridge.commands import Catalog
 from bridge.config import Config, Secrets, load_config
 
 DEFAULT_CONFIG = Path("devices.yaml")
@@ -16,6 +16,7 @@ ConfigOption = Annotated[
     Path | None,
     typer.Option("--config", metavar="FILE", help="The set-up.", show_default="./devices.yaml"),
 ]
+JsonOption = Annotated[bool, typer.Option("--json", help="One JSON line for each input line.")]
 DataOption = Annotated[
     Path | None,
     typer.Option("--data", metavar="DIR", help="Where the database is kept."),
@@ -28,13 +29,11 @@ class Failure(Exception):
 
 def load(path: Path | None) -> tuple[Config, Secrets, Catalog]:
     config = load_config(path or DEFAULT_CONFIG)
-    catalog = BUILTIN
-    if config.plugins or config.scenes or config.rules:
+    catalog = config.catalog
+    if config.scenes or config.rules:
         from bridge.automation import check_setup
-        from bridge.automation.plugins import load_catalog
         from bridge.conversation import Wording
 
-        catalog = load_catalog(config)
         check_setup(catalog, config, partial(Wording(catalog, config).note, language="en"))
     return config, Secrets.beside(config.path), catalog
 

@@ -14,8 +14,8 @@ from typing import Annotated, NoReturn, TextIO
 import typer
 
 from bridge.cli.common import DEFAULT_CONFIG, ConfigOption, DataOption, Failure, data_folder
-from bridge.commands import BUILTIN, normalize, parse_duration
-from bridge.config import Config, load_config
+from bridge.commands import normalize, parse_duration
+from bridge.config import BUILTIN, Config, load_config
 from bridge.store import FILE_NAME, Brands, Database, sheets
 from bridge.store.brands import Conflicts
 

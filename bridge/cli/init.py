@@ -8,11 +8,13 @@ from typing import Annotated, TypeVar
 import typer
 
 from bridge.cli.common import DEFAULT_CONFIG, ConfigOption
-from bridge.config import Board, keys
+from bridge.config import Board
 from bridge.config.model import machine_language
-from bridge.config.pins import CHIPS
 from bridge.config.starter import read_board, refuse_existing, write_starter
-from bridge.config.values import Invalid
+from bridge.devices.board import LINK, MODEL
+from bridge.devices.pins import CHIPS
+from bridge.forms import keys
+from bridge.forms.values import Invalid
 
 T = TypeVar("T")
 DEFAULT_MODEL = "esp32"
@@ -66,10 +68,10 @@ def init(
 
 def _ask_board(earlier: list[Board]) -> Board:
     typer.echo(f"Models: {', '.join(CHIPS)}")
-    model = _ask("Which board do you have?", DEFAULT_MODEL, keys.MODEL.convert)
+    model = _ask("Which board do you have?", DEFAULT_MODEL, MODEL.convert)
     link = "serial"
     if CHIPS[model].wifi:
-        link = _ask("Link: serial (USB) or mqtt (Wi-Fi)?", link, keys.LINK.convert)
+        link = _ask("Link: serial (USB) or mqtt (Wi-Fi)?", link, LINK.convert)
     suggested = read_board(model, earlier).name
     return _ask("Its name?", suggested, lambda name: read_board(f"{name}={model}:{link}", earlier))
 

@@ -1,19 +1,25 @@
-"""The `sim`, `run` and `resolve` subcommands."""
+"""The `sim` and `run` subcommands."""
 
 import asyncio
 import logging
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from bridge.cli.common import DEFAULT_CONFIG, ConfigOption, DataOption, data_folder, load
+from bridge.cli.common import (
+    DEFAULT_CONFIG,
+    ConfigOption,
+    DataOption,
+    JsonOption,
+    data_folder,
+    load,
+)
 from bridge.config import Secrets, example_path
 
 log = logging.getLogger(__name__)
 
-JsonOption = Annotated[bool, typer.Option("--json", help="One JSON line for each input line.")]
 HttpOption = Annotated[
     int | None,
     typer.Option("--http", metavar="PORT", min=0, max=65535, help="Serve the page and the API."),
@@ -84,25 +90,3 @@ def _announce(data: Path | None, *, simulated: bool) -> Path:
         apart = "" if data else ", apart from the real bridge's"
         log.info("The boards are simulated. Data is kept in %s%s.", folder, apart)
     return folder
-
-
-def resolve(
-    config: ConfigOption = None,
-    as_json: JsonOption = False,
-    router: Annotated[
-        Literal["exact", "phrases", "dify", "openai"] | None,
-        typer.Option(help="The one router to try after exact."),
-    ] = None,
-) -> None:
-    """Show what each line of input would do, and do nothing."""
-    from bridge.chat.lines import read_lines
-    from bridge.chat.terminal import show
-    from bridge.cli.wiring import open_resolver
-
-    async def each_line() -> None:
-        async with open_resolver(*load(config), [router] if router else None) as resolver:
-            async for lines, _ in read_lines():
-                for line in lines:
-                    show(await resolver.resolve(line), as_json=as_json)
-
-    asyncio.run(each_line())

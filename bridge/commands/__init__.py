@@ -1,9 +1,8 @@
-"""The catalog, and the words that every other room shares: `Step`, `Plan`, `Result`. No I/O."""
+"""The catalog, and the words that every other package shares: `Step`, `Plan`, `Result`."""
 
-from bridge.commands.arguments import Color, Percent, Range, Seconds, Time
-from bridge.commands.builtin import BUILTIN
-from bridge.commands.declare import Catalog, Command, Param, command, suggest
-from bridge.commands.devices import LONGEST_RUN, DeviceState, Kind, Move
+from bridge.commands.arguments import Color, Param, Percent, Range, Seconds, Time
+from bridge.commands.declare import Catalog, Command, command, suggest
+from bridge.commands.devices import LONGEST_RUN, DeviceState, Move, Trait
 from bridge.commands.durations import format_duration, parse_duration
 from bridge.commands.notes import Note, Notice, Refusal
 from bridge.commands.plan import (
@@ -20,11 +19,11 @@ from bridge.commands.plan import (
     Value,
 )
 from bridge.commands.result import Outcome, Result, Series, Status, StepResult
+from bridge.commands.sentences import Sentence
 from bridge.commands.text import Language, closest, fold, language_of, normalize
 from bridge.commands.typed import format_typed, parse_typed, split_typed
 
 __all__ = [
-    "BUILTIN",
     "GROUP",
     "LONGEST_RUN",
     "MAX_BODY",
@@ -36,7 +35,6 @@ __all__ = [
     "Color",
     "Command",
     "DeviceState",
-    "Kind",
     "Language",
     "Move",
     "Note",
@@ -51,11 +49,13 @@ __all__ = [
     "Refusal",
     "Result",
     "Seconds",
+    "Sentence",
     "Series",
     "Status",
     "Step",
     "StepResult",
     "Time",
+    "Trait",
     "Value",
     "closest",
     "command",

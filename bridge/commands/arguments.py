@@ -8,11 +8,11 @@ import re
 import unicodedata
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import webcolors
 
-from bridge.commands.devices import Kind
+from bridge.commands.devices import Trait
 from bridge.commands.durations import format_duration, parse_duration, whole
 from bridge.commands.notes import Note, Refusal
 from bridge.commands.plan import Value
@@ -34,6 +34,25 @@ class Type(ABC):
     def write(self, value: Value) -> str:
         """The value as `read` would take it back."""
         return str(value)
+
+
+@dataclass(frozen=True)
+class Param:
+    name: str
+    type: Type
+    required: bool = False
+    default: Value | None = None
+    needs: Trait | None = None
+    """It is of no use to a device without this trait."""
+
+    @property
+    def of_device(self) -> str | None:
+        """What it names, if that is something which its device has, such as a position."""
+        names = self.type.names if isinstance(self.type, Text) else None
+        return None if names in _OF_SETUP else names
+
+
+_OF_SETUP = ("device", "board", "room", "scene", "kind", "class", "command", "brand", "job", "rule")
 
 
 def _shown(value: object) -> str:
@@ -188,13 +207,14 @@ class Flag(Type):
 class Text(Type):
     """One line of text. If it `names` something that exists, a chat can offer completions."""
 
-    names: (
-        Literal["device", "board", "room", "position", "measure", "scene", "brand", "command"]
-        | None
-    ) = None
-    kind: Kind | None = None
+    names: str | None = None
+    """A device, board, room, scene, kind, class, command or brand. Anything else is something
+    that the device has, such as a measure or a position (`Device.choices`)."""
+    kind: str | None = None
     """The kind of device that it must name."""
     longest: int = 100
+    free_pins: bool = False
+    """Whether a free pin will do for a device of that kind."""
 
     def read(self, name: str, value: object) -> str:
         # A model may write a stock code such as 7203 as a number.
@@ -226,6 +246,8 @@ class DeviceList(Type):
         return {"type": "array", "items": {"type": "string"}}
 
 
+AnyDevice = Annotated[str, Text("device")]
+Times = Annotated[int, Range(1, 100)]
 Percent = Annotated[int, Range(0, 100, "%")]
 Seconds = Annotated[float, Duration()]
 Color = Annotated[str, ColorCode()]

@@ -5,40 +5,28 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from keyword import iskeyword
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from bridge.commands import arguments
-from bridge.commands.devices import LONGEST_RUN, Kind
+from bridge.commands.arguments import Param
+from bridge.commands.devices import Trait
 from bridge.commands.notes import Note, Refusal
 from bridge.commands.plan import SCHEDULE, Step, Value
 from bridge.commands.text import Language, closest, fold
+from bridge.commands.timing import RUN_PARAMS, SCHEDULE_PARAMS, check_timing
 
 Effect = Literal["moves", "reads", "changes"]
 """A command moves a device, only reads, or changes something else (a brand, a job, a gadget)."""
 
-DAYS = ("day", "weekday", "weekend", "mon", "tue", "wed", "thu", "fri", "sat", "sun")
-
-
-@dataclass(frozen=True)
-class Param:
-    name: str
-    type: arguments.Type
-    required: bool = False
-    default: Value | None = None
-
-
+_RUN = [param.name for param in RUN_PARAMS]
 PIN_PARAMS = (Param("pin", arguments.PinNumber()), Param("board", arguments.Text("board")))
 GROUP_PARAMS = (
-    Param("kind", arguments.Choice(get_args(Kind))),
+    Param("kind", arguments.Text("kind")),
+    Param("class", arguments.Text("class")),
     Param("room", arguments.Text("room")),
     Param("except", arguments.DeviceList()),
-)
-FOR_PARAM = Param("for", arguments.Duration(high=LONGEST_RUN))
-SCHEDULE_PARAMS = (
-    Param("after", arguments.Duration(low=1)),
-    Param("at", arguments.ClockTime()),
-    Param("every", arguments.Choice(DAYS)),
 )
 
 
@@ -55,8 +43,12 @@ class Command:
     takes_for: bool
     takes_schedule: bool
     needs_one_of: tuple[str, ...]
+    needs: Trait | None
+    """It is of no use to a device without this trait."""
     confirm: bool | Literal["unless typed"]
     allow: tuple[str, ...]
+    sentences: Mapping[Language, str]
+    """Patterns by which the offline router knows it, as in "feed the fish [{grams} grams]"."""
 
     @cached_property
     def target(self) -> arguments.Text | None:
@@ -67,7 +59,7 @@ class Command:
         return None
 
     @property
-    def kind(self) -> Kind | None:
+    def kind(self) -> str | None:
         return self.target.kind if self.target else None
 
     @cached_property
@@ -76,7 +68,7 @@ class Command:
         params = (
             *self.own_params,
             *(PIN_PARAMS + GROUP_PARAMS if self.target else ()),
-            *((FOR_PARAM,) if self.takes_for else ()),
+            *(RUN_PARAMS if self.takes_for else ()),
             *(SCHEDULE_PARAMS if self.takes_schedule else ()),
         )
         return {param.name: param for param in params}
@@ -104,19 +96,19 @@ class Command:
         for name, value in args.items():
             if value is None:
                 continue
-            if name == "for" and self.effect == "moves" and not self.takes_for:
+            if name in _RUN and self.effect == "moves" and not self.takes_for:
                 raise Refusal(Note("takes_no_for", command=self.name))
             if name not in self.params:
                 unknown = Note("unknown_argument", command=self.name, name=name[:40])
                 raise Refusal(unknown, *suggest(name, self.params))
             values[name] = self.params[name].type.read(name, value)
-        if "after" in values and ("at" in values or "every" in values):
-            raise Refusal(Note("after_or_at"))
+        check_timing(values)
         return Step(self.name, values)
 
     def call(self, args: Mapping[str, Value]) -> Any:
         """Call the declared function with those of the arguments that are its own."""
-        return self.function(**{p.name: args[p.name] for p in self.own_params if p.name in args})
+        own = (param.name for param in self.own_params if param.name in args)
+        return self.function(**{f"{n}_" if iskeyword(n) else n: args[n] for n in own})
 
 
 def suggest(name: str, known: Iterable[str]) -> tuple[Note, ...]:
@@ -133,8 +125,10 @@ def command(
     takes_for: bool = False,
     takes_schedule: bool | None = None,
     needs_one_of: tuple[str, ...] = (),
+    needs: Trait | None = None,
     confirm: bool | Literal["unless typed"] = False,
     allow: Iterable[str] = (),
+    sentences: Mapping[Language, str] = {},
 ) -> Callable[[Callable[..., Any]], Command]:
     """Declare a command from a function's name, annotations and docstring.
 
@@ -164,8 +158,10 @@ def command(
             takes_for=takes_for,
             takes_schedule=effect == "moves" if takes_schedule is None else takes_schedule,
             needs_one_of=needs_one_of,
+            needs=needs,
             confirm=confirm,
             allow=(allow,) if isinstance(allow, str) else tuple(allow),
+            sentences=sentences,
         )
 
     return declare
@@ -181,7 +177,16 @@ def _param(title: str, param: inspect.Parameter, annotation: Any) -> Param:
     if type_ is None:
         raise TypeError(f"{where} must be annotated str, int, float, bool or a Literal of strings")
     required = param.default is param.empty
-    return Param(param.name, type_, required, None if required else param.default)
+    default = None if required else param.default
+    name = param.name[:-1] if iskeyword(param.name.removesuffix("_")) else param.name  # `for_`
+    return Param(name, type_, required, default, _trait(annotation))
+
+
+def _trait(annotation: Any) -> Trait | None:
+    """As in `Annotated[Percent, Trait.LEVEL] | None`."""
+    if isinstance(annotation, Trait):
+        return annotation
+    return next(filter(None, map(_trait, get_args(annotation))), None)
 
 
 def _type(annotation: Any) -> arguments.Type | None:

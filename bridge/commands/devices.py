@@ -1,60 +1,79 @@
-"""What a device can be asked to do, and what a board says about it."""
+"""What a device can be asked to do, and what is reported about it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
-
-Kind = Literal["led", "relay", "motor", "servo", "buzzer", "sensor"]
+from enum import StrEnum
+from typing import Any
 
 LONGEST_RUN = 5 * 86400
 """Seconds. A board cannot compare ticks that are more than 2^29 ms (6.2 days) apart."""
 
 
-@dataclass(frozen=True)
+class Trait(StrEnum):
+    """What the code asks about a device, in place of the name of its kind or driver."""
+
+    OUTPUT = "output"
+    """It is commanded, so it may have `confirm` and `allow`."""
+    ON_OFF = "on_off"
+    """It runs until it is switched off, by a command, a limit or a stop."""
+    LEVEL = "level"
+    COLOR = "color"
+    POSITION = "position"
+    """It is moved to a place and stays there, through a stop too."""
+    READS = "reads"
+    BINARY = "binary"
+    """Its one reading is on or off."""
+
+
+@dataclass(frozen=True, init=False)
 class Move:
-    """One change to one output. The board works out `toggle` and `adjust` from its own state.
+    """One change to one output. Its kind chooses the `op` and `args`, and its driver obeys them.
+
+    These mean the same for every kind. The device works out `toggle` and `adjust` from its state.
 
     | op | Uses | Meaning |
     |---|---|---|
     | on, off, toggle | level | `on` without a level returns to the last. Each replaces the timer |
     | set | level, color | Turns it on, or off at level 0. Keeps the timer |
     | adjust | by | Adds a signed amount to the level, which is 0 while off. Keeps the timer |
-    | blink | times, interval | `interval` seconds lit, as long dark; ends off |
-    | beep | times, tone | Ends off |
-    | angle | angle | A servo |
 
-    `duration` is the `for` of a command, in seconds: the board starts a new timer. Without
-    `times`, a blink or a beep goes on for that long, or else blinks three times or beeps once.
+    `duration` is the `for` of a command, in seconds, and starts a new timer.
     """
 
-    op: Literal["on", "off", "toggle", "set", "adjust", "blink", "beep", "angle"]
-    level: int | None = None
-    color: str | None = None
-    by: int | None = None
-    times: int | None = None
-    interval: float | None = None
-    tone: int | None = None
-    angle: float | None = None
-    duration: float | None = None
+    op: str
+    args: Mapping[str, Any]
+    duration: float | None
+
+    def __init__(self, op: str, *, duration: float | None = None, **args: Any) -> None:
+        """An argument that is None is left out."""
+        given = {name: value for name, value in args.items() if value is not None}
+        vars(self).update(op=op, args=given, duration=duration)
+
+    def given(self, **args: Any) -> "Move":
+        return Move(self.op, **{"duration": self.duration, **self.args, **args})
 
     @property
-    def switches_off(self) -> bool:
-        return self.op == "off" or self.level == 0
+    def level(self) -> int | None:
+        return self.args.get("level")
+
+    @property
+    def color(self) -> str | None:
+        return self.args.get("color")
 
 
 @dataclass(frozen=True)
 class DeviceState:
-    """A device as its board last reported it. What does not apply to its kind is None."""
+    """A device as it was last reported. What belongs to a trait that it lacks is None."""
 
     on: bool | None = None
     level: int | None = None
     color: str | None = None
-    angle: float | None = None
-    """As commanded. None after a reboot: a servo cannot report where it is."""
     remaining: float | None = None
-    """Seconds until the board switches it off, at the time of the report."""
+    """Seconds until it is switched off, at the time of the report."""
     capped: bool = False
     """Whether that end is `max_on` rather than a `for`."""
+    values: Mapping[str, Any] = field(default_factory=dict)
+    """What only its kind has, under the names of its commands' arguments."""
     readings: Mapping[str, float] = field(default_factory=dict)
     """By the names in `Device.measures`, scaled. Empty when the sensor has failed."""
     failed: bool = False

@@ -15,7 +15,7 @@ MAX_BODY = 64 * 1024
 
 SCHEDULE = ("after", "at", "date", "every")
 TIMING = ("for", "until", *SCHEDULE, "only_if")
-GROUP = ("kind", "room", "except")
+GROUP = ("kind", "class", "room", "except")
 
 
 @dataclass(frozen=True)
@@ -37,8 +37,8 @@ class Step:
     """A command with its arguments, named as in JSON.
 
     From a router the target may be a `device` (name or alias), a `pin` and perhaps a `board`, or
-    a group (`kind`, `room`, `except`), and nothing has been checked. After the gate it is one
-    configured `device`, or the `board` and `pin` of a free pin.
+    a group (`kind`, `class`, `room`, `except`), and nothing has been checked. After the gate it is
+    one configured `device`, or the `board` and `pin` of a free pin.
     """
 
     command: str

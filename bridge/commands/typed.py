@@ -4,8 +4,8 @@ import re
 from bisect import bisect_right
 from dataclasses import dataclass
 
-from bridge.commands.arguments import Text
-from bridge.commands.declare import Catalog, Command, Param
+from bridge.commands.arguments import Param, Text
+from bridge.commands.declare import Catalog, Command
 from bridge.commands.notes import Note, Refusal
 from bridge.commands.plan import Step
 from bridge.commands.text import normalize

@@ -3,11 +3,13 @@
 import re
 from typing import Any
 
-from bridge.commands import fold
+from bridge.commands import Trait, fold
 from bridge.commands.durations import whole
-from bridge.config.errors import KeyPath, Source, hint, listed, shown
-from bridge.config.model import Condition, Config, Device
-from bridge.config.values import NUMBER, Invalid
+from bridge.config.automation import Condition
+from bridge.config.model import Config
+from bridge.devices import Device
+from bridge.forms.errors import KeyPath, Source, hint, listed, shown
+from bridge.forms.values import NUMBER, Invalid
 
 _OPERATOR = re.compile(r"(<=|>=|==|!=|[<>=≤≥≦≧]|(?<=\s)is(?: not)?(?=\s))", re.IGNORECASE)
 _SPELLINGS = {"≤": "<=", "≦": "<=", "≥": ">=", "≧": ">=", "=": "==", "is": "==", "is not": "!="}
@@ -26,7 +28,7 @@ def read_condition(text: str, config: Config, at: KeyPath, source: Source) -> Co
             return None
         measure = _measure(device, measure)
         operator: Any = _SPELLINGS.get(written.lower(), written)
-        if device.driver == "digital":
+        if device.has(Trait.BINARY):
             return Condition(device.name, measure, "==", _state(device, operator, value))
         condition = Condition(device.name, measure, operator, _level(device, measure, value))
         if operator in ("==", "!="):
@@ -34,8 +36,9 @@ def read_condition(text: str, config: Config, at: KeyPath, source: Source) -> Co
     except Invalid as problem:
         source.error(at, str(problem))
         return None
-    if device.driver == "adc" and not any(map(condition.holds, device.scale)):
-        low, high = sorted(device.scale)
+    span = device.declared_driver.span
+    if span and not any(map(condition.holds, span(device))):
+        low, high = span(device)
         source.warn(at, f"This never holds, as `{device.name}` reads from {low:g} to {high:g}.")
     return condition
 
@@ -46,14 +49,14 @@ def _subject(text: str, config: Config) -> tuple[Device, str | None]:
     if fold(text) in config.device_names or not dot:
         name, measure = text, ""
     if fold(name) not in config.device_names:
-        sensors = [device.name for device in config.devices.values() if device.kind == "sensor"]
+        sensors = [device.name for device in config.select(trait=Trait.READS)]
         fix = hint(name, sensors, "Add it under `devices`.")
         raise Invalid(f"There is no sensor {shown(name)}. {fix}")
     return config.devices[config.device_names[fold(name)]], measure or None
 
 
 def _measure(device: Device, said: str | None) -> str:
-    if device.kind != "sensor":
+    if not device.has(Trait.READS):
         raise Invalid(f"`{device.name}` is of kind {device.kind}. A rule watches a sensor.")
     matches = [name for name in device.measures if said is None or fold(name) == fold(said)]
     if len(matches) != 1:

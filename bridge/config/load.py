@@ -1,19 +1,23 @@
 """Reading `devices.yaml`: text, then each key's value, then how the parts fit together."""
 
+import json
 import os
 from pathlib import Path
 from typing import Any
 
-from bridge.config.conditions import read_condition
-from bridge.config.errors import ConfigError, Source
-from bridge.config.forms import Keys
-from bridge.config.kinds import build_device
-from bridge.config.model import VERSION, Board, Config, Rule, Scene
+from bridge.config.build_automation import AUTOMATION_SECTIONS, build_automation
+from bridge.config.declarations import Declarations
+from bridge.config.devices import DeviceKeys, build_device
+from bridge.config.model import VERSION, Config
 from bridge.config.names import resolve_names
-from bridge.config.tree import MAX_SIZE, TOO_LARGE, read_tree
+from bridge.config.plugins import check_plugin_groups, load_plugins
 from bridge.config.wiring import check_wiring
+from bridge.devices import Board, Device
+from bridge.forms.errors import ConfigError, Source
+from bridge.forms.shapes import Key, Keys, Named, keys_of
+from bridge.forms.tree import MAX_SIZE, TOO_LARGE, read_tree
 
-_SECTIONS = ("boards", "rooms", "devices", "groups", "discord", "mqtt", "scenes", "rules")
+_SECTIONS = ("boards", "rooms", "devices", "groups", "discord", "mqtt", *AUTOMATION_SECTIONS)
 
 
 def load_config(path: Path) -> Config:
@@ -31,7 +35,7 @@ def read_text(path: Path) -> str:
             content = file.read(MAX_SIZE + 1)
         if len(content) > MAX_SIZE:
             raise ConfigError(f"{path}: The file is too large. {TOO_LARGE}")
-        return content.decode("utf-8-sig")
+        return content.decode(json.detect_encoding(content))  # PowerShell writes UTF-16
     except FileNotFoundError:
         raise
     except OSError as error:
@@ -47,15 +51,27 @@ def parse_config(text: str, path: Path | None = None) -> Config:
     source.root = read_tree(text, source)
     data: dict[str, Any] = {section: {} for section in _SECTIONS}
     _refuse_newer(source)
-    data |= Keys(Config).attempt(source.root, (), source) or {}
+    folder = path.parent if path else Path()
+    plugins = _plugin_files(folder, source)
+    declared = load_plugins(plugins, source)
+    form = file_form(declared)
+    source.sections = dict(form.sections())
+    data |= form.attempt(source.root, (), source) or {}
+    data |= {"plugins": plugins, "declared": declared}
     resolve_names(data, source)
-    _resolve_files(data, path.parent if path else Path(), source)
+    _resolve_ca_file(data["mqtt"], folder, source)
     _check_broker(data["mqtt"], source)
     config = _build(data, path, source)
     check_wiring(config, source)
+    check_plugin_groups(config, source)
     if source.errors:
         raise source.failure()
     return config
+
+
+def file_form(declared: Declarations) -> Keys:
+    device = DeviceKeys(Device, ("kind",), declared=declared)
+    return Keys(Config, also={"devices": Key(Named(device), "Devices, by name.")})
 
 
 def example_path() -> Path:
@@ -73,13 +89,22 @@ def _refuse_newer(source: Source) -> None:
         raise ConfigError(source.describe(("version",), f"{message} Upgrade pintalk."))
 
 
-def _resolve_files(data: dict[str, Any], folder: Path, source: Source) -> None:
-    def absolute(written: str) -> Path:
-        return Path(os.path.abspath(folder / os.path.expanduser(written)))
+def _absolute(folder: Path, written: str) -> Path:
+    return Path(os.path.abspath(folder / os.path.expanduser(written)))
 
-    data["plugins"] = tuple(map(absolute, data.get("plugins", ())))
-    if "ca_file" in (mqtt := data["mqtt"]):
-        mqtt["ca_file"] = absolute(mqtt["ca_file"])
+
+def _plugin_files(folder: Path, source: Source) -> tuple[Path, ...]:
+    """Read before the rest, which may use what they declare."""
+    top = source.root.value
+    if not (isinstance(top, dict) and "plugins" in top):
+        return ()
+    written = keys_of(Config)["plugins"].form.attempt(top["plugins"], ("plugins",), source)
+    return tuple(_absolute(folder, each) for each in written or ())
+
+
+def _resolve_ca_file(mqtt: dict[str, Any], folder: Path, source: Source) -> None:
+    if "ca_file" in mqtt:
+        mqtt["ca_file"] = _absolute(folder, mqtt["ca_file"])
         if not os.path.isfile(mqtt["ca_file"]):
             fix = "Write its path, starting from the folder of this file."
             source.error(("mqtt", "ca_file"), f"There is no such file. {fix}")
@@ -97,23 +122,11 @@ def _check_broker(mqtt: dict[str, Any], source: Source) -> None:
 
 def _build(data: dict[str, Any], path: Path | None, source: Source) -> Config:
     """The models. Stand-ins fill the gaps left by errors, so that the checks can go on."""
-    rules = data.pop("rules")
+    automation = {section: data.pop(section) for section in AUTOMATION_SECTIONS}
     data["boards"] = {
         name: Board(**{"name": name, "model": "esp32", "link": "serial", **values})
         for name, values in data["boards"].items()
     }
     data["devices"] = {n: build_device(n, values, source) for n, values in data["devices"].items()}
-    data["scenes"] = {n: Scene(**{"name": n, "run": (), **v}) for n, v in data["scenes"].items()}
-    for name, scene in data["scenes"].items():
-        if not scene.run and source.sound(("scenes", name), "run"):
-            source.error(("scenes", name, "run"), "This scene does nothing. Add a command.")
     config = Config(**data, path=path, source=source)
-    built = {}
-    for name, values in rules.items():
-        at = ("rules", name)
-        if not (values.get("run") or values.get("tell")) and source.sound(at, "run", "tell"):
-            source.error(at, "This rule does nothing. Add `run`, or `tell: true`.")
-        when = values.get("when")
-        if when and (condition := read_condition(when, config, (*at, "when"), source)):
-            built[name] = Rule(name=name, condition=condition, **values)
-    return config.model_copy(update={"rules": built})
+    return config.model_copy(update=build_automation(automation, config, source))

@@ -1,58 +1,28 @@
 """`devices.yaml` as frozen models. A field with a `Key` is a key of the file."""
 
 import locale
-import operator
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Literal, get_args
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, ConfigDict, Field, InstanceOf, model_validator
+from pydantic import Field, InstanceOf
 
-from bridge.commands import Command, Kind, Language, Person, Value, fold
-from bridge.config import keys
-from bridge.config.errors import ConfigError, KeyPath, Source, in_order
-from bridge.config.forms import Key, Keys, ListOf, Named
+from bridge.commands import Catalog, Command, Language, Param, Person, Trait, fold
+from bridge.commands.arguments import Choice, Text
+from bridge.config.automation import AutomationSections
+from bridge.config.declarations import STANDARD, Declarations
+from bridge.devices import Board, Device
+from bridge.forms import keys
+from bridge.forms.errors import ConfigError, KeyPath, Source, in_order
+from bridge.forms.keys import Names, Seconds
+from bridge.forms.shapes import Key, Keys, ListOf, Named, Section
 
 VERSION = 1
 
-Model = Literal["esp32", "esp32_wrover", "esp32s3", "esp32c3", "pico", "pico_w", "pico2", "pico2_w"]
-Link = Literal["mqtt", "serial"]
-Driver = Literal[
-    "gpio", "pwm", "neopixel", "servo", "buzzer",
-    "digital", "adc", "dht11", "dht22", "ds18b20", "hcsr04", "chip_temperature",
-]  # fmt: skip
-Pin = int | Literal["LED"]
-Seconds = float
-Names = tuple[str, ...]
 RouterName = Literal["phrases", "dify", "openai"]
-
-_MEASURES = {
-    "digital": {"state": ""},
-    "adc": {"value": ""},
-    "dht11": {"temperature": "°C", "humidity": "%"},
-    "dht22": {"temperature": "°C", "humidity": "%"},
-    "ds18b20": {"temperature": "°C"},
-    "hcsr04": {"distance": "cm"},
-    "chip_temperature": {"temperature": "°C"},
-}
-DRIVERS: Mapping[str, Names] = {
-    "led": ("gpio", "pwm", "neopixel"),
-    "relay": ("gpio",),
-    "motor": ("pwm",),
-    "servo": ("servo",),
-    "buzzer": ("buzzer",),
-    "sensor": tuple(_MEASURES),
-}
-"""The first is the default, but a sensor has none."""
-SWITCHED = ("led", "relay", "motor", "buzzer")
-"""The kinds that are on or off."""
-_COMPARE = {
-    "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "==": operator.eq,
-}  # fmt: skip
 
 
 def machine_language() -> Language:
@@ -60,115 +30,6 @@ def machine_language() -> Language:
     # Windows sets none of those, and calls its locale Japanese_Japan.
     name = next(filter(None, settings), None) or locale.setlocale(locale.LC_CTYPE)
     return "ja" if name.lower().startswith("ja") else "en"
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
-        """A copy without the cached properties, which `update` would leave out of date."""
-        copy = super().model_copy(update=update, deep=deep)
-        for cached in vars(copy).keys() - type(self).model_fields.keys():
-            del vars(copy)[cached]
-        return copy
-
-
-class Board(Section):
-    name: str
-    model: Annotated[Model, Key(keys.MODEL, "The board's model, such as esp32 or pico_w.")]
-    link: Annotated[Link, Key(keys.LINK, "serial (USB) or mqtt (Wi-Fi).")]
-    port: Annotated[str, Key(keys.PORT, "A serial port, a pyserial URL, or auto.")] = "auto"
-    dtr: Annotated[bool, Key(keys.FLAG, "Whether to assert DTR on the serial port.")] = True
-    rts: Annotated[bool, Key(keys.FLAG, "Whether to assert RTS on the serial port.")] = True
-    free_pins: Annotated[
-        tuple[int, ...], Key(ListOf(keys.GPIO), "Pins that may be driven by number, as lights.")
-    ] = ()
-
-
-class Device(Section):
-    name: str
-    kind: Annotated[
-        Kind, Key(keys.one_of(get_args(Kind)), "led, relay, motor, servo, buzzer or sensor.")
-    ]
-    driver: Annotated[
-        Driver, Key(keys.one_of(get_args(Driver)), "An LED's or a sensor's hardware.")
-    ]
-    board: Annotated[str, Key(keys.NAME, "Its board. May be left out if there is only one.")]
-    pin: Annotated[Pin | None, Key(keys.PIN, "Its GPIO, or LED. The trigger pin of an hcsr04.")] = (
-        None
-    )
-    """None only for `chip_temperature`."""
-    echo_pin: Annotated[int | None, Key(keys.GPIO, "The echo pin of an hcsr04.")] = None
-    room: Annotated[str | None, Key(keys.NAME, "The room that it is in.")] = None
-    aliases: Annotated[Names, Key(keys.NAMES, "Other names for it.")] = ()
-    on_phrases: Annotated[Names, Key(keys.PHRASES, "Sentences that turn it on.")] = ()
-    active_low: Annotated[bool, Key(keys.FLAG, "A low pin means on.", guards=True)] = False
-    count: Annotated[int, Key(keys.COUNT, "How many pixels a neopixel strip has.")] = 1
-    positions: Annotated[
-        Mapping[str, float], Key(Named(keys.ANGLE), "A servo's named angles.")
-    ] = {}
-    pulse_us: Annotated[
-        tuple[int, int], Key(keys.PULSES, "A servo's pulse at 0 and at 180 degrees.")
-    ] = (500, 2500)
-    max_on: Annotated[
-        Seconds | None, Key(keys.RUN, "The board switches it off after this long.", guards=True)
-    ] = None
-    min_off: Annotated[
-        Seconds | None, Key(keys.REST, "Its rest after each run and after boot.", guards=True)
-    ] = None
-    on_link_loss: Annotated[
-        Literal["off", "keep"],
-        Key(keys.one_of(("off", "keep")), "What it does after 15 s with no bridge.", guards=True),
-    ]
-    interlock: Annotated[
-        Names, Key(keys.NAMES, "Devices that may not be on together with it.", guards=True)
-    ] = ()
-    """One way, as written. `Config.interlocks` has both directions."""
-    confirm: Annotated[bool, Key(keys.FLAG, "Ask before moving it.", guards=True)] = False
-    allow: Annotated[Names | None, Key(keys.NAMES, "The groups that may move it.", guards=True)] = (
-        None
-    )
-    """None lets anyone who may talk to the bot move it. Empty leaves it to the owner."""
-    measure: Annotated[str | None, Key(keys.NAME, "What a one-value sensor measures.")] = None
-    unit: Annotated[str | None, Key(keys.UNIT, "The unit of an adc's reading.")] = None
-    scale: Annotated[
-        tuple[float, float], Key(keys.SCALE, "What an adc reads at 0 V and at full scale.")
-    ] = (0, 100)
-    pull: Annotated[
-        Literal["up", "down", "none"],
-        Key(keys.one_of(("up", "down", "none")), "A digital input's pull resistor."),
-    ] = "none"
-    interval: Annotated[Seconds, Key(keys.RUN, "How often a sensor reports.")] = 5
-    free: bool = False
-    """Stands for one of a board's `free_pins`."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _defaults_by_kind(cls, data: Any) -> Any:
-        kind = data.get("kind")
-        driver = DRIVERS[kind][0] if kind in DRIVERS and kind != "sensor" else None
-        loss = "off" if kind in ("relay", "motor") else "keep"
-        return {"driver": driver, "on_link_loss": loss, **data}
-
-    @property
-    def measures(self) -> Mapping[str, str]:
-        """What a sensor measures, and in which unit, in the order in which its driver reports."""
-        measures = _MEASURES.get(self.driver, {})
-        if len(measures) != 1:
-            return measures
-        ((name, unit),) = measures.items()
-        return {self.measure or name: unit if self.unit is None else self.unit}
-
-    @property
-    def step_args(self) -> dict[str, Value]:
-        """How a step names it."""
-        if self.free and self.pin is not None:
-            return {"board": self.board, "pin": self.pin}
-        return {"device": self.name}
-
-    @property
-    def dimmable(self) -> bool:
-        return self.driver in ("pwm", "neopixel")
 
 
 class Group(Section):
@@ -206,36 +67,7 @@ class Voice(Section):
     ] = None
 
 
-class Scene(Section):
-    name: str
-    aliases: Annotated[Names, Key(keys.NAMES, "Other names for it.")] = ()
-    run: Annotated[Names, Key(keys.COMMANDS, "Typed commands, run in order.")]
-
-
-@dataclass(frozen=True)
-class Condition:
-    """A rule's `when`. Only a digital input has "==", with 1 for on and 0 for off."""
-
-    device: str
-    measure: str
-    operator: Literal["<", "<=", ">", ">=", "=="]
-    value: float
-
-    def holds(self, reading: float) -> bool:
-        return bool(_COMPARE[self.operator](reading, self.value))
-
-
-class Rule(Section):
-    name: str
-    when: Annotated[str, Key(keys.LINE, "A comparison, like `soil < 30` or `button is on`.")]
-    condition: Condition
-    hold: Annotated[Seconds, Key(keys.WAIT, "How long it must hold first.", guards=True)] = 0
-    cooldown: Annotated[Seconds, Key(keys.WAIT, "The least time between runs.", guards=True)] = 0
-    run: Annotated[Names, Key(keys.COMMANDS, "Typed commands, run in order.")] = ()
-    tell: Annotated[bool, Key(keys.FLAG, "Tell the chat when it fires.")] = False
-
-
-class Config(Section):
+class Config(AutomationSections):
     language: Annotated[
         Language, Key(keys.LANGUAGE, "For notices and replies to typed commands.")
     ] = Field(default_factory=machine_language)
@@ -249,9 +81,8 @@ class Config(Section):
     ] = {}
     rooms: Annotated[Mapping[str, Names], Key(Named(keys.NAMES), "Other names for rooms.")] = {}
     """Every room that is declared or has a device in it, with its aliases."""
-    devices: Annotated[
-        Mapping[str, Device], Key(Named(Keys(Device, ("kind",))), "Devices, by name.")
-    ] = {}
+    devices: Mapping[str, Device] = {}
+    """Their keys depend on the kinds and drivers that are declared: see `file_form`."""
     groups: Annotated[Mapping[str, Group], Key(Named(Keys(Group)), "Sets of people, by name.")] = {}
     discord: Annotated[Discord, Key(Keys(Discord), "Where the bot listens, and to whom.")] = (
         Discord()
@@ -259,19 +90,14 @@ class Config(Section):
     mqtt: Annotated[Mqtt, Key(Keys(Mqtt), "The broker for boards on Wi-Fi.")] = Mqtt()
     router: Annotated[Routing, Key(Keys(Routing), "How sentences are understood.")] = Routing()
     voice: Annotated[Voice, Key(Keys(Voice), "Speech recognition.")] = Voice()
-    scenes: Annotated[
-        Mapping[str, Scene], Key(Named(Keys(Scene, ("run",))), "Lists of commands, by name.")
-    ] = {}
-    rules: Annotated[
-        Mapping[str, Rule], Key(Named(Keys(Rule, ("when",))), "What sensors set off, by name.")
-    ] = {}
     plugins: Annotated[
-        tuple[Path, ...], Key(ListOf(keys.FILE), "Python files that declare your own commands.")
+        tuple[Path, ...], Key(ListOf(keys.FILE), "Your own commands, drivers and kinds, in Python.")
     ] = ()
     """Absolute once loaded."""
     version: Annotated[int, Key(keys.whole(1, VERSION), "The format of this file.")] = VERSION
     path: Path | None = None
     """The file that it came from."""
+    declared: InstanceOf[Declarations] = Field(default=STANDARD, exclude=True, repr=False)
     source: InstanceOf[Source] = Field(default_factory=Source, exclude=True, repr=False)
 
     def problem(self, path: KeyPath, message: str) -> ConfigError:
@@ -299,16 +125,7 @@ class Config(Section):
     def targets(self) -> Mapping[str, Device]:
         """Everything that a board drives or reads: the devices, and free pins named `board:pin`."""
         free = (
-            # Nobody has said what hangs on a free pin, so it goes off with the link.
-            Device(
-                name=f"{board.name}:{pin}",
-                kind="led",
-                driver="gpio",
-                board=board.name,
-                pin=pin,
-                on_link_loss="off",
-                free=True,
-            )
+            self.declared.free_pin(board.name, pin)
             for board in self.boards.values()
             for pin in board.free_pins
         )
@@ -316,9 +133,10 @@ class Config(Section):
 
     @cached_property
     def targets_by_board(self) -> Mapping[str, list[Device]]:
+        """Our boards first, then other makers' gear (`via`), which is not among `boards`."""
         boards: dict[str, list[Device]] = {name: [] for name in self.boards}
         for device in self.targets.values():
-            boards[device.board].append(device)
+            boards.setdefault(device.board, []).append(device)
         return boards
 
     @cached_property
@@ -350,15 +168,78 @@ class Config(Section):
     def scene_names(self) -> Mapping[str, str]:
         return {fold(said): s.name for s in self.scenes.values() for said in (*s.aliases, s.name)}
 
-    @cached_property
-    def _kinds(self) -> set[Kind]:
-        return {device.kind for device in self.targets.values()}
+    @property
+    def catalog(self) -> Catalog:
+        """The built-in commands and the plugins'."""
+        return self.declared.catalog
 
-    def offers(self, command: Command) -> bool:
-        """Whether this set-up has the kind of device, or the scene, that a command needs."""
-        if command.name == "scene run":
-            return bool(self.scenes)
-        return command.kind is None or command.kind in self._kinds
+    def select(
+        self,
+        *,
+        kind: str | None = None,
+        device_class: str | None = None,
+        trait: Trait | None = None,
+        room: str | None = None,
+        board: str | None = None,
+    ) -> list[Device]:
+        """The devices that have all that is given, in the order of the file."""
+        given = kind, device_class, trait, room, board
+        wanted = [self._index.get(key, {}) for key in enumerate(given) if key[1] is not None]
+        fewest = min(wanted, key=len, default=self.devices)
+        return [d for name, d in fewest.items() if all(name in others for others in wanted)]
+
+    @cached_property
+    def _index(self) -> Mapping[tuple[int, str | None], Mapping[str, Device]]:
+        """By the place of an argument of `select`, and its value."""
+        index: dict[tuple[int, str | None], dict[str, Device]] = {}
+        for name, d in self.devices.items():
+            having = [d.kind], [d.device_class.name], d.traits, [d.room], [d.board]
+            for place, values in enumerate(having):
+                for value in values:
+                    index.setdefault((place, value), {})[name] = d
+        return index
+
+    def offers(self, command: Command, param: Param | None = None) -> bool:
+        """Whether this set-up has a use for a command, or for one of its parameters.
+
+        One that could only be refused is left out of help, the prompt, slash commands and the API.
+        """
+        if command.target:
+            return any(device.accepts(command, param) for device in self.targets.values())
+        wanted = (param,) if param else (own for own in command.own_params if own.required)
+        return all(self.choices(command, each) != {} for each in wanted)
+
+    def choices(
+        self, command: Command, param: Param, device: Device | None = None
+    ) -> Mapping[str, Names] | None:
+        """The values that a parameter may take, each with its other names. None if it is open.
+
+        With a `device`, only what that one has.
+        """
+        if isinstance(param.type, Choice):
+            return _bare(param.type.options)
+        names = param.type.names if isinstance(param.type, Text) else None
+        if names is None:
+            return None
+        devices = [device] if device else self.select(kind=command.kind)
+        if param.of_device:
+            return _bare(choice for d in devices for choice in d.choices(param.of_device))
+        match names:
+            case "device":
+                return {d.name: d.aliases for d in devices if d.accepts(command)}
+            case "kind":
+                return _bare(d.kind for d in devices)
+            case "class":
+                return _bare(d.device_class.name for d in devices if d.device_class.name)
+            case "board":
+                return _bare(self.boards)
+            case "room":
+                return self.rooms
+            case "scene":
+                return {scene.name: scene.aliases for scene in self.scenes.values()}
+            case "command":
+                return _bare(each.name for each in self.catalog)
+        return None  # such as a brand, which is in the database
 
     def groups_of(self, person: Person) -> set[str]:
         return {
@@ -375,3 +256,7 @@ class Config(Section):
     def permits(self, person: Person, allow: tuple[str, ...] | None) -> bool:
         """Whether an `allow` list lets this person in."""
         return allow is None or person.owner or not self.groups_of(person).isdisjoint(allow)
+
+
+def _bare(values: Iterable[str]) -> dict[str, Names]:
+    return dict.fromkeys(values, ())

@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from bridge.commands import closest, fold
-from bridge.config.errors import MAX_PROBLEMS, KeyPath, Source, hint, shown
-from bridge.config.model import SWITCHED
+from bridge.commands import Trait, closest, fold
+from bridge.forms.errors import MAX_PROBLEMS, KeyPath, Source, hint, shown
 
 Entries = dict[str, dict[str, Any]]
 
@@ -49,10 +48,15 @@ def resolve_names(data: dict[str, Any], source: Source) -> None:
             fix = hint("", boards.names, "Add one under `boards`, and name it here.")
             source.error((*at, "board"), f"This key is missing. {fix}")
         groups.find_all(device, "allow", at)
-        _check_distinct(device.get("positions", ()), (*at, "positions"), source)
+        for key, value in device.items():
+            if isinstance(value, dict):
+                _check_distinct(value, (*at, key), source)
     groups.find_all(data["discord"], "allow", ("discord",))
     _resolve_rooms(data, source)
-    _resolve_interlocks(devices, source)
+    index = Index("device", {name: d.get("aliases", ()) for name, d in devices.items()}, source)
+    _resolve_interlocks(devices, index, source)
+    _resolve_state_from(devices, index, source)
+    _check_former_names(devices, index, source)
     _check_spoken(data, source)
     for section in ("boards", "groups", "rules"):
         _check_distinct(data[section], (section,), source)
@@ -75,15 +79,14 @@ def _resolve_rooms(data: dict[str, Any], source: Source) -> None:
         data["default_room"] = rooms.find(data["default_room"], ("default_room",))
 
 
-def _resolve_interlocks(devices: Entries, source: Source) -> None:
-    index = Index("device", {name: d.get("aliases", ()) for name, d in devices.items()}, source)
+def _resolve_interlocks(devices: Entries, index: Index, source: Source) -> None:
     for name, device in devices.items():
         index.find_all(device, "interlock", ("devices", name))
         for other in device.get("interlock", ()):
-            kind, board = devices[other].get("kind", "led"), devices[other].get("board")
+            kind, board = devices[other].get("kind"), devices[other].get("board")
             if other == name:
                 problem = "A device cannot be interlocked with itself. Name the other one."
-            elif kind not in SWITCHED:
+            elif _lacks(devices[other], Trait.ON_OFF):
                 problem = f"`{other}` is a {kind}, which is never on or off. Remove it."
             elif board and device.get("board") not in (board, "", None):
                 problem = (
@@ -93,6 +96,32 @@ def _resolve_interlocks(devices: Entries, source: Source) -> None:
             else:
                 continue
             source.error(("devices", name, "interlock"), problem)
+
+
+def _resolve_state_from(devices: Entries, index: Index, source: Source) -> None:
+    for name, device in devices.items():
+        if "state_from" in device:
+            at = ("devices", name, "state_from")
+            other = device["state_from"] = index.find(device["state_from"], at)
+            if other and _lacks(devices[other], Trait.BINARY):
+                fix = "Name a sensor with `driver: digital`."
+                source.error(at, f"`{other}` is not an input that is on or off. {fix}")
+
+
+def _check_former_names(devices: Entries, index: Index, source: Source) -> None:
+    """An old job must lead to one device only."""
+    known = index.known.copy()
+    for name, device in devices.items():
+        for place, said in enumerate(device.get("formerly", ())):
+            if (other := known.setdefault(fold(said), name)) != name:
+                message = f"{shown(said)} also means `{other}`. Remove it from one of the two."
+                source.error(("devices", name, "formerly", place), message)
+
+
+def _lacks(device: dict[str, Any], trait: Trait) -> bool:
+    """False where a mistake leaves its kind or driver unknown."""
+    parts = [device[key] for key in ("declared_kind", "declared_driver") if key in device]
+    return bool(parts) and not any(trait in part.traits for part in parts)
 
 
 def _check_distinct(names: Iterable[str], at: KeyPath, source: Source) -> None:

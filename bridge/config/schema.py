@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from bridge.config.forms import Keys
-from bridge.config.model import Config
+from bridge.config.declarations import STANDARD
+from bridge.config.load import file_form
 
 SCHEMA_PATH = Path(__file__).with_name("devices.schema.json")
 
@@ -13,7 +13,7 @@ def schema_text() -> str:
     schema = {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "pintalk's devices.yaml",
-        **Keys(Config).schema(),
+        **file_form(STANDARD).schema(),
         "patternProperties": {"^x-": {"description": "Not read: a place for YAML anchors."}},
     }
     return json.dumps(schema, indent=2) + "\n"

@@ -1,16 +1,19 @@
 """Secrets, from the environment or the `.env` beside the config."""
 
 import io
+import json
 import os
 import re
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from dotenv.parser import parse_stream
+from dotenv.parser import Binding, parse_stream
 
-from bridge.config.errors import ConfigError
 from bridge.config.load import read_text
+from bridge.forms.errors import ConfigError
+
+_CUT_SHORT = re.compile(r"""[^=]*=[ \t]*(?:[^'"\s].*?)?[ \t]#""")
 
 
 class Secrets:
@@ -50,9 +53,17 @@ class Secrets:
     @property
     def warnings(self) -> tuple[str, ...]:
         path = self.path
-        if os.name == "posix" and path and path.is_file() and path.stat().st_mode & 0o077:
-            return (f"{path}: Other users can read this file. Run `chmod 600` on it.",)
-        return ()
+        if not (path and path.is_file()):
+            return ()
+        found = [
+            f"{path}:{line}: {binding.key} ends at its `#`, which starts a comment."
+            " Put the value in single quotes, with the `#` if that belongs to it."
+            for binding, line in _bindings(path)
+            if binding.key and _CUT_SHORT.match(binding.original.string)
+        ]
+        if os.name == "posix" and path.stat().st_mode & 0o077:
+            found.append(f"{path}: Other users can read this file. Run `chmod 600` on it.")
+        return tuple(found)
 
 
 def add_to_env(path: Path, lines: str) -> None:
@@ -63,11 +74,11 @@ def add_to_env(path: Path, lines: str) -> None:
     try:
         entries = ignore.read_bytes().split() if ignore.exists() else []
         if {path.name.encode(), f"/{path.name}".encode()}.isdisjoint(entries):
-            _append(ignore, f"{path.name}\n")
+            _append(ignore, f"{path.name}\n", "utf-8")  # all that git can read
         path.touch(mode=0o600)
         if path.stat().st_mode & 0o077:
             path.chmod(0o600)
-        _append(path, lines)
+        _append(path, lines, json.detect_encoding(path.read_bytes()))
     except OSError as error:
         raise ConfigError(
             f"{error.filename or path}: This file cannot be written: {error.strerror}."
@@ -75,27 +86,35 @@ def add_to_env(path: Path, lines: str) -> None:
         ) from None
 
 
-def _append(path: Path, lines: str) -> None:
+def _append(path: Path, lines: str, encoding: str) -> None:
     with path.open("a+b") as file:
         file.seek(0)
-        unfinished = file.read()[-1:] not in (b"", b"\n")
-        file.write(b"\n" * unfinished + lines.encode())
+        text = file.read().decode(encoding, errors="replace")
+        # Encoded apart, the new lines would start with a second byte-order mark.
+        added = ("\n" * (text[-1:] not in ("", "\n")) + lines).encode(encoding)
+        file.write(added.removeprefix("".encode(encoding)))
         file.flush()
         os.fsync(file.fileno())  # a board may be flashed with it a moment later
 
 
-def _read(path: Path) -> dict[str, str]:
-    """A line that cannot be read is an error: skipped, its secret would be generated anew."""
+def _bindings(path: Path) -> Iterator[tuple[Binding, int]]:
+    """Each entry, with its line."""
     try:
         # Some people call their virtual environment .env.
         text = "" if os.path.isdir(path) else read_text(path)
     except FileNotFoundError:
-        return {}
+        return
+    for binding in parse_stream(io.StringIO(text, newline=None)):
+        written, line = binding.original
+        yield binding, line + written[: len(written) - len(written.lstrip())].count("\n")
+
+
+def _read(path: Path) -> dict[str, str]:
+    """A line that cannot be read is an error: skipped, its secret would be generated anew."""
     values: dict[str, str] = {}
     lines: dict[str, int] = {}
     problems = []
-    for key, value, (written, line), broken in parse_stream(io.StringIO(text, newline=None)):
-        line += written[: len(written) - len(written.lstrip())].count("\n")
+    for (key, value, _, broken), line in _bindings(path):
         name, value = (key or "").upper(), value or ""
         if len(value) > 1 and value[0] + value[-1] in ("“”", "‘’"):
             value = value[1:-1]

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from bridge.commands import Language, fold, normalize
-from bridge.config import keys
-from bridge.config.errors import ConfigError, shown
 from bridge.config.load import parse_config
-from bridge.config.model import VERSION, Board, Config
-from bridge.config.pins import CHIPS
+from bridge.config.model import VERSION, Config
 from bridge.config.schema import SCHEMA_PATH
 from bridge.config.secrets import Secrets, add_to_env
-from bridge.config.values import Invalid, board_name
+from bridge.devices import Board
+from bridge.devices.board import LINK, MODEL
+from bridge.devices.pins import CHIPS
+from bridge.forms.errors import ConfigError, shown
+from bridge.forms.values import Invalid, board_name
 
 _CONFIG = """\
 # yaml-language-server: $schema={schema}
@@ -25,7 +26,7 @@ boards:
 {boards}
 devices:
   lamp:                       # an LED and a resistor, from GPIO 5 to ground
-    kind: led                 # led, relay, motor, servo, buzzer or sensor
+    kind: led                 # led, relay, motor, servo, sensor and more
     board: {first}
     pin: 5
     aliases: [ランプ]
@@ -72,7 +73,7 @@ def read_board(text: str, earlier: Sequence[Board]) -> Board:
     """A board from `[NAME=]MODEL[:LINK]`. Without a name it is called after its model."""
     name, _, rest = (part.strip() for part in normalize(text).rpartition("="))
     model, _, link = rest.partition(":")
-    model, link = keys.MODEL.convert(model), keys.LINK.convert(link or "serial")
+    model, link = MODEL.convert(model), LINK.convert(link or "serial")
     if link == "mqtt" and not CHIPS[model].wifi:
         raise Invalid(f"The {CHIPS[model].title} has no Wi-Fi. Use serial, or model {model}_w.")
     taken = {fold(board.name) for board in earlier}

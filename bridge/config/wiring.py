@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from bridge.config.errors import KeyPath, Source, listed
-from bridge.config.model import Board, Config, Device, Pin
-from bridge.config.pins import CHIPS, Chip
-
-_PWM = ("pwm", "servo", "buzzer")
+from bridge.config.model import Config
+from bridge.devices import Board, Device, Pin
+from bridge.devices.options import PinUse
+from bridge.devices.pins import CHIPS, Chip
+from bridge.forms.errors import KeyPath, Source, listed
 
 
 @dataclass(frozen=True)
@@ -18,14 +18,15 @@ class _Use:
     path: KeyPath
     owner: str
     pin: Pin
-    driver: str | None
+    role: PinUse | None
     """None where the file's own mistake leaves it unknown."""
     pulled: bool = False
+    hertz: int | None = None
 
     @property
-    def frequency(self) -> str | None:
+    def frequency(self) -> int | str:
         """Equal for uses that can share a timer. A buzzer changes its own with every tone."""
-        return self.owner if self.driver == "buzzer" else self.driver
+        return self.hertz or self.owner
 
 
 def check_wiring(config: Config, source: Source) -> None:
@@ -41,17 +42,16 @@ def check_wiring(config: Config, source: Source) -> None:
             where = f"`{first}` (line {source.line(('boards', first, 'port'))})"
             source.error((*at, "port"), f"Board {where} has this port. Give each its own, or auto.")
         free = enumerate(board.free_pins)
-        uses[board.name] += (_Use((*at, "free_pins", i), "free_pins", p, "gpio") for i, p in free)
+        uses[board.name] += (_Use((*at, "free_pins", i), "free_pins", p, "output") for i, p in free)
         _check_board(board, uses[board.name], source)
 
 
 def _uses(device: Device, source: Source) -> Iterator[_Use]:
     at = ("devices", device.name)
-    driver = device.driver if source.sound(at, "kind", "driver") else None
-    if device.pin is not None:
-        yield _Use((*at, "pin"), device.name, device.pin, driver, device.pull != "none")
-    if device.echo_pin is not None:
-        yield _Use((*at, "echo_pin"), device.name, device.echo_pin, "digital")
+    known = source.sound(at, "kind", "driver")
+    pulled, hertz = device.options.get("pull", "none") != "none", device.declared_driver.hertz
+    for key, pin, use in device.pin_uses():
+        yield _Use((*at, key), device.name, pin, use if known else None, pulled, hertz)
 
 
 def _check_board(board: Board, uses: list[_Use], source: Source) -> None:
@@ -75,7 +75,7 @@ def _check_board(board: Board, uses: list[_Use], source: Source) -> None:
             source.warn(use.path, f"GPIO {pin} {chip.cautions[pin]}.")
         elif chip and pin in chip.usb:
             source.warn(use.path, f"GPIO {pin} is a USB line, so its USB socket will not work.")
-    pwm = {pin: use for pin, use in taken.items() if isinstance(pin, int) and use.driver in _PWM}
+    pwm = {pin: use for pin, use in taken.items() if isinstance(pin, int) and use.role == "pwm"}
     if chip and chip.pwm_timers:
         _check_timers(chip, chip.pwm_timers, list(pwm.values()), source)
     elif chip:
@@ -88,7 +88,7 @@ def _unfit(use: _Use, chip: Chip, link: str | None, uses: list[_Use]) -> str | N
     if pin == "LED":
         if chip.led is None:
             return f"The {chip.title} has no pin called LED. Write your board's GPIO number for it."
-        if use.driver == "pwm" and chip.led == "LED":
+        if use.role == "pwm" and chip.led == "LED":
             return f"The {chip.title}'s LED is on the radio chip and cannot dim. Remove `driver`."
         return None
     analogue = chip.adc if link == "mqtt" else chip.adc | chip.adc2
@@ -98,15 +98,15 @@ def _unfit(use: _Use, chip: Chip, link: str | None, uses: list[_Use]) -> str | N
         why = f"{chip.reserved[pin]} on the {chip.title}"
     elif pin in chip.usb and link == "serial":
         why = f"carries the serial link (USB) on the {chip.title}"
-    elif use.driver == "adc" and pin not in analogue:
+    elif use.role == "analog" and pin not in analogue:
         why = "is on ADC2, which fails with Wi-Fi on" if pin in chip.adc2 else "has no usable ADC"
-    elif pin in chip.input_only and use.driver not in ("adc", "digital", None):
+    elif pin in chip.input_only and use.role in ("output", "pwm"):
         why = f"is input-only on the {chip.title}, and this has to drive it"
     elif pin in chip.input_only and use.pulled:
         why = "has no pull resistor. Fit your own and remove `pull`, or move it"
     else:
         return None
-    spare = (chip.adc if use.driver == "adc" else chip.usable) - chip.cautions.keys() - {chip.led}
+    spare = (chip.adc if use.role == "analog" else chip.usable) - chip.cautions.keys() - {chip.led}
     return f"GPIO {pin} {why}. {_offer(spare - {other.pin for other in uses})}"
 
 
@@ -118,7 +118,7 @@ def _offer(pins: Iterable[int]) -> str:
 
 
 def _check_timers(chip: Chip, timers: int, uses: list[_Use], source: Source) -> None:
-    frequencies: set[str | None] = set()
+    frequencies: set[int | str] = set()
     for count, use in enumerate(uses, 1):
         if count > chip.pwm_channels:
             limit = f"{chip.pwm_channels} PWM outputs for dimmed LEDs, motors, servos and buzzers"

@@ -2,17 +2,9 @@
 
 from contextlib import suppress
 
-from bridge.commands import (
-    BUILTIN,
-    MAX_MESSAGE,
-    Catalog,
-    Question,
-    Refusal,
-    Value,
-    fold,
-    split_typed,
-)
+from bridge.commands import MAX_MESSAGE, Catalog, Question, Refusal, Value, fold, split_typed
 from bridge.commands.arguments import Flag, Text, Type
+from bridge.config import BUILTIN
 from bridge.conversation.interpreter import Interpreter
 
 

@@ -17,11 +17,11 @@ from bridge.commands import (
 )
 from bridge.commands.arguments import Duration, Flag
 from bridge.config import Config, ConfigError
-from bridge.config.errors import Node, Source, hint, shown
 from bridge.config.load import read_text
-from bridge.config.tree import read_tree
 from bridge.conversation.wording import Wording
 from bridge.engine import Gate
+from bridge.forms.errors import Node, Source, hint, shown
+from bridge.forms.tree import read_tree
 
 _KEYS = ("text", "steps", "confirm", "any_order")
 _EXAMPLE = "- {text: turn on the lamp, steps: [led on lamp]}"

@@ -1,7 +1,7 @@
 """The gate, and running a plan. Nothing else commands a board."""
 
-from bridge.boards.reports import Event, Presence, PresenceChanged, StateChanged
-from bridge.engine.describe import describe
+from bridge.devices.describe import describe
+from bridge.devices.reports import Event, Presence, PresenceChanged, StateChanged
 from bridge.engine.engine import Engine, Handler
 from bridge.engine.execution import Unconfirmed
 from bridge.engine.gate import Action, Checked, Gate

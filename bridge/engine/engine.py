@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import partial
 
 from bridge.boards import Fleet
-from bridge.boards.reports import Presence
 from bridge.commands import Catalog, DeviceState, Note, Person, Plan, Refusal, Result, StepResult
 from bridge.config import Config
+from bridge.devices.reports import Presence
 from bridge.engine.brands import BRAND_COMMANDS, serve_brands
 from bridge.engine.execution import Execution, Unconfirmed, outcome_of
 from bridge.engine.followups import FollowUps

@@ -5,9 +5,9 @@ import logging
 from collections.abc import Awaitable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from bridge.boards.reports import Answer
 from bridge.commands import Note, Person, Plan, Refusal, StepResult
-from bridge.engine.describe import describe
+from bridge.devices.describe import describe
+from bridge.devices.reports import Answer
 from bridge.engine.gate import Action
 from bridge.engine.scheduler import adapted
 from bridge.engine.targets import Missing

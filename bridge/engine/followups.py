@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Callable
 
 from bridge.boards import Fleet
-from bridge.boards.reports import Answer
 from bridge.commands import Note, Notice
 from bridge.config import Device
-from bridge.engine.describe import describe
+from bridge.devices.describe import describe
+from bridge.devices.reports import Answer
 
 _RETRY = 1
 

@@ -12,6 +12,7 @@ from bridge.commands import (
     DeviceState,
     Move,
     Note,
+    Param,
     Person,
     Plan,
     Question,
@@ -19,12 +20,12 @@ from bridge.commands import (
     Result,
     Step,
     StepResult,
+    Trait,
     Value,
     fold,
     parse_typed,
     suggest,
 )
-from bridge.commands.arguments import Choice
 from bridge.commands.plan import STOP
 from bridge.config import Config, Device
 from bridge.engine.targets import Missing, Targets
@@ -57,7 +58,7 @@ class Action:
 
     @property
     def switches_off(self) -> bool:
-        return self.move.switches_off if self.move else self.stops
+        return self.device.is_switch_off(self.move) if self.device and self.move else self.stops
 
     @property
     def schedule(self) -> tuple[Value | None, ...]:
@@ -239,41 +240,33 @@ class Gate:
             aims = command.target and param.name == "device"
             if param.required and param.name not in args and not aims:
                 note = Note("what_value", name=param.name, usage=command.usage)
-                choices = param.type.options if isinstance(param.type, Choice) else ()
-                raise Missing(param.name, note, choices)
+                raise Missing(param.name, note, self._choices(command, param, devices))
         if command.needs_one_of and not any(name in args for name in command.needs_one_of):
-            name = command.needs_one_of[0]
-            if name == "position":
-                if positions := tuple(devices[0].positions):
-                    raise Missing(name, Note("which_position", choices=positions), positions)
-                name = "angle"
-            raise Missing(name, Note("what_value", name=name, usage=command.usage))
+            either = (command.params[name] for name in command.needs_one_of)
+            param = next(p for p in either if not p.of_device or self._choices(command, p, devices))
+            if choices := self._choices(command, param, devices):
+                raise Missing(param.name, Note("which_position", choices=choices), choices)
+            raise Missing(param.name, Note("what_value", name=param.name, usage=command.usage))
+
+    def _choices(self, command: Command, param: Param, devices: list[Device]) -> tuple[str, ...]:
+        return tuple(self._config.choices(command, param, next(iter(devices), None)) or ())
 
     def _aim(self, command: Command, step: Step, device: Device) -> Action:
         """The step for this one device, refused if the device cannot do it."""
         args = device.step_args | {
             name: value for name, value in step.args.items() if name not in _AIM
         }
-        if command.effect == "reads" and "measure" in args:
-            args["measure"] = _one_of(device, "measure", args["measure"], device.measures)
+        for param in command.own_params:
+            if param.of_device and param.name in args:
+                known = device.choices(param.of_device)
+                args[param.name] = _one_of(device, param.name, args[param.name], known)
         if command.effect != "moves":
             return Action(replace(step, args=args), command, device)
-
-        given = args | {"device": device.name}
-        if "position" in args:
-            args["position"] = _one_of(device, "position", args["position"], device.positions)
-            angle = device.positions[str(args["position"])]
-            if given.setdefault("angle", angle) != angle:
-                raise Refusal(Note("position_or_angle"))
-        move: Move = command.call(given)
-        if move.color is not None and device.driver != "neopixel":
-            raise Refusal(Note("no_color", device=device.name))
-        if not device.dimmable and (move.op == "adjust" or move.level not in (None, 0, 100)):
-            raise Refusal(Note("on_or_off_only", device=device.name))
+        move = device.move_for(command, args)
         if isinstance(duration := args.get("for"), int | float):
-            if move.switches_off:
+            if device.is_switch_off(move):
                 raise Refusal(Note("takes_no_for", command=f"{command.name} 0"))
-            move = replace(move, duration=duration)
+            move = move.given(duration=duration)
         return Action(replace(step, args=args), command, device, move)
 
     def _check_limit(self, action: Action) -> None:
@@ -291,11 +284,11 @@ class Gate:
             played = futures.setdefault(action.schedule, {})
             if action.stops:
                 played.update(dict.fromkeys(self._config.targets, False))
-            if not (action.device and action.move) or action.move.op == "angle":
+            if not (action.device and action.move) or not action.device.has(Trait.ON_OFF):
                 continue
             name = action.device.name
             was_on = self._is_on(name, played, action)
-            played[name] = _leaves_on(action.move, was_on)
+            played[name] = _leaves_on(action.device, action.move, was_on)
             if was_on and not played[name]:
                 rested.add((action.schedule, name))
             if not played[name]:
@@ -332,18 +325,18 @@ def _with_inner(actions: Iterable[Action]) -> Iterator[Action]:
         yield from action.inner
 
 
-def _one_of(device: Device, name: str, said: Value, known: Mapping[str, object]) -> str:
+def _one_of(device: Device, name: str, said: Value, known: tuple[str, ...]) -> str:
     for option in known:
         if fold(option) == fold(str(said)):
             return option
     if not known:
         raise Refusal(Note("has_none", device=device.name, name=name))
-    raise Refusal(Note("not_a_choice", name=name, value=str(said)[:40], choices=tuple(known)))
+    raise Refusal(Note("not_a_choice", name=name, value=str(said)[:40], choices=known))
 
 
-def _leaves_on(move: Move, was_on: bool) -> bool:
+def _leaves_on(device: Device, move: Move, was_on: bool) -> bool:
     if move.op == "toggle":
         return not was_on
     if move.op == "adjust":
-        return was_on or (move.by or 0) > 0
-    return not move.switches_off
+        return was_on or move.args["by"] > 0
+    return not device.is_switch_off(move)

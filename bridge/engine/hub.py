@@ -1,8 +1,8 @@
 """Everything that can be listened to: what the boards report, and what became of each plan."""
 
-from bridge.boards.reports import Event
 from bridge.commands import Notice, Person, Plan, Result, StepResult
 from bridge.config import Config
+from bridge.devices.reports import Event
 from bridge.engine.gate import Action
 from bridge.engine.news import News
 from bridge.engine.signal import Signal

@@ -2,9 +2,9 @@
 
 import logging
 
-from bridge.boards.reports import Event, Presence, PresenceChanged, StateChanged
 from bridge.commands import Note, Notice
 from bridge.config import Config
+from bridge.devices.reports import Event, Presence, PresenceChanged, StateChanged
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +26,7 @@ class News:
                 note = Note("cut_by_link_loss", device=device.name)
             case "settings":
                 note = Note("cut_by_settings", device=device.name)
-            case "timer" if device.kind in ("relay", "motor"):  # not the end of each blink or beep
+            case "timer" if device.declared_kind.on_link_loss == "off":  # not a light or a buzzer
                 note = Note("run_ended", device=device.name)
             case _:
                 return None

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from bridge.boards import Fleet
 from bridge.commands import Note, Person, StepResult
-from bridge.engine.describe import describe
+from bridge.devices.describe import describe
 from bridge.engine.execution import outcome_of
 from bridge.engine.gate import Action
 

@@ -9,9 +9,10 @@ from pathlib import Path
 from weakref import WeakSet
 
 from bridge.boards import Fleet
-from bridge.boards.reports import Answer
-from bridge.commands import BUILTIN, Catalog, Note, Person, StepResult
+from bridge.commands import Catalog, Note, Person, StepResult
 from bridge.commands.plan import STOP
+from bridge.config import BUILTIN
+from bridge.devices.reports import Answer
 from bridge.engine.scheduler import Scheduler
 from bridge.engine.signal import Signal
 from bridge.engine.ticket import Ticket

@@ -1,12 +1,13 @@
 """Which devices a step means. An unknown target selects nothing, never everything."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from functools import partial
 
 from bridge.commands import GROUP, Command, Note, Plan, Question, Refusal, Value, fold, suggest
+from bridge.commands.arguments import Choice
 from bridge.config import Config, Device
-from bridge.config.pins import CHIPS
-
-_FREE_PIN_COMMANDS = {"led", "relay", "status", "history"}
+from bridge.devices import CLASSES
+from bridge.devices.pins import CHIPS
 
 
 class Missing(Exception):
@@ -34,34 +35,34 @@ class Targets:
         self._config = config
         self._on_pin: dict[Value | None, list[Device]] = {}
         for device in config.targets.values():
-            pins = {device.pin, device.echo_pin}
+            if not device.pins:
+                continue
+            pins: set[Value | None] = {*device.pins}
             if pins & (led := {"LED", CHIPS[config.boards[device.board].model].led} - {None}):
                 pins |= led  # on a plain Pico the on-board LED also has a number
-            for pin in pins - {None}:
+            for pin in pins:
                 self._on_pin.setdefault(pin, []).append(device)
 
     def select(self, command: Command, args: Mapping[str, Value]) -> list[Device]:
         """The devices meant. None at all only where the command needs none."""
-        kind = command.kind or args.get("kind")
-        if args.get("kind", kind) != kind:
-            raise Refusal(Note("wrong_group", command=command.name, kind=args["kind"]))
+        kind = _declared("kind", args, self._config.declared.kinds) or command.kind
+        if command.kind not in (None, kind):
+            raise Refusal(Note("wrong_group", command=command.name, kind=kind))
+        its_class = _declared("class", args, CLASSES)
         room = self._room(str(args["room"])) if "room" in args else None
         board = self._board(str(args["board"])) if "board" in args else None
         excepted = self._excepted(args.get("except", ()))
-
-        def fits(device: Device) -> bool:
-            return (
-                kind in (None, device.kind)
-                and room in (None, device.room)
-                and board in (None, device.board)
-                and device.name not in excepted
-            )
+        select = partial(
+            self._config.select, kind=kind, device_class=its_class, room=room, board=board
+        )
 
         if "device" in args or "pin" in args:
             device = self._one(command, args, board)
             if not device.free and kind not in (None, device.kind):
                 raise Refusal(self._wrong_kind(command, device, args))
-            if not (device.free or fits(device)):
+            narrowed = its_class or room or board or excepted
+            fits = not narrowed or (device.name not in excepted and device in select())
+            if not (device.free or fits):
                 raise Refusal(Note("not_there", device=device.name))
             return [device]
 
@@ -69,7 +70,7 @@ class Targets:
         group = any(args.get(name) for name in GROUP)
         if not (group or board or command.params["device"].required):
             return []
-        found = [device for device in self._config.devices.values() if fits(device)]
+        found = [device for device in select() if device.name not in excepted]
         if command.effect == "reads" and "measure" in args:
             measure = fold(str(args["measure"]))
             found = [d for d in found if measure in map(fold, d.measures)] or found
@@ -104,10 +105,7 @@ class Targets:
             if pin == "LED":
                 raise Refusal(Note("undeclared_led"))
             raise Refusal(*self._undeclared(pin, board))
-        takes_free_pins = command.name.split()[0] in _FREE_PIN_COMMANDS
-        fitting = [
-            d for d in found if (takes_free_pins if d.free else command.kind in (None, d.kind))
-        ]
+        fitting = [device for device in found if device.takes(command)]
         if len(fitting) > 1:
             boards = tuple(device.board for device in fitting)
             raise Missing("board", Note("which_board", pin=pin, choices=boards[:25]), boards)
@@ -129,7 +127,8 @@ class Targets:
         return [Note("undeclared_pin", pin=pin), *(lines or [Note("no_such_output")])]
 
     def _wrong_kind(self, command: Command, device: Device, args: Mapping[str, Value]) -> Note:
-        note = Note("wrong_kind", command=command.name, device=device.name, kind=device.kind)
+        noun = device.declared_kind.noun
+        note = Note("wrong_kind", command=command.name, device=device.name, kind=noun)
         if "pin" in args:
             return Note("pin_belongs", pin=args["pin"], device=device.name, so=note)
         return note
@@ -152,7 +151,11 @@ class Targets:
         for said in names if isinstance(names, tuple) else ():
             room = self._config.room_names.get(fold(said))
             if room and fold(said) not in self._config.device_names:
-                excepted |= {d.name for d in self._config.devices.values() if d.room == room}
+                excepted |= {device.name for device in self._config.select(room=room)}
             else:
                 excepted.add(self._named(said).name)
         return excepted
+
+
+def _declared(name: str, args: Mapping[str, Value], known: Iterable[str]) -> str | None:
+    return Choice(tuple(known)).read(name, args[name]) if name in args else None

@@ -11,7 +11,7 @@ from bridge.boards import usb
 from bridge.boards.link import LinkError
 from bridge.commands import Note
 from bridge.config import Board, Config, Secrets
-from bridge.config.pins import CHIPS
+from bridge.devices.pins import CHIPS
 from bridge.flash import bootsel, images
 from bridge.flash.backups import Backups
 from bridge.flash.bootsel import Drive

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from bridge.config.model import Device
+    from bridge.devices import Device
 
     PinId = int | str
 
@@ -39,7 +39,7 @@ _SPANS: "dict[str, tuple[tuple[float, float, float], ...]]" = {
 def span(device: "Device", measure: str) -> "tuple[float, float]":
     """The least and the most that a sensor can be made to read."""
     ends = _SPANS[device.driver][list(device.measures).index(measure)][1:]
-    low, high = sorted(device.scale if device.driver == "adc" else ends)
+    low, high = sorted(device.options["scale"] if device.driver == "adc" else ends)
     return low, high
 
 
@@ -108,7 +108,7 @@ class FakeHardware(Hardware):
         names = list(device.measures)
         if not names:
             raise ValueError(f"{device.name} is not a sensor.")
-        pin = device.echo_pin if device.driver == "hcsr04" else device.pin
+        pin = device.options["echo_pin"] if device.driver == "hcsr04" else device.pin
         where = CHIP if pin is None else pin
         if value is None:
             self.feel(where, None)
@@ -121,9 +121,11 @@ class FakeHardware(Hardware):
         if not low <= value <= high:
             raise ValueError(f"{device.name} reads from {low:g} to {high:g}.")
         if device.driver == "adc":
-            value = (value - device.scale[0]) / (device.scale[1] - device.scale[0])
+            value = (value - device.options["scale"][0]) / (
+                device.options["scale"][1] - device.options["scale"][0]
+            )
         elif device.driver == "digital":
-            value = int(bool(value) != device.active_low)
+            value = int(bool(value) != device.options["active_low"])
         values = list(self.inputs.get(where) or _at_rest(device.driver))
         values[index] = value
         self.feel(where, values)

@@ -5,12 +5,10 @@ the model only a property's description, and fills in every `default` and header
 So bodies are flat and inline, options are spelt out, and there are no defaults and no headers.
 """
 
-from collections.abc import Iterable
 from importlib.metadata import version
 from typing import Any, get_args
 
 from bridge.commands import MAX_COMMANDS, MAX_MESSAGE, Catalog, Command, Outcome, Param, Status
-from bridge.commands.arguments import Text
 from bridge.config import Config
 
 MAX_OPERATIONS = 100
@@ -23,6 +21,7 @@ _MEANINGS = {
     "pin": "A GPIO number, in place of device",
     "board": "The board of that pin",
     "kind": "Every device of this kind, in place of device",
+    "class": "Every such device of this class, in place of device",
     "room": "Every such device in this room, in place of device",
     "except": "Devices to leave out of a kind or a room",
     "for": "How long it stays on",
@@ -176,28 +175,10 @@ def _property(command: Command, param: Param, config: Config) -> Json:
     parts = [_MEANINGS[param.name] if shared else f"The {param.name}", schema.get("description")]
     if "minimum" in schema:
         parts.append(f"From {schema['minimum']:.10g} to {schema['maximum']:.10g}")
-    options = list(dict.fromkeys(schema.get("enum") or _names(command, param, config)))
+    options = list(dict.fromkeys(schema.get("enum") or config.choices(command, param) or ()))
     if options:
         more = ", and more" if len(options) > MAX_NAMES else ""
         parts.append(f"One of: {', '.join(options[:MAX_NAMES])}{more}")
     if param.default is not None:
         parts.append(f"Default: {param.default}")
     return schema | {"description": ". ".join(filter(None, parts)) + "."}
-
-
-def _names(command: Command, param: Param, config: Config) -> Iterable[str]:
-    devices = [device for device in config.devices.values() if command.kind in (None, device.kind)]
-    match param.type.names if isinstance(param.type, Text) else None:
-        case "device":
-            return [device.name for device in devices]
-        case "position":
-            return [name for device in devices for name in device.positions]
-        case "measure":
-            return [name for device in devices for name in device.measures]
-        case "board":
-            return config.boards
-        case "room":
-            return config.rooms
-        case "scene":
-            return config.scenes
-    return ()

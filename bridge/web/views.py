@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 from bridge.commands import DeviceState, Language, Note
 from bridge.config import Device
-from bridge.config.pins import CHIPS
+from bridge.devices.pins import CHIPS
 from bridge.web.backend import Backend
 
 RECENT = 60
@@ -117,7 +117,7 @@ def state_json(device: Device, state: DeviceState | None) -> Json | None:
             "age": round(state.age, 1),
         }
     if device.kind == "servo":
-        return {"angle": state.angle}
+        return {"angle": state.values.get("angle")}
     known = {"on": state.on, "level": state.level, "color": state.color}
     shape: Json = {name: value for name, value in known.items() if value is not None}
     if state.remaining is not None:

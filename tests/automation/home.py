@@ -6,7 +6,6 @@ from datetime import datetime
 
 from benchmarks.rig import Rig
 from bridge.automation import automate
-from bridge.automation.plugins import load_catalog
 from bridge.commands import Person, Plan, parse_typed
 from bridge.config import parse_config
 from bridge.conversation import Wording
@@ -96,7 +95,7 @@ class Home:
         """Start the bridge and its boards, or restart them."""
         await self.stack.aclose()
         self.config = parse_config(setup + more, self.folder / "devices.yaml")
-        self.catalog = load_catalog(self.config)
+        self.catalog = self.config.catalog
         self.wording = Wording(self.catalog, self.config)
         self.database = self.stack.enter_context(Database(self.folder / "data"))
         self.rig = Rig(self.config)

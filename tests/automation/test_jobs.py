@@ -146,7 +146,7 @@ async def test_confirmation_is_asked_when_the_job_is_made(home):
     assert home.automation.jobs == ()
     await home.run("servo move door open after=1m", confirmed=True)
     await home.wait(60)
-    assert home.engine.state("door").angle == 90
+    assert home.engine.state("door").values.get("angle") == 90
 
 
 async def demoted(person):

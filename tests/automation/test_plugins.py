@@ -12,7 +12,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from bridge.automation.plugins import load_catalog, run
+from bridge.automation.plugins import run
 from bridge.config import ConfigError, parse_config
 from tests.automation.home import GUEST, KEYHOLDER, SETUP, until
 
@@ -148,7 +148,7 @@ async def test_an_endless_loop_is_ended_and_may_clean_up(home, monkeypatch):
 def test_a_bad_plugin_is_an_error_with_its_file_and_line(tmp_path, source, line, said):
     (tmp_path / "mine.py").write_text(HEAD + source)
     with pytest.raises(ConfigError) as raised:
-        load_catalog(parse_config(SETUP + "plugins: [mine.py]", tmp_path / "devices.yaml"))
+        parse_config(SETUP + "plugins: [mine.py]", tmp_path / "devices.yaml")
     assert str(raised.value).startswith(f"{tmp_path / 'mine.py'}:{line}: ")
     assert said in str(raised.value)
 
@@ -156,7 +156,7 @@ def test_a_bad_plugin_is_an_error_with_its_file_and_line(tmp_path, source, line,
 def test_missing_and_empty_plugins_are_reported_together(tmp_path):
     (tmp_path / "empty.py").touch()
     with pytest.raises(ConfigError) as raised:
-        load_catalog(parse_config("plugins:\n- lost.py\n- empty.py", tmp_path / "devices.yaml"))
+        parse_config("plugins:\n- lost.py\n- empty.py", tmp_path / "devices.yaml")
     lost, empty = str(raised.value).splitlines()
     assert "devices.yaml:2: " in lost and "cannot be read" in lost
     assert "devices.yaml:3: " in empty and "declares no command" in empty
@@ -168,7 +168,7 @@ def test_a_plugin_saved_on_windows_loads_and_may_import_its_neighbours(tmp_path)
         HEAD + "from plugin_neighbour import WORD\n@command(ja='挨拶')\ndef hi(): return WORD\n"
     )
     (tmp_path / "json.py").write_text(source, "utf-8-sig", newline="\r\n")
-    catalog = load_catalog(parse_config("plugins: [json.py]", tmp_path / "devices.yaml"))
+    catalog = parse_config("plugins: [json.py]", tmp_path / "devices.yaml").catalog
     assert (catalog["hi"].call({}), catalog["hi"].summary["ja"]) == ("hello", "挨拶")
     assert sys.modules["json"] is json
 

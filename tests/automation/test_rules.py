@@ -3,8 +3,8 @@
 import pytest
 
 from bridge.automation import check_setup
-from bridge.commands import BUILTIN, DeviceState
-from bridge.config import ConfigError, parse_config
+from bridge.commands import DeviceState
+from bridge.config import BUILTIN, ConfigError, parse_config
 from bridge.conversation import Wording
 from bridge.engine import StateChanged
 from tests.automation.home import GUEST, KEYHOLDER, SETUP, until
@@ -248,4 +248,4 @@ def test_check_reports_every_bad_command_with_its_line():
 async def test_a_rule_never_moves_a_confirm_device_even_unchecked(home):
     await home.open(rule(run="servo move door open"))
     await home.sense("soil", 10)
-    assert home.engine.state("door").angle is None
+    assert home.engine.state("door").values.get("angle") is None

@@ -6,8 +6,7 @@ import pytest
 
 from bridge.boards.provision import identity
 from bridge.cli import live
-from bridge.commands import BUILTIN
-from bridge.config import Secrets, parse_config
+from bridge.config import BUILTIN, Secrets, parse_config
 from bridge.sim.board import SimulatedBoard
 from bridge.store import Database
 from tests.fakes.dify import FakeDify, answer

@@ -2,7 +2,8 @@ from typing import Annotated, Literal
 
 import pytest
 
-from bridge.commands import BUILTIN, Catalog, Range, Refusal, command, parse_typed
+from bridge.commands import Catalog, Range, Refusal, command, parse_typed
+from bridge.config import BUILTIN
 
 
 @command(allow="members")

@@ -3,7 +3,6 @@ import random
 import pytest
 
 from bridge.commands import (
-    BUILTIN,
     Refusal,
     Step,
     format_duration,
@@ -13,6 +12,7 @@ from bridge.commands import (
     parse_typed,
     split_typed,
 )
+from bridge.config import BUILTIN
 
 
 @pytest.mark.parametrize(

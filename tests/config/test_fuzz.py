@@ -6,17 +6,17 @@ import re
 import pytest
 
 from bridge.config import ConfigError, example_path, parse_config
-from bridge.config.forms import keys_of
-from bridge.config.model import Board, Config, Device, Rule
+from bridge.config.declarations import STANDARD
+from bridge.config.load import file_form
 
 SAMPLE = example_path().read_text("utf-8") + (
-    "default_room: study\nversion: 1\nplugins: [mine.py]\n"
+    "default_room: study\nversion: 1\n"
     "mqtt:\n  listen: 127.0.0.1:1883\n  advertise: host\n"
     "router:\n  order: [dify]\n  timeout: 5s\n"
     "scenes:\n  night: &night\n    run: [led off desk_lamp]\n"
     "rules:\n  dry:\n    <<: *night\n    when: soil.moisture < 30\n    hold: 2m\n"
 )
-KEYS = [key for model in (Config, Board, Device, Rule) for key in keys_of(model)]
+KEYS = [key for _, keys in file_form(STANDARD).sections() for key in keys]
 WORDS = [
     *re.findall(r"(?<=: )\S.*", SAMPLE),
     *("", "~", "[]", "{}", "[[]]", "[~]", "{a: {b: c}}", "''", "' '", "_", "*night", "&night x"),

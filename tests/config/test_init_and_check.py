@@ -16,8 +16,8 @@ from typer.testing import CliRunner
 from bridge.cli import init as init_module
 from bridge.cli.check import check
 from bridge.config import ConfigError, Secrets, example_path, load_config, parse_config
-from bridge.config.pins import CHIPS
 from bridge.config.schema import SCHEMA_PATH, schema_text
+from bridge.devices.pins import CHIPS
 
 app = typer.Typer()
 app.command()(init_module.init)

@@ -5,8 +5,8 @@ from typing import get_args
 import pytest
 
 from bridge.config import parse_config
-from bridge.config.model import Model
-from bridge.config.pins import CHIPS
+from bridge.devices.board import Model
+from bridge.devices.pins import CHIPS
 from firmware.settings import usable
 from tests.config.setups import assert_problem, setup
 

@@ -14,7 +14,12 @@ WIDE = {code: code + 0xFEE0 for code in range(0x21, 0x7F)}
 
 def test_the_example(example):
     pump = example.devices["pump"]
-    assert (pump.pin, pump.active_low, pump.max_on, pump.on_link_loss) == (15, True, 600, "off")
+    assert (pump.pin, pump.options["active_low"], pump.max_on, pump.on_link_loss) == (
+        15,
+        True,
+        600,
+        "off",
+    )
     assert example.devices["desk_lamp"].on_link_loss == "keep"
     assert example.devices["soil"].measures == {"moisture": "%"}
     assert example.interlocks["mister"] == {"heater"}
@@ -65,7 +70,7 @@ def test_ways_of_saving_and_typing_it_change_nothing(text, tmp_path):
 )
 def test_values(keys, field, value):
     device = parse_config(setup(f"kind: led, {keys}", model="pico")).devices["d0"]
-    assert getattr(device, field) == value
+    assert {**dict(device), **device.options}[field] == value
 
 
 @pytest.mark.parametrize(
@@ -93,7 +98,7 @@ def test_clock_times_ids_and_units_keep_their_spelling():
     config = parse_config(setup("kind: sensor, driver: adc, pin: 32, unit: m³", more=more))
     assert config.scenes["s"].run == ("led on d0 at=17:30",)
     assert config.groups["g"].users == ("123456789012345678", "42")
-    assert (config.router.information, config.devices["d0"].unit) == ("17:30", "m³")
+    assert (config.router.information, config.devices["d0"].options["unit"]) == ("17:30", "m³")
 
 
 @pytest.mark.parametrize(
@@ -115,7 +120,7 @@ def test_anchors_and_merge_keys():
         "x-valve: &valve {kind: relay, max_on: 5m, pin: 4}\nx-low: &low {active_low: yes, pin: 2}\n"
     )
     config = parse_config(first + setup("<<: [*valve, *low]", "pin: 13, <<: *valve, max_on: 1m"))
-    got = [(d.pin, d.max_on, d.active_low) for d in config.devices.values()]
+    got = [(d.pin, d.max_on, d.options["active_low"]) for d in config.devices.values()]
     assert got == [(4, 300, True), (13, 60, False)]
 
 
@@ -128,6 +133,7 @@ def test_language_defaults_to_the_machines(monkeypatch, setting, language):
 
 def test_files_are_found_from_the_config(tmp_path):
     (tmp_path / "ca.pem").touch()
+    (tmp_path / "mine.py").write_text("from bridge.config import BUILTIN\nx = BUILTIN['help']")
     text = "plugins: mine.py\nmqtt: {url: MQTTS://Host/, ca_file: ca.pem}\ntimezone: asia/tokyo"
     config = parse_config(text, tmp_path / "devices.yaml")
     assert (config.plugins, config.mqtt.ca_file) == ((tmp_path / "mine.py",), tmp_path / "ca.pem")
@@ -177,10 +183,16 @@ def test_what_is_not_the_yaml_that_was_meant(text, line, cause):
     assert_problem(text, line, cause)
 
 
-@pytest.mark.parametrize(("encoding", "line"), [("shift_jis", 17), ("utf-16", 1)])
-def test_another_encoding(tmp_path, encoding, line):
-    (path := tmp_path / "devices.yaml").write_bytes(EXAMPLE.encode(encoding))
-    with pytest.raises(ConfigError, match=f"devices.yaml:{line}: This is not UTF-8"):
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-8"])
+def test_a_file_with_a_mark_as_powershell_writes_it(tmp_path, encoding):
+    text = "\ufeff" + EXAMPLE.replace("\n", "\r\n")
+    (path := tmp_path / "devices.yaml").write_bytes(text.encode(encoding))
+    assert load_config(path).devices == parse_config(EXAMPLE).devices
+
+
+def test_an_encoding_with_no_mark_is_named(tmp_path):
+    (path := tmp_path / "devices.yaml").write_bytes(EXAMPLE.encode("shift_jis"))
+    with pytest.raises(ConfigError, match=r"devices\.yaml:17: This is not UTF-8"):
         load_config(path)
 
 

@@ -85,9 +85,34 @@ def test_the_file_is_made_private(env):
 
 
 def test_a_file_that_cannot_be_read(env):
-    env.write_text("PINTALK_SECRET=x", "utf-16")
+    env.write_text("WIFI_SSID=我が家", "shift_jis")
     with pytest.raises(ConfigError, match="not UTF-8"):
         beside(env)
+
+
+def test_a_file_that_powershell_wrote(env):
+    env.write_text("WIFI_SSID=我が家\r\n", "utf-16")
+    made = beside(env).ensure(NAME)
+    assert (beside(env).get("WIFI_SSID"), beside(env).get(NAME)) == ("我が家", made)
+
+
+@pytest.mark.parametrize(
+    ("line", "value", "warned"),
+    [
+        ("WIFI_PASSWORD=abc #def", "abc", True),
+        ("export WIFI_PASSWORD = abc\t# def", "abc", True),
+        ("WIFI_PASSWORD='abc #def'", "abc #def", False),
+        ('WIFI_PASSWORD="abc" # at home', "abc", False),
+        ("WIFI_PASSWORD=abc#def", "abc#def", False),
+    ],
+)
+def test_a_value_that_a_comment_cuts_short_is_named_without_being_shown(env, line, value, warned):
+    env.write_text(f"# mine\n\n{line}\n")
+    env.chmod(0o600)
+    secrets = beside(env)
+    assert secrets.get("WIFI_PASSWORD") == value
+    assert [w.startswith(f"{env}:3: WIFI_PASSWORD") for w in secrets.warnings] == [True] * warned
+    assert not any("abc" in w or "def" in w for w in secrets.warnings)
 
 
 def test_a_secret_that_cannot_be_stored_is_not_used(tmp_path):

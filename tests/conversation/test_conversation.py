@@ -3,7 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from bridge.commands import BUILTIN, Note, Person, Refusal
+from bridge.commands import Note, Person, Refusal
+from bridge.config import BUILTIN
 from tests.fakes.bridge import wired
 from tests.fakes.dify import FakeDify, answer
 

@@ -2,8 +2,7 @@ import random
 
 import pytest
 
-from bridge.commands import BUILTIN
-from bridge.config import Secrets
+from bridge.config import BUILTIN, Secrets
 from bridge.conversation import Interpreter
 from bridge.conversation.urgent import UrgentReader
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from string import Formatter
 
 import bridge
+from bridge.commands.sentences import DECLARED
 from bridge.conversation import wording
 
 SOURCE = Path(bridge.__file__).parent
@@ -24,6 +25,7 @@ def facts_in(sentence):
 
 def test_each_note_is_given_the_facts_that_its_sentences_use():
     calls = [n for n in NODES if isinstance(n, ast.Call) and getattr(n.func, "id", "") == "Note"]
+    calls = [call for call in calls if isinstance(call.args[0], ast.Constant)]
     assert len(calls) > 100
     for call in calls:
         code = call.args[0].value
@@ -38,4 +40,4 @@ def test_no_sentence_is_unused():
 
 
 def test_no_code_is_in_two_files():
-    assert [code for code, count in CODES.items() if count > 1] == []
+    assert [code for code, count in CODES.items() if count > 1 or code in DECLARED] == []

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from benchmarks.rig import Rig
 from bridge.chat.discord import run_bot
-from bridge.commands import BUILTIN, Catalog, Refusal
-from bridge.config import Secrets, example_path, parse_config
+from bridge.commands import Catalog, Refusal
+from bridge.config import BUILTIN, Secrets, example_path, parse_config
 from bridge.conversation import Conversation, Interpreter
 from bridge.engine import Engine
 from bridge.store import Database
@@ -86,7 +86,9 @@ class Club:
             self.discord.posts.remove(await self.ask(OWNER, "status pump", dm(OWNER)))
 
     def is_on(self, device):
-        return bool(self.rig.level(device)) != self.rig.config.targets[device].active_low
+        return bool(self.rig.level(device)) != self.rig.config.targets[device].options.get(
+            "active_low", False
+        )
 
     def moves(self, device=None):
         """The levels that a device's pin has taken since the start, or those of all pins."""

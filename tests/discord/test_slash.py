@@ -4,7 +4,8 @@ import asyncio
 from inspect import Parameter, Signature
 from typing import Annotated, Literal
 
-from bridge.commands import BUILTIN, Person, Range, StepResult, command
+from bridge.commands import Person, Range, StepResult, command
+from bridge.config import BUILTIN
 from tests.discord.club import PEOPLE, SETUP
 from tests.fakes.discord import CHANNEL, KEYHOLDER, LOUNGE, MEMBER, OWNER, STRANGER, until
 

@@ -1,7 +1,6 @@
 import pytest
 
 from bridge.commands import (
-    BUILTIN,
     DeviceState,
     Note,
     Person,
@@ -12,7 +11,7 @@ from bridge.commands import (
     format_typed,
     parse_typed,
 )
-from bridge.config import parse_config
+from bridge.config import BUILTIN, parse_config
 from bridge.engine import Gate
 
 OWNER = Person("terminal", "1", "owner", owner=True)

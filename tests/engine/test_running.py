@@ -4,7 +4,8 @@ import pytest
 
 from benchmarks.rig import dead
 from bridge.boards import outbox
-from bridge.commands import BUILTIN, Person, Plan, parse_typed
+from bridge.commands import Person, Plan, parse_typed
+from bridge.config import BUILTIN
 from bridge.engine import StopRecord
 from bridge.store import StoreError
 from tests.fakes.bridge import wired

@@ -4,8 +4,7 @@ from contextlib import asynccontextmanager
 from types import SimpleNamespace
 
 from benchmarks.rig import Rig
-from bridge.commands import BUILTIN
-from bridge.config import Secrets
+from bridge.config import BUILTIN, Secrets
 from bridge.conversation import Conversation, Interpreter
 from bridge.engine import Engine
 from bridge.store import Database

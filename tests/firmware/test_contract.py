@@ -87,7 +87,7 @@ async def test_every_output_does_as_it_is_told(start, link):
         )
         assert said == [*["done"] * 11, "board_interlock", "board_too_long", "board_cannot", "done"]
         assert board.fleet.state("strip").color == "#008000"
-        assert board.fleet.state("vent").angle == 22.5
+        assert board.fleet.state("vent").values.get("angle") == 22.5
         assert (await board.fleet.stop())["bench"].status == "done"
         assert await board.trace() == [
             *BOOT,
@@ -133,7 +133,10 @@ async def test_a_reboot_is_reported_and_restores_nothing(start, link):
         await board.trace()
         await board.reboot()
         await until(lambda: any(isinstance(e, PresenceChanged) and e.rebooted for e in events))
-        assert (board.fleet.state("pump").on, board.fleet.state("vent").angle) == (False, None)
+        assert (board.fleet.state("pump").on, board.fleet.state("vent").values.get("angle")) == (
+            False,
+            None,
+        )
         assert await endings(board, ("led", ON)) == ["done"]
         assert await board.trace() == [*BOOT, (PUMP, 0), (VENT, 0.075), *BOOT, (LED, 1)]
 

@@ -197,7 +197,7 @@ async def test_blinks_and_beeps_end_off(device, move, times):
         assert rig.changes(device)[1:] == [(t, 0 if n % 2 else lit) for n, t in enumerate(times)]
         assert rig.fleet.state(device).on is False
         assert rig.causes() == ([(device, "timer")] if move.duration else [])
-        assert rig.hardware.frequencies[16] == (move.tone or 2000)
+        assert rig.hardware.frequencies[16] == (move.args.get("tone", 2000))
 
 
 @virtual

@@ -1,7 +1,6 @@
 import pytest
 
-from bridge.commands import BUILTIN
-from bridge.config import Secrets
+from bridge.config import BUILTIN, Secrets
 from bridge.routers.models import model_router
 from tests.fakes.dify import FakeDify
 

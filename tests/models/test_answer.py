@@ -3,7 +3,8 @@ import random
 
 import pytest
 
-from bridge.commands import BUILTIN, Note, Refusal, Step
+from bridge.commands import Note, Refusal, Step
+from bridge.config import BUILTIN
 from bridge.routers import Passed
 from bridge.routers.models import read_answer
 from tests.fakes.dify import answer

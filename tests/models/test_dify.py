@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from bridge.commands import BUILTIN, Note, Plan, Step
-from bridge.config import ConfigError, Secrets
+from bridge.commands import Note, Plan, Step
+from bridge.config import BUILTIN, ConfigError, Secrets
 from bridge.conversation import Wording
 from bridge.routers import Context, Passed
 from bridge.routers.models import default_models, model_router

@@ -6,8 +6,8 @@ from typer.testing import CliRunner
 
 from bridge.cli.app import app
 from bridge.cli.common import Failure
-from bridge.commands import BUILTIN, Step
-from bridge.config import ConfigError, example_path
+from bridge.commands import Step
+from bridge.config import BUILTIN, ConfigError, example_path
 from bridge.conversation.cases import load_cases
 from tests.fakes.dify import TOKENS, answer
 

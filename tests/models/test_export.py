@@ -6,8 +6,8 @@ from typer.testing import CliRunner
 
 from bridge.cli.common import Failure
 from bridge.cli.dify import app
-from bridge.commands import BUILTIN, Step
-from bridge.config import ConfigError, example_path
+from bridge.commands import Step
+from bridge.config import BUILTIN, ConfigError, example_path
 from bridge.routers import Context
 from bridge.routers.models.prompt import Prompt, fill
 from tests.fakes.dify import answer

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import pytest
 
-from bridge.commands import BUILTIN, Catalog, Range, Step, Time, command, parse_typed
-from bridge.config import parse_config
+from bridge.commands import Catalog, Range, Step, Time, command, parse_typed
+from bridge.config import BUILTIN, parse_config
 from bridge.routers.guards import Guard
 
 TRUSTED = """

@@ -4,8 +4,8 @@ from typing import Literal
 import pytest
 
 from benchmarks.prompt import building
-from bridge.commands import BUILTIN, Catalog, Seconds, command
-from bridge.config import parse_config
+from bridge.commands import Catalog, Seconds, command
+from bridge.config import BUILTIN, parse_config
 from bridge.routers.guards import Guard
 from bridge.routers.models import read_answer
 from bridge.routers.models.prompt import Prompt

@@ -2,7 +2,8 @@ from datetime import datetime
 
 import pytest
 
-from bridge.commands import BUILTIN, Question, format_typed
+from bridge.commands import Question, format_typed
+from bridge.config import BUILTIN
 from bridge.routers import Context, Passed
 from bridge.routers.phrases import Phrases
 

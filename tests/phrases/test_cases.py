@@ -4,8 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from bridge.commands import BUILTIN
-from bridge.config import Secrets
+from bridge.config import BUILTIN, Secrets
 from bridge.conversation.cases import load_cases
 from bridge.conversation.interpreter import Interpreter
 from bridge.conversation.scoring import Scorer

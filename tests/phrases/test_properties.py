@@ -6,7 +6,8 @@ from contextlib import suppress
 import pytest
 from kanjize import number2kanji
 
-from bridge.commands import BUILTIN, Note, Plan, Question, Refusal, Step, normalize
+from bridge.commands import Note, Plan, Question, Refusal, Step, normalize
+from bridge.config import BUILTIN
 from bridge.routers import Passed
 from bridge.routers.phrases import Lexer, repair
 from bridge.routers.phrases.numerals import spelt_number

@@ -38,7 +38,11 @@ async def test_pins_are_electrical_levels(sim):
         "greenhouse": {"15": 1, "14": 0, "12": 0, "13": 0, "16": 0},
     }
     assert sim.pins() == idle
-    for target, move in {"pump": Move("on"), "desk:4": Move("on"), "fan": Move("set", 50)}.items():
+    for target, move in {
+        "pump": Move("on"),
+        "desk:4": Move("on"),
+        "fan": Move("set", level=50),
+    }.items():
         assert (await sim.fleet.move(target, move)).status == "done"
     assert sim.pins() == {
         "desk": idle["desk"] | {"4": 1, "19": pytest.approx(0.5, abs=0.01)},

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 import httpx
 
-from bridge.automation.plugins import load_catalog
 from bridge.cli.http import serve_http
 from bridge.cli.serve import Options
 from bridge.cli.wiring import Bridge, open_bridge
@@ -61,7 +60,7 @@ async def served(config, data, *, secrets=None, simulated=True, port=0):
     secrets = secrets or Secrets({"PINTALK_API_TOKEN": TOKEN})
     options = Options(data, simulated=simulated, terminal=False, http=port)
     async with (
-        open_bridge(config, secrets, load_catalog(config), data, simulated=simulated) as bridge,
+        open_bridge(config, secrets, config.catalog, data, simulated=simulated) as bridge,
         serve_http(bridge, secrets, options) as link,
         httpx.AsyncClient(
             base_url=link.partition("/#")[0],

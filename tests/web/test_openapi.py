@@ -5,8 +5,8 @@ import re
 import jsonschema
 import pytest
 
-from bridge.commands import BUILTIN, Catalog, command
-from bridge.config import example_path, load_config
+from bridge.commands import Catalog, command
+from bridge.config import BUILTIN, example_path, load_config
 from bridge.web.openapi import openapi
 from tests.web.support import served
 

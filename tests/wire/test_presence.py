@@ -63,7 +63,10 @@ async def test_a_reboot_is_noticed_at_once_and_restores_nothing():
         rig.wire.boot()
         await asyncio.sleep(0.001)
         assert rig.presences() == [(True, False), (False, False), (True, True)]
-        assert (rig.fleet.state("pump").on, rig.fleet.state("vent").angle) == (False, None)
+        assert (rig.fleet.state("pump").on, rig.fleet.state("vent").values.get("angle")) == (
+            False,
+            None,
+        )
         await asyncio.sleep(30)
         assert rig.levels("pump") == [1, 0, None, 1]
         assert rig.levels("vent") == [0, 0.075, None, 0]

@@ -8,7 +8,7 @@ import pytest
 from benchmarks.rig import clear, dead
 from bridge.boards.settings import board_settings, firmware_files
 from bridge.commands import Move, Note
-from bridge.config.pins import CHIPS
+from bridge.devices.pins import CHIPS
 from bridge.sim.hardware import FakeHardware
 from firmware import protocol
 from firmware.settings import SETTINGS_FILE, usable
@@ -62,7 +62,7 @@ async def test_only_what_has_changed_goes_idle_and_under_its_old_settings():
         pins = [(pin, level) for _, pin, level in rig.wire.trace]
         assert pins == [(13, 0), (15, 1), (14, 0), (23, 0), (15, 0)]
         assert rig.fleet.state("renamed").on
-        assert rig.fleet.state("vent").angle == 90
+        assert rig.fleet.state("vent").values.get("angle") == 90
         assert rig.causes() == [("pump", "settings")]
         await rig.do("led", ON)
         assert (rig.hardware.levels[13], rig.hardware.levels[23]) == (0, 1)
@@ -132,7 +132,7 @@ async def test_a_board_of_another_model_refuses_the_settings():
 @virtual
 async def test_the_board_itself_refuses_a_flash_pin():
     config = bench(**only(led="kind: led, pin: 13"))
-    led = config.devices["led"].model_copy(update={"pin": 6})
+    led = config.devices["led"].model_copy(update={"options": {"pin": 6, "active_low": False}})
     async with Bench(config.model_copy(update={"devices": {"led": led}})) as rig:
         await asyncio.sleep(1)
         assert rig.trouble() == Note("board_bad_pin", board="bench", pin=6)

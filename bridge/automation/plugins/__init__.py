@@ -1,6 +1,5 @@
 """The user's own commands, from the files under `plugins` in devices.yaml."""
 
-from bridge.automation.plugins.load import load_catalog
 from bridge.automation.plugins.run import Refused, serve_plugins
 
-__all__ = ["Refused", "load_catalog", "serve_plugins"]
+__all__ = ["Refused", "serve_plugins"]

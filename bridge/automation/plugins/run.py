@@ -16,9 +16,10 @@ from contextlib import contextmanager, nullcontext
 from typing import ParamSpec, TypeVar
 
 from bridge.automation.background import Background
-from bridge.automation.plugins.output import reserved_stdout
 from bridge.automation.reports import Report, result_notes
-from bridge.commands import BUILTIN, MAX_MESSAGE, Note, Person, Plan, Refusal, Result, StepResult
+from bridge.commands import MAX_MESSAGE, Note, Person, Plan, Refusal, Result, StepResult
+from bridge.config import BUILTIN
+from bridge.config.plugin_output import reserved_stdout
 from bridge.engine import Action, Engine
 
 log = logging.getLogger(__name__)
@@ -38,7 +39,8 @@ class Refused(Exception):
 
 @contextmanager
 def serve_plugins(engine: Engine, background: Background) -> Iterator[None]:
-    names = [command.name for command in engine.catalog if BUILTIN.get(command.name) is None]
+    added = (command for command in engine.catalog if BUILTIN.get(command.name) is None)
+    names = [command.name for command in added if command.effect != "moves"]
     calls = _Calls(engine, background)
     for name in names:
         engine.serve(name, calls.serve)

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from bridge.chat.discord.markdown import clip
-from bridge.commands import BUILTIN, MAX_MESSAGE, Command, Language, Note, Param
+from bridge.commands import MAX_MESSAGE, Command, Language, Note, Param
 from bridge.commands.arguments import Choice, Flag, Range, Text
+from bridge.config import BUILTIN
 from bridge.conversation import Conversation
 
 MOST_COMMANDS = 100
@@ -27,6 +28,7 @@ _OPTIONS = {
     "pin": Note("discord_option_pin"),
     "board": Note("discord_option_board"),
     "kind": Note("discord_option_kind"),
+    "class": Note("discord_option_class"),
     "room": Note("discord_option_room"),
     "except": Note("discord_option_except"),
     "for": Note("discord_option_for"),

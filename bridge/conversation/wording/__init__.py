@@ -23,6 +23,7 @@ from bridge.commands import (
     language_of,
 )
 from bridge.commands.durations import format_duration, split_duration
+from bridge.commands.sentences import DECLARED
 from bridge.config import Config
 
 _MARKS = {"done": "✓", "refused": "✗", "unknown": "?", "scheduled": "◷", "skipped": "–", None: "•"}
@@ -34,8 +35,12 @@ _FILES = [file.read_text("utf-8") for file in Path(__file__).parent.glob("*.toml
 _parse = cache(tomllib.loads)
 
 
-@cache
 def sentences(code: str) -> Mapping[str, str]:
+    return DECLARED.get(code) or _filed(code)
+
+
+@cache
+def _filed(code: str) -> Mapping[str, str]:
     """Only the file that holds it is parsed, or the first reply would wait for them all."""
     for text in _FILES:
         if f"[{code}]\n" in text:

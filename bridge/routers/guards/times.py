@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from bridge.commands import BUILTIN, SCHEDULE, TIMING, Note, Step, Value, fold
+from bridge.commands import SCHEDULE, TIMING, Note, Step, Value, fold
+from bridge.config import BUILTIN
 from bridge.routers.guards.message import NAME_ROLES, Clause, Message, has
 from bridge.routers.phrases.clauses import Unplaced
 from bridge.routers.phrases.lexer import Token

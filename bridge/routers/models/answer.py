@@ -25,6 +25,7 @@ from bridge.commands import (
 )
 from bridge.commands.arguments import DeviceList, Text
 from bridge.config import Config
+from bridge.devices import CLASSES
 from bridge.routers.router import Passed
 
 _REASONING_TAG = re.compile(r"<(/?)(?:think|thinking|details)\b[^<>]{0,300}>", re.IGNORECASE)
@@ -159,6 +160,8 @@ class _Reader:
                 return {word for c in self._catalog for word in (c.name, c.name.split()[0])}
         tables: Mapping[str | None, Collection[str]] = {
             "device": config.device_names,
+            "kind": config.declared.kinds,
+            "class": CLASSES,
             "room": config.room_names,
             "scene": config.scene_names,
             "board": config.boards,

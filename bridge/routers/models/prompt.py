@@ -9,9 +9,9 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from bridge.commands import BUILTIN, Catalog, Command, Param
+from bridge.commands import Catalog, Command, Param
 from bridge.commands.arguments import Duration, Range
-from bridge.config import Config, Device, Scene
+from bridge.config import BUILTIN, Config, Device, Scene
 from bridge.routers.models.likely import Ranking
 
 VARIABLES = ("CommandReference", "Information", "query")

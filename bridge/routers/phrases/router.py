@@ -8,7 +8,6 @@ from dataclasses import replace
 from datetime import datetime
 
 from bridge.commands import (
-    BUILTIN,
     MAX_COMMANDS,
     MAX_MESSAGE,
     Catalog,
@@ -22,7 +21,7 @@ from bridge.commands import (
     normalize,
     split_typed,
 )
-from bridge.config import Config
+from bridge.config import BUILTIN, Config
 from bridge.routers.phrases import replies
 from bridge.routers.phrases.clauses import Unplaced
 from bridge.routers.phrases.courtesy import trim

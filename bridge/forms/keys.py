@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 
 from bridge.commands import LONGEST_RUN
-from bridge.config import values
-from bridge.config.forms import ListOf, Pair, Scalar
-from bridge.config.pins import CHIPS
+from bridge.forms import values
+from bridge.forms.shapes import ListOf, Pair, Scalar
+
+Names = tuple[str, ...]
+Seconds = float
 
 
 def one_of(options: tuple[str, ...], also: Mapping[str, str] = {}) -> Scalar:
@@ -17,22 +19,14 @@ def whole(low: int, high: int) -> Scalar:
     return Scalar(values.number(low, high, integer=True), shape)
 
 
-def _duration(low: float, high: float) -> Scalar:
+def duration(low: float, high: float) -> Scalar:
     text = {"type": "string", "pattern": r"^([0-9.]+ ?[^0-9. :]+ ?)+$", "examples": ["30s", "5m"]}
     return Scalar(values.duration(low, high), text if low else {"anyOf": [text, {"const": 0}]})
 
 
 _TEXT = {"type": "string"}
 _GPIO = {"type": ["integer", "string"], "minimum": 0, "pattern": "^(GPIO|GP|IO)? ?[0-9]+$"}
-_PICOS = {
-    maker + model.replace("_", ""): model
-    for maker in ("raspberrypi", "rpi", "pi")
-    for model in CHIPS
-    if model.startswith("pico")
-}
 
-MODEL = one_of(tuple(CHIPS), _PICOS | {"esp32wroom": "esp32", "esp32wroom32": "esp32"})
-LINK = one_of(("serial", "mqtt"), {"usb": "serial", "wifi": "mqtt"})
 LANGUAGE = one_of(
     ("en", "ja"),
     dict.fromkeys(("english", "英語", "enus", "engb"), "en")
@@ -47,9 +41,9 @@ ANGLE = Scalar(values.number(0, 180), {"type": "number", "minimum": 0, "maximum"
 PULSES = Pair(whole(100, 3000), "[500, 2500]")
 SCALE = Pair(Scalar(values.number(-1e9, 1e9), {"type": "number"}), "[0, 100]")
 
-RUN = _duration(0.02, LONGEST_RUN)
-REST = _duration(0, LONGEST_RUN)
-WAIT = _duration(0, 366 * 86400)  # timed by the bridge, which has no ticks to wrap
+RUN = duration(0.02, LONGEST_RUN)
+REST = duration(0, LONGEST_RUN)
+WAIT = duration(0, 366 * 86400)  # timed by the bridge, which has no ticks to wrap
 
 NAME = Scalar(values.name, wordy=True)
 NAMES = ListOf(NAME)

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from bridge.commands import closest, fold, format_duration, parse_duration
 from bridge.commands.durations import whole
-from bridge.config.errors import USE_ENV, listed, shown
+from bridge.forms.errors import USE_ENV, listed, shown
 
 MAX_NAME = 64
 NUMBER = r"[-+]?(?:[0-9]{1,15}(?:\.[0-9]{0,15})?|\.[0-9]{1,15})(?:[eE][-+]?[0-9]{1,2})?"

@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 import yaml
 
 from bridge.commands import normalize
-from bridge.config.errors import USE_ENV, KeyPath, Node, Source, shown
+from bridge.forms.errors import USE_ENV, KeyPath, Node, Source, shown
 
 MAX_SIZE = 2 * 1024 * 1024
 TOO_LARGE = "The limit is 2 MB, counting each *alias as what it stands for."

@@ -1,7 +1,7 @@
 """What is wrong with a file, and on which line."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -55,6 +55,8 @@ class Source:
     warnings: list[tuple[int, str]] = field(default_factory=list, compare=False)
     faulty: set[KeyPath] = field(default_factory=set, compare=False)
     """Keys whose value is unknown. Checks that need one are skipped, so a mistake shows once."""
+    sections: Mapping[str, Container[str]] = field(default_factory=dict, compare=False)
+    """The keys that each place in the file takes, to say where a stray one belongs."""
 
     def line(self, path: KeyPath) -> int:
         """The line of a key, or of the nearest key above it that is in the file."""

@@ -6,16 +6,16 @@ problem: the form notes it, and leaves that value out.
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cache
-from typing import Any
+from functools import cache, cached_property
+from typing import Any, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 from bridge.commands import closest, normalize
-from bridge.config.errors import USE_ENV, KeyPath, Node, Source, hint
-from bridge.config.values import Invalid, name
+from bridge.forms.errors import USE_ENV, KeyPath, Node, Source, hint
+from bridge.forms.values import Invalid, name
 
 Schema = dict[str, Any]
 
@@ -24,6 +24,17 @@ _SECRET_KEY = re.compile(
     re.IGNORECASE,
 )
 _NOT_A_COMMENT = re.compile(r"[0-9]|([0-9a-fA-F]{3}){1,2}\b")
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        """A copy without the cached properties, which `update` would leave out of date."""
+        copy = super().model_copy(update=update, deep=deep)
+        for cached in vars(copy).keys() - type(self).model_fields.keys():
+            del vars(copy)[cached]
+        return copy
 
 
 class Form(ABC):
@@ -156,9 +167,15 @@ class Keys(Form):
 
     model: type[BaseModel]
     required: tuple[str, ...] = ()
+    also: Mapping[str, Key] = field(default_factory=dict)
+    """Keys that are not fields of the model."""
+
+    @cached_property
+    def keys(self) -> Mapping[str, Key]:
+        return {**keys_of(self.model), **self.also}
 
     def read(self, node: Node, path: KeyPath, source: Source) -> dict[str, Any]:
-        keys, values = keys_of(self.model), {}
+        keys, values = self.keys, {}
         written = _entries(node, next(iter(keys)))
         for key, child in written.items():
             at = (*path, key)
@@ -175,10 +192,10 @@ class Keys(Form):
         return {key: value for key, value in values.items() if value is not None}
 
     def owns(self, key: str, node: Node) -> bool:
-        return key in keys_of(self.model) and not isinstance(node.value, dict)
+        return key in self.keys and not isinstance(node.value, dict)
 
     def _unknown(self, key: str, node: Node, path: KeyPath, source: Source) -> str:
-        keys = keys_of(self.model)
+        keys = self.keys
         if _SECRET_KEY.search(key):
             return f"This is a setting for .env. {USE_ENV}."
         if re.match(r"\w+:", key):
@@ -186,7 +203,7 @@ class Keys(Form):
             return "Put a space after the colon."
         if key == "name" and "name" in self.model.model_fields:
             return "Its name is the key that it stands under. Remove this line."
-        homes = [home for home, model in _sections() if key in keys_of(model)]
+        homes = [home for home, known in source.sections.items() if key in known]
         if homes and f"{key}s" not in keys:
             return f"This key belongs {' or '.join(homes)}. Move it, or check its indentation."
         if near := closest(key, keys):
@@ -197,10 +214,18 @@ class Keys(Form):
                 return f"This belongs directly under `{home}`. Check its indentation."
         return f"Unknown key. {hint(key, keys)}"
 
+    def sections(self) -> Iterator[tuple[str, Mapping[str, Key]]]:
+        """For the form of a whole file: each place in it that has keys of its own."""
+        yield "at the top level", self.keys
+        for section, key in self.keys.items():
+            if isinstance(key.form, Keys):
+                yield f"under `{section}`", key.form.keys
+            elif isinstance(key.form, Named) and isinstance(key.form.entry, Keys):
+                yield f"under a {section.removesuffix('s')}", key.form.entry.keys
+
     def schema(self) -> Schema:
         properties = {
-            name: {"description": key.about, **key.form.schema()}
-            for name, key in keys_of(self.model).items()
+            name: {"description": key.about, **key.form.schema()} for name, key in self.keys.items()
         }
         shape: Schema = {"type": "object", "required": list(self.required)}
         shape = shape if self.required else {"type": ["object", "null"]}
@@ -209,20 +234,9 @@ class Keys(Form):
 
 @cache
 def keys_of(model: type[BaseModel]) -> dict[str, Key]:
-    fields = model.model_fields.items()
+    """By their names in the file: a field's alias, if it has one."""
+    fields = ((info.alias or name, info) for name, info in model.model_fields.items())
     return {name: key for name, info in fields for key in info.metadata if isinstance(key, Key)}
-
-
-def _sections() -> Iterator[tuple[str, type[BaseModel]]]:
-    """Each place in the file that has keys of its own."""
-    from bridge.config.model import Config  # which is declared with these forms
-
-    yield "at the top level", Config
-    for section, key in keys_of(Config).items():
-        if isinstance(key.form, Keys):
-            yield f"under `{section}`", key.form.model
-        elif isinstance(key.form, Named) and isinstance(key.form.entry, Keys):
-            yield f"under a {section.removesuffix('s')}", key.form.entry.model
 
 
 def _entries(node: Node, example: str) -> dict[str, Node]:

@@ -1,0 +1,21 @@
+"""What every set-up can do: status, stop and help."""
+
+from typing import Annotated
+
+from bridge.commands.arguments import AnyDevice, Text
+from bridge.commands.declare import command
+
+
+@command(ja="機器の状態を見る", effect="reads")
+def status(device: AnyDevice | None = None) -> None:
+    """Show one device, or all of them"""
+
+
+@command(ja="すべてを止める（緊急停止）", hint="emergency: everything off")
+def stop() -> None:
+    """Switch everything off, cancel one-off jobs, and pause rules and repeating jobs"""
+
+
+@command("help", ja="使い方を見る", effect="reads")
+def help_(command: Annotated[str, Text("command")] | None = None) -> None:
+    """List the commands, or explain one"""
