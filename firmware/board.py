@@ -6,7 +6,7 @@ from firmware import protocol
 from firmware.devices import Devices
 from firmware.hardware import Hardware
 from firmware.output import NEVER, Output
-from firmware.protocol import BOARD, Channel, Refused
+from firmware.protocol import BOARD, Refused
 from firmware.sensor import Sensor
 from firmware.settings import MAX_BYTES
 
@@ -31,7 +31,7 @@ class Connection:
         self.ours = ours
         self.wanted = wanted
         """The digest of the bridge's settings."""
-        self.channel = Channel(protocol.TO_BRIDGE, key, theirs + ours + wanted)
+        self.channel = protocol.connect(protocol.TO_BRIDGE, key, theirs + ours + wanted)
         self.newest = 0
         self.generation = -1
         self.answers: dict[Any, tuple[int, bytes]] = {}
@@ -153,15 +153,17 @@ class Board:
         if offer is None or (offer.theirs, offer.wanted) != (theirs, wanted):
             offer = self._offered = Connection(self._key, theirs, self._nonce(), wanted)
         held = self._connection.ours if self._connection else ""
-        welcome = {
+        welcome: Message = {
             "t": "welcome",
             "v": protocol.VERSION,
             "name": self._name,
             "a": theirs,
             "b": offer.ours,
             "held": held,
-            "proof": offer.channel.proof(held),
+            "boot": self._boot,
+            "up": self._hardware.now(),
         }
+        welcome["proof"] = offer.channel.proof(protocol.claims(welcome))
         self.send(BOARD.seal(welcome))
 
     def _serve(self, connection: Connection, message: "Message", now: int) -> None:

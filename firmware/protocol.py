@@ -1,4 +1,4 @@
-"""Frames and their MACs, for both ends of the wire. docs/protocol.md is the reference.
+"""Frames, their MACs and their encryption, for both ends. docs/protocol.md is the reference.
 
     #pt 9f2c41d07be3a655 {"t":"ping","n":7,"g":0,"r":12}
 
@@ -6,8 +6,10 @@ The prefix picks a frame out of boot noise, and makes it a comment if it lands i
 """
 
 import json
-from binascii import hexlify
+from binascii import a2b_base64, b2a_base64, hexlify
 from hashlib import sha256
+
+from firmware.crypto import BLOCK, Hmac, decrypt, encrypt, hkdf, same
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,10 +17,12 @@ if TYPE_CHECKING:
 
     Message = dict[str, Any]
 
-VERSION = 1
+VERSION = 2
 PREFIX = b"#pt "
-MAX_FRAME = 512
-"""Bytes, either way. What the bridge sends is under 180, to fit a board's stdin."""
+MAX_FRAME = 768
+"""Bytes, either way. Over USB, what the bridge sends is under 180, to fit a board's stdin."""
+PADDING = 128
+"""What is encrypted is a multiple of this, so that a command looks like a heartbeat."""
 MAX_PAYLOAD = 4096
 """Bytes in the one argument of a command that may be longer than a frame."""
 LINK_LOSS_MS = 15000
@@ -26,8 +30,8 @@ LINK_LOSS_MS = 15000
 TO_BOARD = b">"
 TO_BRIDGE = b"<"
 
-_MAC = len(PREFIX)
-_BODY = _MAC + 17
+_BODY = len(PREFIX) + 17
+_COMPACT = (",", ":")
 
 
 class Refused(Exception):
@@ -35,47 +39,96 @@ class Refused(Exception):
 
 
 class Channel:
-    """One end of a connection: seals what it sends, and opens what the other end sealed.
+    """Seals what one end sends, and opens what the other end sealed.
 
-    `context` is what the handshake agreed on. With an empty key the MAC is a mere checksum.
+    This one is for outside any connection. It has no key, so its MAC is a mere checksum. Every
+    version of the protocol must keep it as it is: it is how they recognise each other.
     """
 
-    def __init__(self, sending: bytes, key: bytes = b"", context: str = "") -> None:
-        # HMAC-SHA256 by hand, as MicroPython has no hmac. A key is at most one block.
-        key += bytes(64 - len(key))
-        self._inner = bytes(byte ^ 0x36 for byte in key) + context.encode()
-        self._outer = bytes(byte ^ 0x5C for byte in key)
+    _KEYLESS = Hmac(b"")
+
+    def __init__(self, sending: bytes) -> None:
         self._sending = sending
         self._receiving = TO_BRIDGE if sending == TO_BOARD else TO_BOARD
 
-    def proof(self, held: str) -> str:
-        """Shows in a handshake that the board has the key, and which connection it holds."""
-        return self._mac(b"?" + held.encode()).decode()
-
     def seal(self, message: "Message") -> bytes:
-        body = json.dumps(message, separators=(",", ":")).encode()
+        body = json.dumps(message, separators=_COMPACT).encode()
         return PREFIX + self._mac(self._sending + body) + b" " + body
 
     def open(self, frame: bytes) -> "Message | None":
         """The message, or None for anything but a whole frame from this channel's other end."""
-        if not _BODY < len(frame) <= MAX_FRAME or frame[:_MAC] != PREFIX:
-            return None
         body = frame[_BODY:]
-        if not same(frame[_MAC:_BODY], self._mac(self._receiving + body) + b" "):
-            return None
-        try:
-            message = json.loads(body)
-        except ValueError:
-            return None
-        return message if isinstance(message, dict) else None
+        head = PREFIX + self._mac(self._receiving + body) + b" "
+        return _parse(body) if frame[:_BODY] == head and len(frame) <= MAX_FRAME else None
+
+    def proof(self, claims: str) -> str:
+        """Shows in a handshake that the board has the key, and vouches for what it claims."""
+        return self._mac(b"?" + claims.encode()).decode()
 
     def _mac(self, data: bytes) -> bytes:
-        return hexlify(sha256(self._outer + sha256(self._inner + data).digest()).digest()[:8])
+        return hexlify(self._KEYLESS.of(data)[:8])
 
 
-def same(ours: bytes, theirs: bytes) -> bool:
-    """Compare MACs by their hashes, so that the time taken says nothing about either."""
-    return sha256(ours).digest() == sha256(theirs).digest()
+class CableChannel(Channel):
+    """A connection over USB, which has no key. Its checksum ties a frame to the handshake."""
+
+    def __init__(self, sending: bytes, context: str) -> None:
+        super().__init__(sending)
+        self._sending = context.encode() + self._sending
+        self._receiving = context.encode() + self._receiving
+
+    def _mac(self, data: bytes) -> bytes:
+        return hexlify(sha256(data).digest()[:8])
+
+
+class EncryptedChannel(Channel):
+    """A connection over a network: encrypt, then MAC, under keys that only this one has."""
+
+    def __init__(self, sending: bytes, key: bytes, context: str) -> None:
+        super().__init__(sending)
+        keys = hkdf(key, context.encode(), b"pintalk frames", 64)
+        self._hmac = Hmac(keys[:32])
+        self._keys = {TO_BOARD: keys[32:48], TO_BRIDGE: keys[48:]}
+        self._count = 0
+
+    def seal(self, message: "Message") -> bytes:
+        text = json.dumps(message, separators=_COMPACT).encode()
+        # The first block is a count. Encrypted, it is the IV of the rest, which nobody can
+        # predict (SP 800-38A, appendix C). A Pico's own random numbers are too poor for that.
+        self._count += 1
+        text = self._count.to_bytes(BLOCK, "big") + text + b" " * (-len(text) % PADDING)
+        body = b2a_base64(encrypt(self._keys[self._sending], bytes(BLOCK), text))[:-1]
+        return PREFIX + self._mac(self._sending + body) + b" " + body
+
+    def open(self, frame: bytes) -> "Message | None":
+        if not _BODY < len(frame) <= MAX_FRAME:
+            return None
+        body = frame[_BODY:]
+        if not same(frame[:_BODY], PREFIX + self._mac(self._receiving + body) + b" "):
+            return None
+        data = a2b_base64(body)
+        return _parse(decrypt(self._keys[self._receiving], data[:BLOCK], data[BLOCK:]))
+
+    def _mac(self, data: bytes) -> bytes:
+        return hexlify(self._hmac.of(data)[:8])
+
+
+def connect(sending: bytes, key: bytes, context: str) -> Channel:
+    """One end of a connection. `context` is what the handshake agreed on: both nonces and more."""
+    return EncryptedChannel(sending, key, context) if key else CableChannel(sending, context)
+
+
+def claims(welcome: "Message") -> str:
+    """What the proof in a welcome vouches for."""
+    return " ".join(str(welcome.get(key)) for key in ("a", "b", "held", "boot", "up"))
+
+
+def _parse(text: bytes) -> "Message | None":
+    try:
+        message = json.loads(text)
+    except ValueError:
+        return None
+    return message if isinstance(message, dict) else None
 
 
 def digest(settings: bytes) -> str:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from bridge.boards.outbox import Message
 from bridge.commands import Note, Refusal
 from firmware import protocol
+from firmware.crypto import same
 
 DRIFT = 0.001
 """How much slower than ours a board's clock is assumed to run, at worst."""
@@ -22,7 +23,7 @@ class Connection:
     """When it began, or last answered a heartbeat."""
     last_id: int = 0
     boot: str | None = None
-    """Changes when the board restarts. None until the first heartbeat is answered."""
+    """Changes when the board restarts."""
     revisions: list[int] | None = None
     """Each device's at the last heartbeat. None until the board has our settings."""
     reports: dict[int, Message] = field(default_factory=dict)
@@ -61,6 +62,21 @@ class Connection:
         return int(self.reports[device]["r"]) if device in self.reports else 0
 
 
+@dataclass(frozen=True)
+class Welcome:
+    """A board's answer to a hello, with its proof checked."""
+
+    offer: Connection
+    held: str
+    """The nonce of the connection that the board has now."""
+    boot: str
+    uptime_ms: int
+    asked: float
+    """When that hello first left."""
+    first: bool
+    """Whether no other board has answered that hello before."""
+
+
 class Handshake:
     """Says hello to one board, and judges who answers."""
 
@@ -68,30 +84,42 @@ class Handshake:
         self._board = board
         self._key = key
         self._digest = digest
-        self.renew()
+        self._asked: dict[str, float] = {}
+        """When the newest hello and the one before it first left, by their nonces."""
+        self._renew()
 
-    def renew(self) -> None:
-        self._nonce = secrets.token_hex(8)
-        hello = {"t": "hello", "v": protocol.VERSION, "a": self._nonce, "s": self._digest}
-        self.hello = protocol.BRIDGE.seal(hello)
+    def sent(self, now: float) -> None:
+        self._asked.setdefault(self._nonce, now)
 
-    def accept(self, welcome: Message, current: Connection | None, now: float) -> Connection | None:
-        """The connection that the board holds or offers; None if this answers no hello of ours.
+    def accept(self, welcome: Message, now: float) -> Welcome | None:
+        """None if this answers no hello of ours.
 
         Anyone can send a welcome, so only its proof is trusted. Raises `Refusal` without one.
         """
-        if welcome.get("a") != self._nonce:
+        ours = str(welcome.get("a"))
+        if ours not in self._asked:
             return None
-        name, nonce, held, proof = (
-            str(welcome.get(key)).encode("ascii", "replace").decode()
-            for key in ("name", "b", "held", "proof")
+        name, nonce, proof, claims = (
+            str(text).encode("ascii", "replace").decode()
+            for text in (*map(welcome.get, ("name", "b", "proof")), protocol.claims(welcome))
         )
+        if welcome.get("v") == 1:
+            raise Refusal(Note("board_first_release", board=self._board))
         if welcome.get("v") != protocol.VERSION:
             raise Refusal(Note("board_wrong_version", board=self._board))
         if welcome.get("name") != self._board:
             raise Refusal(Note("board_wrong_name", board=self._board, found=name[:40]))
-        channel = protocol.Channel(protocol.TO_BOARD, self._key, self._nonce + nonce + self._digest)
-        if not protocol.same(channel.proof(held).encode(), proof.encode()):
+        channel = protocol.connect(protocol.TO_BOARD, self._key, ours + nonce + self._digest)
+        held, boot, uptime = welcome.get("held"), welcome.get("boot"), welcome.get("up")
+        if not (same(channel.proof(claims).encode(), proof.encode()) and isinstance(uptime, int)):
             raise Refusal(Note("board_wrong_key", board=self._board))
-        self.renew()
-        return current if current and held == current.nonce else Connection(channel, nonce, now)
+        asked, first = self._asked[ours], ours == self._nonce
+        if first:
+            self._asked = {ours: asked}
+            self._renew()
+        return Welcome(Connection(channel, nonce, now), str(held), str(boot), uptime, asked, first)
+
+    def _renew(self) -> None:
+        self._nonce = secrets.token_hex(8)
+        hello = {"t": "hello", "v": protocol.VERSION, "a": self._nonce, "s": self._digest}
+        self.hello = protocol.BRIDGE.seal(hello)

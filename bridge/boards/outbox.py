@@ -19,9 +19,10 @@ LAST_RESEND = 0.8
 ROUTINE_RESEND = 2.0
 """For what nobody is waiting on. In a crowd, eager resends would only lengthen the queue."""
 
-DEFAULT_WINDOW = 1024
+DEFAULT_WINDOW = 2048
 """Bytes. Over a network too, a burst must not outgrow a board's heap."""
 ROOM_FOR_STOP = 80
+ROOM_FOR_ENCRYPTED_STOP = 214
 LOST_AFTER = 1.0
 """Seconds after which unanswered bytes are taken to be lost, and not waiting on the board."""
 
@@ -140,7 +141,9 @@ class Outbox:
     def fits(self, frame: bytes, now: float, stops: bool = False) -> bool:
         while self._unanswered and now >= self._unanswered[0][2] + LOST_AFTER:
             self._forget()
-        room = (self._link.window or DEFAULT_WINDOW) - (0 if stops else ROOM_FOR_STOP)
+        window = self._link.window
+        reserved = 0 if stops else ROOM_FOR_STOP if window else ROOM_FOR_ENCRYPTED_STOP
+        room = (window or DEFAULT_WINDOW) - reserved
         return not self._unanswered or self._bytes + len(frame) + 1 <= room
 
     def transmit(self, n: int, frame: bytes, now: float) -> bool:

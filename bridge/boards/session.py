@@ -6,6 +6,7 @@ From then on each heartbeat's answer lists every device's revision, so whatever 
 asked for again. After any call, call `tick`; then take `events`, and `tick` again at `due`.
 """
 
+import logging
 import math
 import random
 from base64 import b64decode
@@ -18,10 +19,13 @@ from bridge.boards.link import Link
 from bridge.boards.outbox import DEADLINE, ROUTINE_RESEND, Message, Outbox, Request
 from bridge.boards.payload import NETWORK_PART, USB_PART, Payload
 from bridge.boards.settings import board_settings
+from bridge.boards.twins import Twins
 from bridge.commands import DeviceState, Move, Note, Refusal
 from bridge.config.model import Config
 from bridge.devices.reports import Answer, Event, Presence, PresenceChanged, StateChanged
 from firmware import protocol
+
+log = logging.getLogger(__name__)
 
 HEARTBEAT = 3.0
 SILENCE = 9.0
@@ -51,6 +55,7 @@ class Session:
         """Whether `resume` has followed the newest stop."""
         self._link = link
         self._generation = generation
+        self._twins = Twins()
         self._payloads: dict[int, Payload] = {}
         self._quiet_until = -math.inf
         """Until then it is taking new settings, and its absence is no news."""
@@ -165,11 +170,13 @@ class Session:
         self._outbox.void_moves(now)
         unheard = Answer("unknown", note=Note("board_stop_unheard", board=self.name))
         if self._connection is None:
-            reply(unheard)
+            reply(Answer("unknown", note=self._twinned(now) or unheard.note))
             return
 
         def on_pong(pong: Message | None) -> None:
-            if pong and "fault" in pong:
+            if twins := self._twinned(now):
+                reply(Answer("unknown", note=twins))
+            elif pong and "fault" in pong:
                 reply(Answer("unknown", note=Note("board_stop_failed", board=self.name)))
             else:
                 reply(Answer("done") if pong else unheard)
@@ -196,6 +203,7 @@ class Session:
     def receive(self, frame: bytes, now: float) -> None:
         connection = self._connection
         if connection and (message := connection.channel.open(frame)):
+            log.debug("%s < %s", self.name, message)
             if "d" in message:
                 self._take_report(connection, message, now)
             if message["t"] == "wait":
@@ -236,21 +244,33 @@ class Session:
         if self._outbox.fits(self._handshake.hello, now):
             self._outbox.transmit(HELLO, self._handshake.hello, now)
             self._hello_sent = now
+            self._handshake.sent(now)
         self._hello_at = math.inf if self._connection else now + self._hello_wait
         self._hello_wait = min(2 * self._hello_wait, LAST_HELLO)
 
-    def _take_welcome(self, welcome: Message, now: float) -> None:
+    def _take_welcome(self, message: Message, now: float) -> None:
         self._outbox.was_read(HELLO)
         try:
-            connection = self._handshake.accept(welcome, self._connection, now)
+            welcome = self._handshake.accept(message, now)
         except Refusal as refusal:
             if self._connection is None:
                 self._trouble, self._turned_away = refusal.notes[0], now
             return
-        if connection and connection is not self._connection:
+        if welcome is None:
+            return
+        if self.key:  # A cable has one board on it.
+            self._twins.heard(welcome.boot, welcome.uptime_ms, welcome.asked, now)
+        current = self._connection
+        if current and welcome.held == current.nonce:
+            return
+        # Twins get the connection in turn, so that a stop reaches both.
+        if welcome.first or (self._twinned(now) and not (current and current.boot == welcome.boot)):
             self._disconnect(now)
-            self._connection = connection
+            self._connection, welcome.offer.boot = welcome.offer, welcome.boot
             self._hello_at, self._ping_at = math.inf, now
+
+    def _twinned(self, now: float) -> Note | None:
+        return Note("board_twins", board=self.name) if now < self._twins.until else None
 
     def _disconnect(self, now: float) -> None:
         self._connection = self._trouble = None
@@ -273,6 +293,8 @@ class Session:
             self._ping_at = now + pause
             if pong:
                 connection.heartbeat(pong["up"], request.asked, now)
+                if self.key:
+                    self._twins.heard(pong["boot"], pong["up"], request.asked, now)
                 self._take_pong(connection, pong, now)
                 if generation == self._generation:
                     self._outbox.resume(now)
@@ -291,7 +313,6 @@ class Session:
             request.wait = ROUTINE_RESEND
 
     def _take_pong(self, connection: Connection, pong: Message, now: float) -> None:
-        connection.boot = pong["boot"]
         if pong["s"] != self._digest:
             if connection.revisions is None and now >= connection.upload_at:
                 self._upload(connection, now)
@@ -332,9 +353,13 @@ class Session:
 
     def _update_presence(self, now: float) -> None:
         connection = self._connection
-        if connection and self.presence.online:
+        twins = self._twinned(now)
+        if twins:
+            self._boot = None  # Whichever of them remains, it has not rebooted.
+            self._told.clear()
+        elif connection and self.presence.online:
             return
-        if connection and _has_reported(connection):
+        elif connection and _has_reported(connection):
             rebooted = self._boot not in (None, connection.boot)
             if rebooted:
                 self._told.clear()
@@ -346,8 +371,8 @@ class Session:
             return
         if connection is None and now >= self._turned_away + SILENCE:
             self._trouble = None  # The board with the wrong key or name has gone.
-        trouble = self._trouble
-        if connection is None and (reason := self._link.trouble):
+        trouble = twins or self._trouble
+        if connection is None and not twins and (reason := self._link.trouble):
             trouble = Note("board_link_down", board=self.name, reason=reason)
         if now < self._quiet_until and not trouble:
             self.presence = Presence(False)
@@ -418,6 +443,7 @@ class Session:
         first: bool = False,
     ) -> Request:
         message["n"] = connection.last_id = connection.last_id + 1
+        log.debug("%s > %s", self.name, message)
         request = Request(connection.last_id, connection.channel.seal(message), now, on_end)
         self._outbox.add(request, first)
         return request

@@ -45,6 +45,8 @@ class News:
             notes.append(Note("news_online", board=board))
         elif not now.online and before and before.online:
             notes.append(Note("news_offline", board=board))
-        if now.trouble and (before is None or before.trouble != now.trouble):
+        # Whoever sends a missing driver tells how that has ended.
+        told_by_others = now.trouble and now.trouble.code == "board_lacks_driver"
+        if now.trouble and not told_by_others and (not before or before.trouble != now.trouble):
             notes.append(now.trouble)
         return Notice(tuple(notes), topic=board) if notes else None

@@ -9,6 +9,7 @@ from bridge.boards import PresenceChanged, StateChanged
 from bridge.commands import Move
 from bridge.config import parse_config
 from bridge.sim.hardware import FakeHardware
+from firmware.protocol import EncryptedChannel
 
 ON, OFF, TOGGLE = Move("on"), Move("off"), Move("toggle")
 
@@ -103,8 +104,26 @@ async def online(config=None, hardware=FakeHardware):
         yield rig
 
 
+_PLAIN = {}
+
+
+def _noting_the_plain_text(seal):
+    def noting(channel, message):
+        frame = seal(channel, message)
+        _PLAIN[frame] = json.dumps(message)
+        if len(_PLAIN) > 20_000:
+            del _PLAIN[next(iter(_PLAIN))]
+        return frame
+
+    return noting
+
+
+EncryptedChannel.seal = _noting_the_plain_text(EncryptedChannel.seal)
+
+
 def body(frame):
-    return json.loads(frame[frame.index(b"{") :])
+    """What a frame says, even if it is encrypted."""
+    return json.loads(_PLAIN.get(frame) or frame[frame.index(b"{") :])
 
 
 class Tap:

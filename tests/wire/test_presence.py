@@ -122,12 +122,13 @@ async def test_another_board_on_the_port_is_named_and_gets_no_settings():
         assert rig.hardware.files == {}
 
 
+@pytest.mark.parametrize(("v", "code"), [(1, "board_first_release"), (3, "board_wrong_version")])
 @virtual
-async def test_another_version_of_the_protocol_asks_for_a_flash():
+async def test_another_version_of_the_protocol_asks_for_a_flash_or_an_update(v, code):
     async with Bench(bench()) as rig:
-        rig.wire.up = Tap("welcome", lambda f: clear(protocol.BOARD.seal(body(f) | {"v": 2})))
+        rig.wire.up = Tap("welcome", lambda f: clear(protocol.BOARD.seal(body(f) | {"v": v})))
         await asyncio.sleep(1)
-        assert rig.trouble() == Note("board_wrong_version", board="bench")
+        assert rig.trouble() == Note(code, board="bench")
 
 
 @virtual
