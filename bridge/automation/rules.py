@@ -69,7 +69,7 @@ class Rules:
         config = self._engine.config
         stored = {(rule.name, rule.condition): rule for rule in await self._store.load_rules()}
         for rule in config.rules.values():
-            sensor = config.devices[rule.condition.device]
+            sensor = config.devices[rule.condition.clauses[0].subject]
             steps = tuple(parse_typed(self._engine.catalog, line) for line in rule.run)
             # The level at which an input is first found is no edge.
             new = RuleMemory(rule.name, rule.when, sensor.driver != "digital", None)
@@ -105,7 +105,7 @@ class Rules:
                     watch.since = None
 
     def _take(self, watch: _Watch, state: DeviceState) -> None:
-        now, condition = self._clock.uptime(), watch.rule.condition
+        now, condition = self._clock.uptime(), watch.rule.condition.clauses[0]
         value = state.readings.get(condition.measure)
         silence, watch.heard = now - watch.heard, now
         if value is not None and not condition.holds(value):
@@ -130,7 +130,7 @@ class Rules:
 
     async def _fire(self, watch: _Watch, state: DeviceState, old: RuleMemory, stops: int) -> None:
         rule, person = watch.rule, rule_person(watch.rule.name)
-        reading = describe(watch.sensor, state, rule.condition.measure)
+        reading = describe(watch.sensor, state, rule.condition.clauses[0].measure)
         heading = Note("rule_fired", name=rule.name, when=rule.when, reading=reading)
         if watch.plan.steps:
             result = await self._engine.run(watch.plan, person, stops=stops)

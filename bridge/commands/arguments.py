@@ -55,7 +55,7 @@ class Param:
 _OF_SETUP = ("device", "board", "room", "scene", "kind", "class", "command", "brand", "job", "rule")
 
 
-def _shown(value: object) -> str:
+def shown(value: object) -> str:
     text = str(value)
     return text if len(text) <= 40 else text[:40] + "…"
 
@@ -75,12 +75,12 @@ class Range(Type):
             digits = fold(value).removesuffix(self.unit.lower()).strip()
             number = float(digits) if re.fullmatch(r"[-+]?[0-9]+(\.[0-9]+)?", digits) else None
         if isinstance(number, bool) or not isinstance(number, int | float) or number != number:
-            raise Refusal(Note("not_a_number", name=name, value=_shown(value)))
+            raise Refusal(Note("not_a_number", name=name, value=shown(value)))
         if not self.low <= number <= self.high:
             low, high = whole(self.low), whole(self.high)
-            raise Refusal(Note("out_of_range", name=name, value=_shown(value), low=low, high=high))
+            raise Refusal(Note("out_of_range", name=name, value=shown(value), low=low, high=high))
         if self.integer and number != int(number):
-            raise Refusal(Note("not_whole", name=name, value=_shown(value)))
+            raise Refusal(Note("not_whole", name=name, value=shown(value)))
         return whole(number)
 
     @property
@@ -117,10 +117,10 @@ class Duration(Type):
     def read(self, name: str, value: object) -> float:
         seconds = parse_duration(normalize(value)) if isinstance(value, str) else value
         if isinstance(seconds, bool) or not isinstance(seconds, int | float):
-            raise Refusal(Note("not_a_duration", name=name, value=_shown(value)))
+            raise Refusal(Note("not_a_duration", name=name, value=shown(value)))
         if not self.low <= seconds <= self.high:
             low, high = format_duration(self.low), format_duration(self.high)
-            raise Refusal(Note("out_of_range", name=name, value=_shown(value), low=low, high=high))
+            raise Refusal(Note("out_of_range", name=name, value=shown(value), low=low, high=high))
         return whole(round(seconds, 3))
 
     @property
@@ -140,7 +140,7 @@ class ClockTime(Type):
     def read(self, name: str, value: object) -> str:
         if found := re.fullmatch(r"([01]?[0-9]|2[0-3]):([0-5][0-9])", fold(str(value))):
             return f"{int(found[1]):02}:{found[2]}"
-        raise Refusal(Note("not_a_time", name=name, value=_shown(value)))
+        raise Refusal(Note("not_a_time", name=name, value=shown(value)))
 
     @property
     def hint(self) -> str:
@@ -157,7 +157,7 @@ class ColorCode(Type):
         try:
             code = webcolors.normalize_hex(text) if "#" in text else webcolors.name_to_hex(text)
         except ValueError:
-            raise Refusal(Note("not_a_color", name=name, value=_shown(value))) from None
+            raise Refusal(Note("not_a_color", name=name, value=shown(value))) from None
         return str(code)
 
     @property
@@ -176,7 +176,7 @@ class Choice(Type):
         for option in self.options:
             if fold(option) == fold(str(value)):
                 return option
-        raise Refusal(Note("not_a_choice", name=name, value=_shown(value), choices=self.options))
+        raise Refusal(Note("not_a_choice", name=name, value=shown(value), choices=self.options))
 
     @property
     def hint(self) -> str:
@@ -213,6 +213,8 @@ class Text(Type):
     kind: str | None = None
     """The kind of device that it must name."""
     longest: int = 100
+    verbatim: bool = False
+    """It is kept as written, with its width and signs such as ㈱, and folded only to compare."""
     free_pins: bool = False
     """Whether a free pin will do for a device of that kind."""
 
@@ -220,7 +222,8 @@ class Text(Type):
         # A model may write a stock code such as 7203 as a number.
         if isinstance(value, bool) or not isinstance(value, str | int | float):
             raise Refusal(Note("not_text", name=name))
-        text = " ".join(normalize(str(value)).split())
+        visible = (letter for letter in str(value) if normalize(letter))
+        text = " ".join(("".join(visible) if self.verbatim else normalize(str(value))).split())
         if not text or any(unicodedata.category(letter) in ("Cc", "Cs") for letter in text):
             raise Refusal(Note("not_text", name=name))
         if len(text) > self.longest:

@@ -13,13 +13,14 @@ from bridge.commands import arguments
 from bridge.commands.arguments import Param
 from bridge.commands.devices import Trait
 from bridge.commands.notes import Note, Refusal
-from bridge.commands.plan import SCHEDULE, Step, Value
+from bridge.commands.plan import TIMING, Step, Value
 from bridge.commands.text import Language, closest, fold
 from bridge.commands.timing import RUN_PARAMS, SCHEDULE_PARAMS, check_timing
 
 Effect = Literal["moves", "reads", "changes"]
 """A command moves a device, only reads, or changes something else (a brand, a job, a gadget)."""
 
+_RESERVED = ("after", "at", "every")
 _RUN = [param.name for param in RUN_PARAMS]
 PIN_PARAMS = (Param("pin", arguments.PinNumber()), Param("board", arguments.Text("board")))
 GROUP_PARAMS = (
@@ -66,12 +67,17 @@ class Command:
     def params(self) -> Mapping[str, Param]:
         """Its own parameters, then those that commands share: other ways to aim it, and timing."""
         params = (
-            *self.own_params,
             *(PIN_PARAMS + GROUP_PARAMS if self.target else ()),
             *(RUN_PARAMS if self.takes_for else ()),
             *(SCHEDULE_PARAMS if self.takes_schedule else ()),
         )
-        return {param.name: param for param in params}
+        own = {param.name: param for param in self.own_params}
+        return own | {param.name: param for param in params if param.name not in own}
+
+    def timing(self, args: Mapping[str, Value]) -> dict[str, Value]:
+        """The timing among these. A parameter of its own, such as a plugin's `date`, is not."""
+        shared = set(TIMING).difference(param.name for param in self.own_params)
+        return {name: value for name, value in args.items() if name in shared}
 
     @cached_property
     def usage(self) -> str:
@@ -102,7 +108,7 @@ class Command:
                 unknown = Note("unknown_argument", command=self.name, name=name[:40])
                 raise Refusal(unknown, *suggest(name, self.params))
             values[name] = self.params[name].type.read(name, value)
-        check_timing(values)
+        check_timing(self.timing(values))
         return Step(self.name, values)
 
     def call(self, args: Mapping[str, Value]) -> Any:
@@ -171,7 +177,7 @@ def _param(title: str, param: inspect.Parameter, annotation: Any) -> Param:
     where = f"{title}: the parameter {param.name!r}"
     if param.kind not in (param.POSITIONAL_OR_KEYWORD, param.KEYWORD_ONLY):
         raise TypeError(f"{where} must be an ordinary named one")
-    if param.name in SCHEDULE or not re.fullmatch(r"[a-z][a-z0-9_]{0,31}", param.name):
+    if param.name in _RESERVED or not re.fullmatch(r"[a-z][a-z0-9_]{0,31}", param.name):
         raise TypeError(f"{where} needs a lower-case ASCII name other than after, at and every")
     type_ = _type(annotation)
     if type_ is None:

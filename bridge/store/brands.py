@@ -8,6 +8,8 @@ from bridge.commands import Note, Refusal, fold, suggest
 from bridge.commands.arguments import Text
 from bridge.store.database import Database
 
+_NAME = Text(verbatim=True)
+
 
 @dataclass(frozen=True)
 class Brand:
@@ -81,13 +83,13 @@ class Brands:
             conflicts = []
             for line, row in rows:
                 try:
-                    name = Text().read("brand", row.name)
+                    name = _NAME.read("brand", row.name)
                     if (brand := _owner(db, name)) is None:
                         brand = _create(db, name)
                         brands += 1
                     elif _key(owner := _read(db, brand).name) != _key(name):
                         raise Refusal(Note("import_alias_as_brand", name=name, brand=owner))
-                    for alias in (Text().read("alias", alias) for alias in row.aliases):
+                    for alias in (_NAME.read("alias", alias) for alias in row.aliases):
                         if _owner(db, alias) != brand:
                             _claim(db, brand, alias, is_alias=True)
                             aliases += 1

@@ -6,7 +6,7 @@ from bridge.commands.arguments import Text
 from bridge.commands.declare import command
 
 Brand = Annotated[str, Text("brand")]
-NewName = Annotated[str, Text()]
+NewName = Annotated[str, Text(verbatim=True)]
 
 
 @command(ja="銘柄を追加する", hint="a stock, 銘柄")
