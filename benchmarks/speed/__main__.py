@@ -14,7 +14,8 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.speed import latency, memory, scale, start
+from benchmarks.emulator.pico import FOLDER_VARIABLE
+from benchmarks.speed import board, latency, memory, scale, start
 from benchmarks.speed.figures import HEADING
 
 PARTS = {
@@ -23,6 +24,7 @@ PARTS = {
     "thousand": scale.thousand,
     "start": start.measure,
     "memory": memory.measure,
+    "board": board.measure,
 }
 SETTINGS = ("DISCORD_", "DIFY_", "OPENAI_", "MQTT_", "WIFI_", "PINTALK_")
 SOCKETS = 4096
@@ -35,7 +37,8 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part {min(unknown)}")
-    parts = options.parts or list(PARTS)
+    emulated = FOLDER_VARIABLE in os.environ
+    parts = options.parts or [part for part in PARTS if part != "board" or emulated]
     if {"latency", "thousand"} & set(parts) and not shutil.which("mosquitto"):
         parser.error("latency and thousand need mosquitto on the PATH")
 
