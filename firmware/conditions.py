@@ -40,7 +40,10 @@ class Probe:
 
 
 class Conditions:
-    """Each condition is a list of terms that must all be true: [probe, comparison, number]."""
+    """Each condition is a list of terms that must all be true: [probe, comparison, number].
+
+    One without terms is kept by the bridge.
+    """
 
     def __init__(self, conditions: "list[list[list[Any]]]", probes: "list[Probe]") -> None:
         self._conditions: list[list[tuple[Probe, str, float]]] = [
@@ -50,7 +53,7 @@ class Conditions:
     def hold(self, now: int) -> "list[Any] | None":
         """Why the output must be off, and which condition says so."""
         for index, terms in enumerate(self._conditions):
-            true = True
+            true = bool(terms)
             for probe, sign, number in terms:
                 value = probe.value(now)
                 if value is None:

@@ -14,6 +14,7 @@ _ON_THE_WIRE: Mapping[str, tuple[str, Callable[[Any], Any]]] = {
     "color": ("color", lambda color: int(color[1:], 16)),
     "by": ("step", int),
     "interval": ("interval", milliseconds),
+    "fade": ("fade", milliseconds),
     "angle": ("angle", lambda angle: round(angle, 2)),
 }
 """The arguments that have another name or unit there. Any other goes as it is."""
@@ -37,17 +38,35 @@ def state(device: Device, report: Message, age: float) -> DeviceState:
         raw = zip(device.measures, report["values"], strict=True)
         return DeviceState(readings={name: driver.convert(device, v) for name, v in raw}, age=age)
     values = {name: read(report[name]) for name, read in driver.reports.items() if name in report}
-    if not device.has(Trait.ON_OFF):
+    values |= _control(device, report)
+    if not device.has(Trait.ON_OFF) or "fault" in values:
         return DeviceState(values=values, age=age)
+    # The end of a blink that goes back, or of a fade, is told as that.
+    timed = "left" in report and (report["capped"] or not ("back" in report or "to" in report))
+    timed = timed or ("left" in report and report.get("to", 0) > 0)
     return DeviceState(
         on=report["on"],
         level=(report["level"] if report["on"] else 0) if device.has(Trait.LEVEL) else None,
         color=f"#{report.get('color', 0xFFFFFF):06x}" if device.has(Trait.COLOR) else None,
-        remaining=report["left"] / 1000 if "left" in report else None,
+        remaining=report["left"] / 1000 if timed else None,
         capped=report.get("capped", False),
         values=values,
         age=age,
     )
+
+
+def _control(device: Device, report: Message) -> dict[str, Any]:
+    values: dict[str, Any] = {key: True for key in ("stopped", "fault") if report.get(key)}
+    values |= {key: report[key] / 1000 for key in ("back", "fade") if key in report}
+    if "fade" in report:
+        values["fade_to"] = report["to"]
+    if device.thermostat:
+        # A board's numbers have about seven digits.
+        values |= {"target": float(f"{report['target']:.6g}"), "active": report["active"]}
+        values |= {"blind": True} if "blind" in report else {}
+    if "held" in report and report["held"][0] != "unread":
+        values |= {"held": report["held"][0], "held_by": device.off_when[report["held"][1]]}
+    return values
 
 
 def silence(device: Device, request: Request) -> Answer:
@@ -77,6 +96,14 @@ def refusal(device: Device, neighbours: Sequence[Device], answer: Message) -> No
             return Note("board_too_long", device=name, limit=device.max_on, left=left // 1000)
         case ["too_fast"]:
             return Note("board_too_fast", device=name, rest=device.min_off)
+        case ["off_when", index]:
+            return Note("board_held", device=name, condition=device.off_when[index])
+        case ["sensor_failed", index]:
+            return Note("board_held_blind", device=name, condition=device.off_when[index])
+        case ["unread", index]:
+            return Note("board_held_unread", device=name, condition=device.off_when[index])
+        case ["no_home"]:
+            return Note("board_no_home", device=name)
         case ["unsynced"]:
             return Note("board_unsynced", board=device.board)
     return Note("board_cannot", device=name)

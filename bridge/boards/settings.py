@@ -6,9 +6,14 @@ from typing import Any
 
 import firmware
 from bridge.commands import Trait
+from bridge.config.control import comparisons, off_when
 from bridge.config.model import Config
 from bridge.devices import Device
 from firmware.settings import FORMAT
+
+ADC_FULL = 65535
+ADC_RAIL = 512
+"""An input at a rail still reads this far from it, through noise and the ADC's own offset."""
 
 
 def board_settings(config: Config, board: str) -> bytes:
@@ -58,5 +63,47 @@ def _spec(config: Config, device: Device) -> dict[str, Any]:
             "min_off": milliseconds(device.min_off) if device.min_off else None,
             "interlock": sorted(rivals, key=str) or None,
             "on_link_loss": device.on_link_loss,
+            "on_boot": None if device.on_boot == "off" else device.on_boot,
+            "on_stop": None if device.on_stop == "off" else device.on_stop,
+            **_following(config, device),
         }
     return {key: value for key, value in spec.items() if value is not None}
+
+
+def _following(config: Config, device: Device) -> dict[str, Any]:
+    """Its thermostat and its `off_when`, which name a sensor by its place under `sensors`."""
+    spec: dict[str, Any] = {}
+    sensors: list[list[float]] = []
+    if thermostat := device.thermostat:
+        sensors.append(_probe(config, thermostat.sensor, thermostat.measure, steers=True))
+        spec["thermostat"] = {
+            "target": thermostat.target,
+            "band": thermostat.band,
+            "cool": thermostat.mode == "cool",
+            "range": thermostat.limits,
+        }
+    # One that the bridge keeps has no terms, so that each keeps its place.
+    conditions: list[list[Any]] = []
+    for condition, on_board in off_when(config, device):
+        conditions.append([])
+        for sensor, measure, operator, value in comparisons(condition) if on_board else ():
+            conditions[-1].append([len(sensors), operator, value])
+            sensors.append(_probe(config, sensor, measure))
+    if any(conditions):
+        spec["off_when"] = conditions
+    return spec | {"sensors": sensors or None}
+
+
+def _probe(config: Config, name: str, measure: str, *, steers: bool = False) -> list[float]:
+    """Its place, which of its values, their gain and offset, and the least and most to believe."""
+    sensor = config.devices[name]
+    far = 1e9
+    offset = sensor.declared_driver.convert(sensor, 0)
+    gain = (sensor.declared_driver.convert(sensor, far) - offset) / far
+    believed = [-far, far]
+    if steers and any(use == "analog" for _, _, use in sensor.pin_uses()):
+        # A broken wire pulls the input to a rail, which would read as very cold for ever.
+        believed = sorted(offset + gain * raw for raw in (ADC_RAIL, ADC_FULL - ADC_RAIL))
+    place = config.targets_by_board[sensor.board].index(sensor)
+    line = (float(f"{number:.7g}") for number in (gain, offset, *believed))
+    return [place, list(sensor.measures).index(measure), *line]

@@ -18,6 +18,12 @@ class Trait(StrEnum):
     """It runs until it is switched off, by a command, a limit or a stop."""
     LEVEL = "level"
     COLOR = "color"
+    REVERSES = "reverses"
+    EFFECTS = "effects"
+    LEARNS = "learns"
+    """It can learn a code from a remote control."""
+    THERMOSTAT = "thermostat"
+    """Its on and off switch a thermostat, which switches the pin."""
     POSITION = "position"
     """It is moved to a place and stays there, through a stop too."""
     READS = "reads"
@@ -37,7 +43,9 @@ class Move:
     | set | level, color | Turns it on, or off at level 0. Keeps the timer |
     | adjust | by | Adds a signed amount to the level, which is 0 while off. Keeps the timer |
 
-    `duration` is the `for` of a command, in seconds, and starts a new timer.
+    `duration` is the `for` of a command, in seconds, and starts a new timer. After an `off` or a
+    servo's move, the device then goes back to what it was. `fade` is a ramp to the new level, in
+    seconds, and `target` is a thermostat's.
     """
 
     op: str
@@ -73,7 +81,17 @@ class DeviceState:
     capped: bool = False
     """Whether that end is `max_on` rather than a `for`."""
     values: Mapping[str, Any] = field(default_factory=dict)
-    """What only its kind has, under the names of its commands' arguments."""
+    """What only its kind has, under the names of its commands' arguments. And where they apply:
+
+    | Key | Meaning |
+    |---|---|
+    | target, active, blind | A thermostat's target; it runs the output now; its sensor has failed |
+    | held, held_by | `off_when` or `sensor_failed`, and the condition that holds it off |
+    | back | Seconds until it goes back to what it was, after an `off`, a blink or a press |
+    | fade, fade_to | Seconds left of a fade, and the level at its end |
+    | stopped | A stop switched it off, and `resume` will start it |
+    | fault | Its driver has failed, so `on` is None |
+    """
     readings: Mapping[str, float] = field(default_factory=dict)
     """By the names in `Device.measures`, scaled. Empty when the sensor has failed."""
     failed: bool = False

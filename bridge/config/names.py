@@ -48,6 +48,7 @@ def resolve_names(data: dict[str, Any], source: Source) -> None:
             fix = hint("", boards.names, "Add one under `boards`, and name it here.")
             source.error((*at, "board"), f"This key is missing. {fix}")
         groups.find_all(device, "allow", at)
+        _default_control(device)
         for key, value in device.items():
             if isinstance(value, dict):
                 _check_distinct(value, (*at, key), source)
@@ -60,6 +61,16 @@ def resolve_names(data: dict[str, Any], source: Source) -> None:
     _check_spoken(data, source)
     for section in ("boards", "groups", "rules"):
         _check_distinct(data[section], (section,), source)
+
+
+def _default_control(device: dict[str, Any]) -> None:
+    """What a board looks after alone must not go off for want of a bridge."""
+    if "thermostat" in device and not {"sensor", "target"} <= device["thermostat"].keys():
+        del device["thermostat"]  # The mistake in it has been reported.
+    if "thermostat" in device:
+        device.setdefault("on_boot", "restore")
+    if "thermostat" in device or device.get("on_boot", "off") != "off":
+        device.setdefault("on_link_loss", "keep")
 
 
 def _resolve_rooms(data: dict[str, Any], source: Source) -> None:

@@ -7,15 +7,18 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, InstanceOf
 
 from bridge.commands import Command, Move, Note, Param, Refusal, Step, Trait, Value, fold
+from bridge.commands.builtin.thermostat import thermostat_set
 from bridge.devices.classes import CLASSES, NO_CLASS, DeviceClass, suggested_class
 from bridge.devices.driver import Driver
 from bridge.devices.kind import Control, Kind
 from bridge.devices.options import Option, PinUse
+from bridge.devices.thermostat import THERMOSTAT, Thermostat
 from bridge.forms import keys
 from bridge.forms.keys import Names, Seconds
 from bridge.forms.shapes import Key, Section
 
-Pin = int | Literal["LED"]
+Pin = int | str
+"""A GPIO, `LED`, or an expander's, such as `bank.0`."""
 
 _NEEDS = {
     Control.LEVEL: Trait.LEVEL,
@@ -23,6 +26,8 @@ _NEEDS = {
     Control.LOWER: Trait.LEVEL,
     Control.COLOR: Trait.COLOR,
 }
+_THERMOSTAT_OPS = ("on", "off", "toggle", "set", "adjust")
+_ON_BOOT = keys.one_of(("off", "on", "restore"), {"true": "on", "false": "off"})
 
 
 class Device(Section):
@@ -67,6 +72,26 @@ class Device(Section):
         Trait.ON_OFF,
     ] = ()
     """One way, as written. `Config.interlocks` has both directions."""
+    thermostat: Annotated[
+        Thermostat | None,
+        Key(THERMOSTAT, "The board switches it to keep a reading near a target.", guards=True),
+        Trait.ON_OFF,
+    ] = None
+    off_when: Annotated[
+        Names,
+        Key(keys.COMMANDS, "Conditions that hold it off, like `water > 29`.", guards=True),
+        Trait.ON_OFF,
+    ] = ()
+    on_boot: Annotated[
+        Literal["off", "on", "restore"],
+        Key(_ON_BOOT, "What it does when its board starts.", guards=True),
+        Trait.ON_OFF,
+    ] = "off"
+    on_stop: Annotated[
+        Literal["off", "keep"],
+        Key(keys.one_of(("off", "keep")), "Whether a stop switches it off.", guards=True),
+        Trait.ON_OFF,
+    ] = "off"
     confirm: Annotated[bool, Key(keys.FLAG, "Ask before moving it.", guards=True), Trait.OUTPUT] = (
         False
     )
@@ -77,8 +102,6 @@ class Device(Section):
     interval: Annotated[Seconds, Key(keys.RUN, "How often a sensor reports."), Trait.READS] = 5
     via: str | None = None
     """Who carries it, if not one of our boards. `board` then names that gear."""
-    keeps_timer: bool = True
-    """Whether it ends a `for` or `max_on` by itself. If not, the bridge owes the switch-off."""
     free: bool = False
     """Stands for one of a board's `free_pins`."""
 
@@ -92,7 +115,13 @@ class Device(Section):
 
     @cached_property
     def traits(self) -> frozenset[Trait]:
-        return frozenset({*self.declared_kind.traits, *self.declared_driver.traits})
+        own = {Trait.THERMOSTAT} if self.thermostat else set()
+        return frozenset({*self.declared_kind.traits, *self.declared_driver.traits, *own})
+
+    @property
+    def resumes(self) -> bool:
+        """Whether `resume` starts it again, if a stop has switched it off."""
+        return self.on_stop == "off" and (bool(self.thermostat) or self.on_boot == "on")
 
     def has(self, trait: Trait) -> bool:
         return trait in self.traits
@@ -186,8 +215,19 @@ class Device(Section):
         if found is None or (control in _NEEDS and not self.has(_NEEDS[control])):
             return None
         command, param = found if isinstance(found, tuple) else (found, None)
+        switches = control in (Control.ON, Control.OFF)
+        if switches and param and (names := command.params[param].of_device):
+            # As an infrared device's code that is named "off".
+            value = next((each for each in self.choices(names) if fold(each) == control), None)
+            if value is None:
+                return None
         given = {param: value} if param and value is not None else {}
         return Step(command.name, self.step_args | given)
+
+    def step_to_target(self, target: float) -> Step | None:
+        """The step that sets its thermostat, if it has one."""
+        args = self.step_args | {"target": target}
+        return Step(thermostat_set.name, args) if self.thermostat else None
 
     def _opening_step(self, *, opens: bool) -> Step | None:
         if position := self._end_position(opens=opens):
@@ -213,9 +253,32 @@ class Device(Section):
         graded = move.op == "adjust" or move.level not in (None, 0, 100)
         if graded and not self.has(Trait.LEVEL):
             raise Refusal(Note("on_or_off_only", device=self.name))
+        self._check_control(move)
         if command.needs and not self.has(command.needs):
             raise Refusal(Note("board_cannot", device=self.name))
+        if isinstance(duration := args.get("for"), int | float):
+            if move.op != "off" and self.has(Trait.ON_OFF) and self.is_switch_off(move):
+                raise Refusal(Note("takes_no_for", command=f"{command.name} 0"))
+            if move.op == "off" and self.via:
+                raise Refusal(Note("only_on_a_board", device=self.name, what="off for"))
+            move = move.given(duration=duration)
         return self.declared_kind.prepare(self, move)
+
+    def _check_control(self, move: Move) -> None:
+        name, thermostat = self.name, self.thermostat
+        if "fade" in move.args and not self.has(Trait.LEVEL):
+            raise Refusal(Note("cannot_fade", device=name))
+        if "fade" in move.args and self.via:
+            raise Refusal(Note("only_on_a_board", device=name, what="fade"))
+        if thermostat and ("fade" in move.args or move.op not in _THERMOSTAT_OPS):
+            raise Refusal(Note("under_thermostat", device=name))
+        if "target" in move.args and move.op == "on":
+            if not thermostat:
+                raise Refusal(Note("no_thermostat", device=name))
+            low, high = thermostat.limits
+            if not low <= move.args["target"] <= high:
+                span = {"low": f"{low:g}", "high": f"{high:g}", "unit": thermostat.unit}
+                raise Refusal(Note("target_out_of_range", device=name, **span))
 
     def is_switch_off(self, move: Move) -> bool:
         """Whether a move takes it to rest and leaves it there: off, locked, or a valve closed."""

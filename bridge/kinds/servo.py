@@ -3,13 +3,15 @@
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-from bridge.commands import DeviceState, Move, Note, Range, Refusal, Sentence, Trait, command
+from bridge.commands import DeviceState, Move, Note, Range, Refusal, Sentence, Trait, command, fold
 from bridge.commands.arguments import Text
 from bridge.devices import Control, Device, Kind, Option
 from bridge.forms import keys
 from bridge.forms.shapes import Named
 
 Servo = Annotated[str, Text("device", "servo")]
+
+_RESTING = ("rest", "release", "released", "idle", "home", "neutral", "center", "待機")
 
 AT_POSITION = Sentence(
     "state_position",
@@ -28,7 +30,14 @@ NOT_MOVED = Sentence(
 )
 
 
-@command("servo move", ja="サーボを動かす", effect="moves", needs_one_of=("position", "angle"))
+@command(
+    "servo move",
+    ja="サーボを動かす",
+    hint="with for, it is a press: it goes back afterwards",
+    effect="moves",
+    takes_for=True,
+    needs_one_of=("position", "angle"),
+)
 def servo_move(
     device: Servo,
     position: Annotated[str, Text("position")] | None = None,
@@ -40,12 +49,21 @@ def servo_move(
 
 def prepare(device: Device, move: Move) -> Move:
     """A board knows angles only."""
-    if "position" not in move.args:
-        return move
-    angle = device.options["positions"][move.args["position"]]
+    positions: Mapping[str, float] = device.options["positions"]
+    angle = positions[move.args["position"]] if "position" in move.args else move.args["angle"]
     if move.args.get("angle", angle) != angle:
         raise Refusal(Note("position_or_angle"))
-    return move.given(position=None, angle=angle)
+    home = _home(device, angle) if move.duration else None
+    return move.given(position=None, angle=angle, home=home)
+
+
+def _home(device: Device, pressed: float) -> float | None:
+    """Where a press ends if the board does not know where the servo was: at its named rest."""
+    positions: Mapping[str, float] = device.options["positions"]
+    others = {fold(name): angle for name, angle in positions.items() if angle != pressed}
+    resting = (*device.device_class.closed_positions, *_RESTING)
+    named = (others[name] for name in resting if name in others)
+    return next(named, next(iter(others.values()), None))
 
 
 def position_of(device: Device, values: Mapping[str, Any]) -> str | None:
