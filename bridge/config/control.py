@@ -4,7 +4,7 @@ from itertools import permutations
 from typing import Any
 
 from bridge.commands import Refusal, Trait, fold, parse_typed
-from bridge.config.automation import Condition, Rule
+from bridge.config.automation import Condition, Rule, Test
 from bridge.config.conditions import read_condition
 from bridge.config.model import Config
 from bridge.devices import Control, Device
@@ -51,7 +51,9 @@ def off_when_on_bridge(config: Config) -> dict[str, tuple[Condition, ...]]:
 
 def comparisons(condition: Condition) -> list[tuple[str, str, str, float]]:
     """Sensor, measure, operator and value of each part. Empty if any part is of another form."""
-    return [(condition.device, condition.measure, condition.operator, condition.value)]
+    if any(clause.test is not Test.READING for clause in condition.clauses):
+        return []
+    return [(each.subject, each.measure, each.operator, each.value) for each in condition.clauses]
 
 
 def _board_keeps(condition: Condition, device: Device, config: Config) -> bool:

@@ -212,6 +212,8 @@ class Device(Section):
         if control in (Control.OPEN, Control.CLOSE):
             return self._opening_step(opens=control is Control.OPEN)
         found = self.declared_kind.controls.get(control)
+        if control == "target" and self.thermostat:
+            found = thermostat_set, "target"
         if found is None or (control in _NEEDS and not self.has(_NEEDS[control])):
             return None
         command, param = found if isinstance(found, tuple) else (found, None)
@@ -223,11 +225,6 @@ class Device(Section):
                 return None
         given = {param: value} if param and value is not None else {}
         return Step(command.name, self.step_args | given)
-
-    def step_to_target(self, target: float) -> Step | None:
-        """The step that sets its thermostat, if it has one."""
-        args = self.step_args | {"target": target}
-        return Step(thermostat_set.name, args) if self.thermostat else None
 
     def _opening_step(self, *, opens: bool) -> Step | None:
         if position := self._end_position(opens=opens):
