@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from bridge.config.build_automation import AUTOMATION_SECTIONS, build_automation
+from bridge.config.control import with_control
 from bridge.config.declarations import Declarations
 from bridge.config.devices import DeviceKeys, build_device
 from bridge.config.model import VERSION, Config
@@ -61,7 +62,7 @@ def parse_config(text: str, path: Path | None = None) -> Config:
     resolve_names(data, source)
     _resolve_ca_file(data["mqtt"], folder, source)
     _check_broker(data["mqtt"], source)
-    config = _build(data, path, source)
+    config = with_control(_build(data, path, source), source)
     check_wiring(config, source)
     check_plugin_groups(config, source)
     if source.errors:

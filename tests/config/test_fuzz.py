@@ -64,7 +64,8 @@ def survives(seed):
     assert set(config.interlocks) == set(config.targets)
     assert {d.room for d in config.devices.values()} <= {None, *config.rooms}
     for rule in config.rules.values():
-        assert rule.condition.measure in config.devices[rule.condition.device].measures
+        for clause in rule.condition.clauses:
+            assert not clause.measure or clause.measure in config.devices[clause.subject].measures
     return True
 
 
