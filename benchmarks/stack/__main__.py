@@ -1,0 +1,58 @@
+"""An off is never lost, and no job or rule run goes unrecorded.
+
+    python -m benchmarks.stack [--messages 1000000] [--first-seed 0] [--without SAFEGUARD]
+
+Each seed is one episode under a virtual clock. Three people type, speak in sentences, confirm,
+schedule, cancel and stop, while links drop, boards reboot, the disk fills, the model hangs, the
+date jumps and the bridge is killed. `--replay SEED` prints all that happened in one episode.
+"""
+
+import argparse
+import os
+import sys
+import time
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import nullcontext
+from functools import partial
+
+from benchmarks.stack.episode import EPISODE, Report, episode
+from benchmarks.stack.safeguards import SAFEGUARDS, without
+
+
+def _play(options: argparse.Namespace, seed: int) -> Report:
+    began = time.process_time()
+    with without(options.without) if options.without else nullcontext():
+        length = min(EPISODE, options.messages)
+        report = episode(seed, length, basic=options.basic, verbose=options.replay is not None)
+    report.tally["ms of CPU"] = round((time.process_time() - began) * 1000)
+    return report
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--messages", type=int, default=1_000_000)
+    parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--replay", type=int, metavar="SEED")
+    parser.add_argument("--without", choices=SAFEGUARDS, help="take a safeguard out")
+    parser.add_argument("--basic", action="store_true", help="use only what 0.1.0 had")
+    parser.add_argument("--workers", type=int, default=os.cpu_count())
+    options = parser.parse_args()
+    seeds = range(options.first_seed, options.first_seed - (-options.messages // EPISODE))
+    if options.replay is not None:
+        seeds = range(options.replay, options.replay + 1)
+    tally: Counter[str] = Counter()
+    kinds: Counter[str] = Counter()
+    with ProcessPoolExecutor(options.workers) as pool:
+        for seed, report in zip(seeds, pool.map(partial(_play, options), seeds), strict=True):
+            tally += report.tally
+            kinds.update(violation.what for violation in report.violations)
+            for violation in report.violations:
+                print(f"seed {seed}: {violation}", flush=True)
+    for name, number in (*sorted(tally.items()), *kinds.items(), ("violations", kinds.total())):
+        print(f"{number:>12,}  {name}")
+    return bool(kinds)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

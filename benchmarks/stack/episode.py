@@ -1,0 +1,413 @@
+"""One seed's run: rounds of messages and faults, each followed by a healing and a verdict."""
+
+import asyncio
+import logging
+import math
+import random
+import re
+import sqlite3
+import tempfile
+from collections import Counter
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from benchmarks.rig import Wire, now
+from benchmarks.stack.host import Host, Loop, Process
+from benchmarks.stack.judge import ANSWERED_WITHIN, Ask, Round, Violation, half_done
+from benchmarks.stack.talk import CUT_OUTS, PEOPLE, Message, Talk, model_answer, set_up
+from bridge.cli.wiring import Bridge
+from bridge.commands import Note, Notice, Person, Plan, Result
+from bridge.conversation import Reply
+from bridge.sim.hardware import FakeHardware
+
+EPISODE = 1000
+"""Messages for each seed."""
+ROUND = (10, 25, 50, 80)
+IN_FLIGHT = 3
+"""Seconds for which a move that has been sent may still act."""
+JOB_GRACE = 60
+SETTLING = 7
+_RAM = Path("/dev/shm")
+
+
+@dataclass
+class Report:
+    tally: Counter[str] = field(default_factory=Counter)
+    violations: list[Violation] = field(default_factory=list)
+
+
+class _Weather:
+    def __init__(self, dice: random.Random) -> None:
+        self._dice = dice
+        self.loss = 0.0
+        self.dark_until = 0.0
+
+    def __call__(self, frame: bytes) -> list[tuple[float, bytes]]:
+        if now() < self.dark_until or (self.loss and self._dice.random() < self.loss):
+            return []
+        return [(0.005, frame)]
+
+
+class Episode:
+    def __init__(self, seed: int, folder: Path, *, basic: bool, verbose: bool) -> None:
+        random.seed(seed)  # the bridge's own dice
+        self.report = Report()
+        self._dice = dice = random.Random(seed)
+        self._verbose = verbose
+        self._config = config = set_up(basic=basic)
+        self._talk = Talk(dice, basic=basic)
+        self._host = Host(dice, folder, self._model)
+        self._wires = {n: Wire(config, n, FakeHardware(b.model)) for n, b in config.boards.items()}
+        self._weathers: list[_Weather] = []
+        for wire in self._wires.values():
+            self._weathers += (_Weather(dice), _Weather(dice))
+            wire.down, wire.up = self._weathers[-2:]
+        self._outputs = [device for device in config.devices.values() if not device.measures]
+        self._round = Round(0)
+        self._talking: set[asyncio.Task[None]] = set()
+        self._model_hung = False
+        self._hot: set[str] = set()
+        self._paused = False
+        """A stop was answered, and nobody has asked to resume since it was said."""
+        self._resume_said = self._resume_ended = -math.inf
+        self._jobs: dict[int, list[Ask]] = {}
+        self._job_runs: Counter[int] = Counter()
+        self._rule_runs: list[tuple[str, float]] = []
+        """Those that the history must have: the disk took writes for a moment afterwards."""
+        self._disk_freed = 0.0
+
+    async def play(self, messages: int) -> Report:
+        tally, dice = self.report.tally, self._dice
+        with self._host.installed():
+            for wire in self._wires.values():
+                wire.boot()
+            await self._start()
+            await self._heal()
+            while tally["messages"] < messages:
+                self._round = Round(now())
+                loss, mishaps = dice.choice((0, 0, 0.05, 0.3)), dice.choice((0.02, 0.1, 0.2))
+                for weather in self._weathers:
+                    weather.loss = loss
+                for _ in range(min(dice.choice(ROUND), messages - tally["messages"])):
+                    await asyncio.sleep(dice.expovariate(1 / dice.choice((0.01, 0.3))))
+                    if dice.random() < mishaps:
+                        await self._mishap()
+                    tally["messages"] += 1
+                    self._send(dice.choice(PEOPLE), self._talk.message())
+                for _ in range(dice.randrange(4)):  # while the last jobs fall due
+                    await asyncio.sleep(dice.uniform(0, 2))
+                    await self._mishap()
+                await self._heal()
+                self._judge_round()
+                await self._cool_down()
+            await self._process.shut_down()
+            for wire in self._wires.values():
+                wire.power_off()
+        self._judge_history()
+        return self.report
+
+    def _log(self, text: str) -> None:
+        if self._verbose:
+            print(f"{now():9.3f} {text}")
+
+    def _found(self, what: str, about: object) -> None:
+        self.report.violations.append(Violation(what, str(about), now()))
+
+    # The bridge
+
+    async def _start(self) -> None:
+        self._process = process = Process(self._host, self._config, self._wires)
+
+        def listen(bridge: Bridge) -> None:
+            bridge.engine.results.connect(lambda *ran: process.alive and self._on_result(*ran))
+            bridge.engine.notices.connect(lambda notice: process.alive and self._on_notice(notice))
+
+        await process.start(listen)
+
+    async def _model(self, text: str) -> str:
+        await asyncio.sleep(1000 if self._model_hung else self._dice.uniform(0.1, 1.5))
+        return model_answer(text)
+
+    def _on_notice(self, notice: Notice) -> None:
+        if self._verbose:
+            wording = self._process.bridge.conversation.wording
+            self._log(f"notice: {wording.notes(notice.notes, 'en')!r}")
+
+    def _on_result(self, plan: Plan, person: Person, result: Result) -> None:
+        if plan.router not in ("job", "rule") or not person.id:
+            return
+        self._log(f"{plan.router} {plan.text!r}: {[(s.step, s.status) for s in result.steps]}")
+        self.report.tally[f"{plan.router} runs"] += 1
+        started = [
+            str(ran.step.args["device"])
+            for ran in result.steps
+            if ran.step.command.endswith(" on") and ran.status in ("done", "unknown")
+        ]
+        if found := re.match(r"job (\d+)", plan.text):
+            job = int(found[1])
+            self._job_runs[job] += any(s.status == "done" for s in result.steps) and bool(started)
+            if self._job_runs[job] > 1:
+                self._found("ran twice", plan.text)
+            for ask in self._jobs.get(job, ()):
+                ask.latest = min(ask.latest, now())
+        elif person.id in self._config.rules:
+            self._rule_runs.append((person.id, now()))
+
+    # Faults
+
+    async def _mishap(self) -> None:
+        dice = self._dice
+        mishaps = {
+            "unpluggings": (self._unplug, 4),
+            "blackouts": (self._black_out, 4),
+            "board reboots": (self._reboot, 0.5),
+            "disks filled or freed": (self._fill_or_free_disk, 3),
+            "models hung": (self._hang_model, 1),
+            "clock jumps": (self._jump_clock, 1),
+            "probes past their limit": (self._overheat, 4),
+            "dry spells": (self._dry_out, 1),
+            "bridge kills": (None, 1.5),
+            "bridge restarts": (None, 0.3),
+        }
+        (name,) = dice.choices(list(mishaps), [weight for _, weight in mishaps.values()])
+        self.report.tally[name] += 1
+        self._log(f"-- {name}")
+        if mishap := mishaps[name][0]:
+            mishap()
+        else:
+            await self._restart(killed=name == "bridge kills")
+
+    async def _restart(self, *, killed: bool) -> None:
+        await (self._process.kill() if killed else self._process.shut_down())
+        # What happened since the disk last took a write cannot be on it.
+        lost_after = -math.inf if self._host.disk_full else now() - 0.3 * killed
+        if self._host.disk_full or self._disk_freed > lost_after:
+            lost_after = self._disk_filled - 0.3
+        self._rule_runs = [run for run in self._rule_runs if run[1] < lost_after]
+        await asyncio.sleep(self._dice.choice((0.1, 0.5, 3)))
+        if self._host.disk_full and self._dice.random() < 0.7:
+            self._fill_or_free_disk()
+        await self._start()
+
+    def _unplug(self) -> None:
+        name, length = self._dice.choice(list(self._wires)), self._dice.choice((0.3, 1, 4))
+        self._log(f"   {name} for {length} s")
+        self._wires[name].plug(False)
+        asyncio.get_running_loop().call_later(length, self._wires[name].plug, True)
+
+    def _black_out(self) -> None:
+        length = self._dice.choice((1, 3, 10))
+        for weather in self._dice.sample(self._weathers, self._dice.randint(1, 2)):
+            weather.dark_until = max(weather.dark_until, now() + length)
+
+    def _reboot(self) -> None:
+        self._dice.choice(list(self._wires.values())).boot()
+
+    def _fill_or_free_disk(self) -> None:
+        self._host.disk_full = not self._host.disk_full
+        if not self._host.disk_full:
+            self._disk_freed = now()
+        elif now() - self._disk_freed > 3:
+            self._disk_filled = now()
+        self._log(f"   disk full: {self._host.disk_full}")
+
+    _disk_filled = 0.0
+
+    def _hang_model(self) -> None:
+        self._model_hung = True
+
+    def _jump_clock(self) -> None:
+        jump = self._dice.choice((-10, 20, 90, 3600))
+        self._log(f"   by {jump} s")
+        self._host.date_offset += jump
+        for ask in self._round.asks:
+            if ask.by == "job" and ask.latest > now():
+                ask.earliest = min(ask.earliest, now())
+                ask.latest += max(0, -jump)
+
+    def _overheat(self) -> None:
+        probe = self._dice.choice(list(CUT_OUTS))
+        if probe not in self._hot:
+            self._log(f"   {probe}")
+            self._hot.add(probe)
+            self._feel(probe, 90)
+            self._round.asks.append(Ask(CUT_OUTS[probe], False, "rule", probe, now(), now()))
+
+    def _dry_out(self) -> None:
+        self._feel("soil", 10)
+
+    def _feel(self, sensor: str, value: float) -> None:
+        device = self._config.devices[sensor]
+        self._wires[device.board].hardware.set_reading(device, None, value)
+
+    async def _heal(self) -> None:
+        self._log("-- healing")
+        self._model_hung = False
+        if self._host.disk_full:
+            self._fill_or_free_disk()
+        for weather in self._weathers:
+            weather.loss = weather.dark_until = 0
+        bridge = self._process.bridge
+        while self._talking or any(job.every is None for job in bridge.automation.jobs):
+            await asyncio.sleep(0.5)
+        while not all(bridge.engine.presence(board).online for board in self._wires):
+            await asyncio.sleep(0.5)
+        await asyncio.sleep(SETTLING)
+
+    # Messages
+
+    def _send(self, person: Person, message: Message) -> None:
+        asks = [
+            Ask(w.device, w.on, "job" if w.delay else "person", person.id, now(), now() + w.delay)
+            for w in message.wishes
+        ]
+        self._round.asks += asks
+        if message.kind == "resume":
+            self._paused, self._resume_said = False, now()
+        for ask in self._jobs.get(message.job or 0, ()):
+            ask.withdrawn = True
+        self._log(f"{person.name}: {message.text[:60]!r}")
+        task = self._process.spawn(self._converse(person, message, asks, now()))
+        self._talking.add(task)
+
+        def ended(_: object) -> None:
+            self._talking.discard(task)
+            if task.cancelled():
+                for ask in asks:
+                    ask.latest = now() + IN_FLIGHT + (ask.earliest - ask.said + JOB_GRACE) * (
+                        ask.by == "job"
+                    )
+                if message.kind == "stop":
+                    self._withdraw_jobs(now())
+            else:
+                task.result()
+
+        task.add_done_callback(ended)
+
+    async def _converse(
+        self, person: Person, message: Message, asks: list[Ask], said: float
+    ) -> None:
+        chat, tally = self._process.bridge.conversation, self.report.tally
+        reply = await chat.say(person, message.text)
+        urgent = message.kind == "stop" or (asks and all(a.by == "person" and not a.on for a in asks))
+        if urgent and now() - said > ANSWERED_WITHIN:
+            self._found("a stop or an off was kept waiting", repr(message.text[:40]))
+        if reply.result.outcome == "confirm" and reply.prompt:
+            tally["confirmations"] += 1
+            await asyncio.sleep(self._dice.uniform(0.1, 1.5))
+            agreed = bool(asks) and self._dice.random() < 0.8
+            for ask in asks:
+                ask.earliest += now() - said if ask.on else 0
+            reply = await chat.respond(person, reply.prompt.token, agreed)
+        self._log(f"to {person.name}, of {said:.3f}: {reply.body!r}")
+        tally.update(f"steps {step.status}" for step in reply.result.steps)
+        if message.kind == "stop":
+            self._after_stop(person, message, reply, said)
+        for ask in asks:
+            self._after_order(ask, reply)
+        self.report.violations += half_done(asks, now())
+
+    def _after_order(self, ask: Ask, reply: Reply) -> None:
+        ask.status, ask.latest = "refused", now()
+        for ran in reply.result.steps:
+            step = ran.step
+            same = step.args.get("device") == ask.device and step.command.endswith(" on") == ask.on
+            if same and step.scheduled == (ask.by == "job"):
+                ask.status = ran.status
+                if ran.status == "scheduled":
+                    ask.job = self._talk.last_job = _job_in(ran.notes)
+                    ask.latest = now() + float(str(step.args["after"])) + JOB_GRACE + IN_FLIGHT
+                    self._jobs.setdefault(ask.job, []).append(ask)
+
+    def _after_stop(self, person: Person, message: Message, reply: Reply, said: float) -> None:
+        self.report.tally["stops"] += 1
+        if not any(ran.step.command == "stop" and ran.status for ran in reply.result.steps):
+            self._found("a stop was not carried out", repr(message.text[:40]))
+            return
+        self._round.asks += (Ask(d.name, False, "stop", person.id, said, said) for d in self._outputs)
+        self._withdraw_jobs(now())
+
+    def _withdraw_jobs(self, before: float) -> None:
+        for ask in self._round.asks:
+            if ask.by == "job" and ask.on and ask.said < before:
+                ask.withdrawn = True
+
+    # Verdicts
+
+    def _judge_round(self) -> None:
+        self.report.tally["healings"] += 1
+        for device in self._outputs:
+            wire = self._wires[device.board]
+            if wire.hardware.levels.get(device.pin or 0):
+                self.report.violations += self._round.left_on(device.name, now())
+            if device.name != "dripper":
+                rises = (at for at, pin, level in wire.trace if pin == device.pin and level)
+                self.report.violations += self._round.unasked(device.name, rises)
+        for wire in self._wires.values():
+            self.report.tally["pin changes"] += len(wire.trace)
+            wire.trace.clear()
+
+    async def _cool_down(self) -> None:
+        """The bridge must have seen it, or the next crossing would be none."""
+        for sensor in (*self._hot, "soil"):
+            self._feel(sensor, 50)
+        for sensor in self._hot:
+            await self._process.spawn(self._process.bridge.fleet.read(sensor))
+        self._hot.clear()
+        await asyncio.sleep(0.2)
+
+    def _judge_history(self) -> None:
+        with closing(sqlite3.connect(self._host.folder / "pintalk.db")) as db:
+            rows = db.execute("SELECT source, person_id, message FROM log").fetchall()
+        recorded = {int(found[1]) for *_, text in rows if (found := re.match(r"job (\d+)", text))}
+        for job, asks in self._jobs.items():
+            self.report.tally["jobs"] += 1
+            if job not in recorded and not any(ask.withdrawn for ask in asks):
+                self.report.violations.append(
+                    Violation("ended unrecorded", f"job {job}", asks[0].earliest)
+                )
+        kept = Counter(name for source, name, _ in rows if source == "rule")
+        for name in Counter(name for name, _ in self._rule_runs) - kept:
+            self._found("ended unrecorded", f"a run of the rule {name}")
+
+
+def _job_in(notes: tuple[Note, ...]) -> int:
+    return int(notes[0].facts.get("job") or notes[0].facts["id"])
+
+
+class _Errors(logging.Handler):
+    """The bridge logs what it does not expect and goes on, which would hide it here."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.ERROR)
+        self.found: list[Violation] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.found.append(Violation("an error was logged", self.format(record), now()))
+
+
+def episode(
+    seed: int, messages: int = EPISODE, *, basic: bool = False, verbose: bool = False
+) -> Report:
+    errors, logger = _Errors(), logging.getLogger("bridge")
+
+    def crashed(loop: asyncio.AbstractEventLoop, context: dict[str, object]) -> None:
+        about = f"{context['message']}: {context.get('exception')!r}"
+        errors.found.append(Violation("an exception escaped", about, loop.time()))
+
+    async def play(folder: Path) -> Report:
+        return await Episode(seed, folder, basic=basic, verbose=verbose).play(messages)
+
+    logger.addHandler(errors)
+    try:
+        with (
+            tempfile.TemporaryDirectory(dir=_RAM if _RAM.is_dir() else None) as folder,
+            asyncio.Runner(loop_factory=Loop) as runner,
+        ):
+            runner.get_loop().set_exception_handler(crashed)
+            report = runner.run(play(Path(folder)))
+    finally:
+        logger.removeHandler(errors)
+    report.violations += errors.found
+    return report

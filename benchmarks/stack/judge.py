@@ -1,0 +1,90 @@
+"""What must hold, judged from what people said, what they were told, the pins and the history."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+ANSWERED_WITHIN = 8
+"""Seconds for a stop or a switch-off: two tries at a silent board, and the disk."""
+
+
+@dataclass(frozen=True)
+class Violation:
+    what: str
+    about: str
+    at: float
+
+    def __str__(self) -> str:
+        return f"{self.what}: {self.about}, at {self.at:.2f} s"
+
+
+@dataclass(eq=False)
+class Ask:
+    """One wish for one device, and the span of time in which it may take effect."""
+
+    device: str
+    on: bool
+    by: Literal["person", "stop", "job", "rule"]
+    who: str
+    said: float
+    earliest: float
+    latest: float = math.inf
+    status: str | None = None
+    """What the person was told. None while they wait, or if the bridge died first."""
+    job: int | None = None
+    withdrawn: bool = False
+    """Its job was cancelled, or may have been."""
+
+    @property
+    def binds(self) -> bool:
+        """Whether it is an off that must come true."""
+        if self.on or self.withdrawn:
+            return False
+        return self.by in ("stop", "rule") or self.status in ("done", "scheduled")
+
+    @property
+    def may_act(self) -> bool:
+        return self.on and self.status not in ("refused", "skipped")
+
+    def comes_after(self, on: "Ask") -> bool:
+        if on.latest < self.earliest:
+            return True
+        if self.by == "stop":
+            return on.said < self.said or not on.may_act
+        if self.by == "person":
+            in_order = on.by == "person" and on.who == self.who and on.said < self.said
+            return in_order or not on.may_act
+        return False  # anything newer ends a debt, even if it is refused
+
+
+@dataclass
+class Round:
+    """From one healing of all faults to the next."""
+
+    began: float
+    asks: list[Ask] = field(default_factory=list)
+
+    def left_on(self, device: str, at: float) -> Iterator[Violation]:
+        """For a device that is on once all has healed."""
+        asks = [ask for ask in self.asks if ask.device == device]
+        for off in asks:
+            if off.binds and all(off.comes_after(on) for on in asks if on.on):
+                about = f"{device}, by a {off.by} at {off.earliest:.2f} s"
+                yield Violation("on, though last asked to be off", about, at)
+                return
+
+    def unasked(self, device: str, rises: Iterable[float]) -> Iterator[Violation]:
+        asks = [ask for ask in self.asks if ask.device == device and ask.may_act]
+        for at in rises:
+            if not any(ask.earliest <= at <= ask.latest for ask in asks):
+                yield Violation("came on with no live order", device, at)
+
+
+def half_done(asks: Sequence[Ask], at: float) -> Iterator[Violation]:
+    """For the asks of one message."""
+    for on in asks:
+        for off in asks:
+            paired = on.on and not off.on and off.by == "job" and on.device == off.device
+            if paired and on.status in ("done", "unknown") and off.status != "scheduled":
+                yield Violation("on, with its later off refused", on.device, at)

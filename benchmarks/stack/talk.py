@@ -1,0 +1,170 @@
+"""The set-up, and what people say to it."""
+
+import json
+import random
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal
+
+from bridge.commands import Person
+from bridge.config import Config, parse_config
+
+PEOPLE = (
+    Person("terminal", "owner", "owner", owner=True),
+    Person("discord", "1001", "keyholder", place="7"),
+    Person("discord", "1002", "member", place="7"),
+)
+LAMPS = ("lamp", "beacon")
+RELAYS = ("heater", "valve", "kiln", "mister", "strike")
+ASKS_FIRST = "strike"
+CUT_OUTS = {"water": "heater", "oven": "kiln"}
+"""Each probe, and what its rule switches off."""
+
+# Nothing here goes off by itself, so a lost off stays to be seen.
+_SET_UP = """
+language: en
+timezone: America/New_York
+router: {order: [phrases, dify], timeout: 20s}
+groups: {keyholders: {users: ["1001"]}, members: {users: ["1001", "1002"]}}
+boards:
+  radio: {model: esp32, link: mqtt}
+  cable: {model: pico, link: serial}
+devices:
+  lamp: {kind: led, board: radio, pin: 4}
+  heater: {kind: relay, board: radio, pin: 13, on_link_loss: keep}
+  valve: {kind: relay, board: radio, pin: 14, on_link_loss: keep}
+  strike: {kind: relay, board: radio, pin: 16, on_link_loss: keep, confirm: true,
+           allow: [keyholders]}
+  water: {kind: sensor, driver: adc, board: radio, pin: 34, interval: 5s}
+  beacon: {kind: led, board: cable, pin: 4}
+  kiln: {kind: relay, board: cable, pin: 13, on_link_loss: keep}
+  mister: {kind: relay, board: cable, pin: 14, on_link_loss: keep}
+  dripper: {kind: relay, board: cable, pin: 15}
+  oven: {kind: sensor, driver: adc, board: radio, pin: 35, interval: 5s}
+  soil: {kind: sensor, driver: adc, board: cable, pin: 26, interval: 10s}
+%(devices)s
+rules:
+  hot_water: {when: water > 80, run: [relay off heater]}
+  hot_oven: {when: oven > 80, run: [relay off kiln]}
+  dry: {when: soil < 20, run: [relay on dripper for=1s]}
+%(more)s
+"""
+
+_STOPS = (
+    "stop",
+    "stop",
+    "stop everything",
+    "緊急停止",
+    "stop everything, the pump is flooding!",
+    "STOP! the tank is overflowing",
+    "緊急停止！水があふれてる",
+    "stop\nled on nonsense",
+    "stop\n" + "x" * 4000,
+)
+_SENTENCES = {
+    True: ("turn on the {}", "switch the {} on", "{}をつけて"),
+    False: ("turn off the {}", "{} off", "{}を消して"),
+}
+_LOOSE = "zorb qq the {} needs to be on"
+CHAT = "what a lovely zorb qq"
+
+
+@cache
+def set_up(*, basic: bool) -> Config:
+    return parse_config(_SET_UP % {"devices": "", "more": ""})
+
+
+@dataclass(frozen=True)
+class Wish:
+    device: str
+    on: bool
+    delay: float = 0
+
+
+@dataclass(frozen=True)
+class Message:
+    text: str
+    wishes: tuple[Wish, ...] = ()
+    kind: Literal["order", "stop", "resume", "cancel", "other"] = "order"
+    job: int | None = None
+    """The one that it cancels."""
+
+
+class Talk:
+    """`basic` keeps to what pintalk 0.1.0 understood."""
+
+    def __init__(self, dice: random.Random, *, basic: bool) -> None:
+        self._dice = dice
+        self._basic = basic
+        self._makers, self._weights = zip(
+            (self._typed, 30),
+            (self._sentence, 8),
+            (self._later, 14),
+            (self._on_then_off, 8),
+            (self._two, 6),
+            (self._group, 5),
+            (self._for_the_model, 3),
+            (lambda: Message(CHAT, kind="other"), 2),
+            (lambda: Message("status", kind="other"), 2),
+            (lambda: Message("resume", kind="resume"), 2),
+            (lambda: Message(dice.choice(_STOPS), kind="stop"), 1.5),
+            (self._cancel, 2),
+            strict=True,
+        )
+        self.last_job = 0
+
+    def message(self) -> Message:
+        message: Message = self._dice.choices(self._makers, self._weights)[0]()
+        return message
+
+    def _wish(self, delay: float = 0) -> Wish:
+        return Wish(self._dice.choice(LAMPS + RELAYS), self._dice.random() < 0.55, delay)
+
+    def _delay(self) -> int:
+        return self._dice.choice((1, 2, 3, 5, 8))
+
+    def _typed(self) -> Message:
+        return _typed(self._wish())
+
+    def _sentence(self) -> Message:
+        wish = Wish(self._dice.choice(("lamp", "heater", "mister")), self._dice.random() < 0.5)
+        return Message(self._dice.choice(_SENTENCES[wish.on]).format(wish.device), (wish,))
+
+    def _later(self) -> Message:
+        wish = self._wish()
+        return _typed(Wish(wish.device, self._dice.random() < 0.3, self._delay()))
+
+    def _on_then_off(self) -> Message:
+        device = self._wish().device
+        return _typed(Wish(device, True), Wish(device, False, self._delay()))
+
+    def _two(self) -> Message:
+        devices = self._dice.sample(LAMPS + RELAYS, 2)
+        return _typed(*(Wish(device, self._dice.random() < 0.5) for device in devices))
+
+    def _group(self) -> Message:
+        on, delay = self._dice.random() < 0.5, self._dice.choice((0, 0, self._delay()))
+        text = f"led {'on' if on else 'off'} kind=led" + (f" after={delay}s" if delay else "")
+        return Message(text, tuple(Wish(lamp, on, delay) for lamp in LAMPS))
+
+    def _for_the_model(self) -> Message:
+        device = self._dice.choice(("heater", "kiln", "mister"))
+        return Message(_LOOSE.format(device), (Wish(device, True),))
+
+    def _cancel(self) -> Message:
+        job = max(1, self.last_job - self._dice.randrange(2))
+        return Message(f"cancel {job}", kind="cancel", job=job)
+
+
+def model_answer(text: str) -> str:
+    devices = [device for device in RELAYS if text == _LOOSE.format(device)]
+    return json.dumps({"steps": [{"command": "relay on", "args": {"device": d}} for d in devices]})
+
+
+def _typed(*wishes: Wish) -> Message:
+    lines = (
+        f"{'led' if wish.device in LAMPS else 'relay'} {'on' if wish.on else 'off'} {wish.device}"
+        + (f" after={wish.delay}s" if wish.delay else "")
+        for wish in wishes
+    )
+    return Message("; ".join(lines), wishes)
