@@ -275,8 +275,10 @@ class Episode:
             self._talking.discard(task)
             if task.cancelled():
                 for ask in asks:
-                    ask.latest = now() + IN_FLIGHT + (ask.earliest - ask.said + JOB_GRACE) * (
-                        ask.by == "job"
+                    ask.latest = (
+                        now()
+                        + IN_FLIGHT
+                        + (ask.earliest - ask.said + JOB_GRACE) * (ask.by == "job")
                     )
                 if message.kind == "stop":
                     self._withdraw_jobs(now())
@@ -290,7 +292,9 @@ class Episode:
     ) -> None:
         chat, tally = self._process.bridge.conversation, self.report.tally
         reply = await chat.say(person, message.text)
-        urgent = message.kind == "stop" or (asks and all(a.by == "person" and not a.on for a in asks))
+        urgent = message.kind == "stop" or (
+            asks and all(a.by == "person" and not a.on for a in asks)
+        )
         if urgent and now() - said > ANSWERED_WITHIN:
             self._found("a stop or an off was kept waiting", repr(message.text[:40]))
         if reply.result.outcome == "confirm" and reply.prompt:
@@ -325,7 +329,9 @@ class Episode:
         if not any(ran.step.command == "stop" and ran.status for ran in reply.result.steps):
             self._found("a stop was not carried out", repr(message.text[:40]))
             return
-        self._round.asks += (Ask(d.name, False, "stop", person.id, said, said) for d in self._outputs)
+        self._round.asks += (
+            Ask(d.name, False, "stop", person.id, said, said) for d in self._outputs
+        )
         self._withdraw_jobs(now())
 
     def _withdraw_jobs(self, before: float) -> None:

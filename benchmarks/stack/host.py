@@ -15,8 +15,8 @@ from unittest.mock import patch
 from benchmarks.rig import SECRET, VirtualLoop, Wire, now
 from bridge.automation.clock import Clock
 from bridge.cli.wiring import Bridge, open_bridge
-from bridge.commands import BUILTIN, Catalog
-from bridge.config import Config, Secrets
+from bridge.commands import Catalog
+from bridge.config import BUILTIN, Config, Secrets
 from bridge.routers.models.base import ModelRouter
 
 T = TypeVar("T")

@@ -4,8 +4,7 @@ from contextlib import AbstractContextManager
 from typing import Any
 from unittest.mock import patch
 
-SAFEGUARDS: dict[str, tuple[str, Any]] = {
-}
+SAFEGUARDS: dict[str, tuple[str, Any]] = {}
 
 
 def without(safeguard: str) -> AbstractContextManager[object]:

@@ -57,7 +57,7 @@ async def open_bridge(
             keyed = any(board.link == "mqtt" for board in config.boards.values())
             secret = bridge_secret(secrets) if keyed else ""
         stops = StopRecord(database, simulated=simulated)
-        fleet = Fleet(config, links, secret, await stops.generation())
+        fleet = Fleet(config, links, secret, await stops.generation(), await stops.resumed())
         engine = Engine(catalog, config, fleet, database, stops)
         conversation = Conversation(engine, interpreter)
         stack.callback(engine.close)

@@ -1,5 +1,6 @@
 """Things to tell a person, as facts. `bridge/conversation/wording` has the sentences."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,6 +22,11 @@ class Note:
 
     def __repr__(self) -> str:
         return f"Note({self.code!r}, **{self.facts!r})"
+
+
+def some(items: Sequence[Any], most: int = 25) -> tuple[Any, ...]:
+    """A list for a note. One that is cut short says by how many."""
+    return (*items[:most], f"+{len(items) - most}") if len(items) > most else tuple(items)
 
 
 class Refusal(Exception):

@@ -47,10 +47,18 @@ class Step:
     """Runs side by side with the step before it, as the devices of one group do."""
     scene: str | None = field(default=None, compare=False)
     """The scene that it came from."""
+    guard: str | None = field(default=None, compare=False)
+    """The `only_if` of its scene or schedule, which is read once for all of their steps."""
 
     @property
     def scheduled(self) -> bool:
-        return any(name in self.args for name in SCHEDULE)
+        return any(name in self.args for name in SCHEDULE if name != "date")
+
+    @property
+    def schedule(self) -> tuple[Value | None, ...]:
+        """Without an `at`, a `date` is a plugin's own argument."""
+        dated = "at" in self.args and "date" in self.args
+        return tuple(self.args.get(name) for name in SCHEDULE if name != "date" or dated)
 
     def given(self, args: Mapping[str, Value]) -> Self:
         return replace(self, args={**self.args, **args})

@@ -20,8 +20,10 @@ from bridge.commands import (
     Value,
     language_of,
 )
+from bridge.commands.builtin import core
 from bridge.commands.speech import Transcript
 from bridge.conversation.answers import answer_in
+from bridge.conversation.brands import serve_brands
 from bridge.conversation.completions import complete
 from bridge.conversation.help import serve_help
 from bridge.conversation.interpreter import Interpreter, asking, within_limit
@@ -31,9 +33,10 @@ from bridge.conversation.reply import Prompt, Reply
 from bridge.conversation.turns import Turn, Turns
 from bridge.conversation.urgent import UrgentReader, stop_offer
 from bridge.conversation.wording import Wording
-from bridge.engine import CLOCK_SLACK, Engine, Ticket, describe
+from bridge.engine import CLOCK_SLACK, Engine, Ticket, describe_fully
 from bridge.routers import Context
 from bridge.routers.stop import find_stop
+from bridge.store import Brands
 
 FRESH_FOR = 30
 """Seconds after which an order is too old to act on."""
@@ -55,6 +58,7 @@ class _Exchange:
     started: float
     turn: Turn
     addressed: bool = True
+    prefers: Language | None = None
     speech: Transcript | None = None
     prompt: Prompt | None = None
 
@@ -63,14 +67,13 @@ class Conversation:
     """Each entry point takes its place in that person's line as soon as it starts to run.
 
     `age` is how many seconds ago the person sent the message. `language` overrides the reply's.
+    `prefers` is the reply's language where the message has none, as a typed command has not.
     `ready` is what the chat must do before anything may move, such as acknowledging a click. It is
     awaited in here so that a `stop` meanwhile counts as later. What it raises is passed on.
     `stop_only` is for a message that the chat admits only because it holds a stop.
     """
 
     def __init__(self, engine: Engine, interpreter: Interpreter) -> None:
-        self.catalog = engine.catalog
-        self.config = engine.config
         self.wording = Wording(engine.catalog, engine.config)
         self.events = engine.events
         self.notices = engine.notices
@@ -78,13 +81,22 @@ class Conversation:
         self.state = engine.state
         self.presence = engine.presence
         self._engine = engine
-        self._interpreter = interpreter
-        self._urgent = UrgentReader(engine.catalog, engine.config, interpreter)
+        self._brands = Brands(engine.database)
         self._turns = Turns()
-        self._open = OpenQuestions()
-        self._subjects = Subjects(engine.catalog)
+        self._subjects = Subjects()
         self._now = asyncio.get_running_loop().time
-        engine.serve("help", partial(serve_help, self.catalog, self.config))
+        serve_brands(engine, self._brands)
+        self.reconfigure(interpreter)
+
+    def reconfigure(self, interpreter: Interpreter) -> None:
+        """Follow the engine's config. Open questions go: they may now mean something else."""
+        self.catalog = self._engine.catalog
+        self.config = self._engine.config
+        self.wording.reconfigure(self.catalog, self.config)
+        self._interpreter = interpreter
+        self._urgent = UrgentReader(self.catalog, self.config, interpreter)
+        self._open = OpenQuestions()
+        self._engine.serve(core.help_.name, partial(serve_help, self.catalog, self.config))
 
     @property
     def thinking(self) -> bool:
@@ -113,17 +125,18 @@ class Conversation:
         language: Language | None = None,
         ready: Awaitable[object] | None = None,
         addressed: bool = True,
+        prefers: Language | None = None,
         stop_only: bool = False,
     ) -> Reply:
         """Answer a message. Speech comes as its future transcript, which may raise `Refusal`."""
         async with self._exchange(person, age, language, ready) as exchange:
+            exchange.addressed, exchange.prefers = addressed, prefers
             try:
                 said = text if isinstance(text, str) else await text
             except Refusal as refusal:
                 heard = refusal.notes[0].facts.get("text", "")  # a transcript that is doubted
                 exchange.language = language or language_of(heard)
                 return self._reply(exchange, Result("refused", notes=refusal.notes))
-            exchange.addressed = addressed
             exchange.speech = None if isinstance(said, str) else said
             exchange.text = said if isinstance(said, str) else said.text
             result = await self._hear(exchange, stop_only=stop_only)
@@ -205,7 +218,7 @@ class Conversation:
 
     async def completions(self, param: Param, typed: str, args: Mapping[str, object]) -> list[str]:
         """The values of a parameter that contain what has been typed so far."""
-        return await complete(self._engine, param, typed, args)
+        return await complete(self.config, self._brands, param, typed, args)
 
     @asynccontextmanager
     async def _exchange(
@@ -394,19 +407,22 @@ class Conversation:
     # Replying
 
     def _state_of(self, device: str) -> Note:
-        return describe(self.config.targets[device], self.state(device))
+        return describe_fully(self.config.targets[device], self.state)
 
     def _language(self, exchange: _Exchange, result: Result) -> Language:
+        if exchange.prefers and (result.router == "exact" or not language_of(exchange.text[:200])):
+            return exchange.language or exchange.prefers
         return exchange.language or self._interpreter.language(exchange.text, result.router)
 
     def _reply(self, exchange: _Exchange, result: Result, *, spoken: bool = False) -> Reply:
         ms = (perf_counter() - exchange.started) * 1000
-        self._subjects.follow(exchange.person, result, self._now())
+        self._subjects.follow(self.catalog, exchange.person, result, self._now())
         language = self._language(exchange, result)
         body = self.wording.result(result, language)
         if spoken:
             body = f"{self.wording.note(Note('voice_heard', text=exchange.text), language)}\n{body}"
-        return Reply(exchange.text, result, body, language, ms, exchange.prompt)
+        headline = self.wording.headline(result, language)
+        return Reply(exchange.text, result, body, language, ms, exchange.prompt, headline)
 
 
 def _sent_before(exchange: _Exchange, moment: float) -> bool:

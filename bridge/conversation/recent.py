@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from bridge.commands import Catalog, Person, Result
+from bridge.commands import Catalog, Person, Result, Step
 from bridge.conversation.pending import Seat, seat
 
 IT_LASTS = 120
@@ -19,26 +19,30 @@ class Subject:
 
 
 class Subjects:
-    def __init__(self, catalog: Catalog) -> None:
-        self._catalog = catalog
+    def __init__(self) -> None:
         self._by_seat: dict[Seat, Subject] = {}
 
     def of(self, person: Person, now: float) -> Subject:
         subject = self._by_seat.get(seat(person))
         return subject if subject and now - subject.said_at <= IT_LASTS else Subject()
 
-    def follow(self, person: Person, result: Result, now: float) -> None:
+    def follow(self, catalog: Catalog, person: Person, result: Result, now: float) -> None:
         """After an order that did not run, "it" is unclear, and must not mean an older device."""
         before = self._by_seat.pop(seat(person), None)
         steps = (ran.step for ran in result.steps if ran.status)
         # A plugin may have a `device` of its own, which is none of ours.
-        named = (s.args.get("device") for s in steps if self._catalog[s.command].target)
+        named = (s.args.get("device") for s in steps if _aims(catalog, s))
         devices = tuple(dict.fromkeys(name for name in named if isinstance(name, str)))
         job = _job_made(result)
         if devices or job:
             self._by_seat[seat(person)] = Subject(devices, now, job)
         elif before and result.small_talk:
             self._by_seat[seat(person)] = replace(before, clouded=True)
+
+
+def _aims(catalog: Catalog, step: Step) -> bool:
+    command = catalog.get(step.command)
+    return bool(command and command.target)
 
 
 def _job_made(result: Result) -> int | None:

@@ -7,6 +7,7 @@ from bridge.engine.execution import Unconfirmed
 from bridge.engine.gate import Action, Checked, Gate
 from bridge.engine.scheduler import Scheduler
 from bridge.engine.signal import Signal
+from bridge.engine.status import describe_fully
 from bridge.engine.stop import CLOCK_SLACK, StopRecord
 from bridge.engine.targets import Missing
 from bridge.engine.ticket import Ticket
@@ -29,4 +30,5 @@ __all__ = [
     "Ticket",
     "Unconfirmed",
     "describe",
+    "describe_fully",
 ]

@@ -2,13 +2,12 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
-from functools import partial
 
-from bridge.boards import Fleet
 from bridge.commands import Catalog, DeviceState, Note, Person, Plan, Refusal, Result, StepResult
+from bridge.commands.builtin import core
 from bridge.config import Config
 from bridge.devices.reports import Presence
-from bridge.engine.brands import BRAND_COMMANDS, serve_brands
+from bridge.engine.devices import Devices
 from bridge.engine.execution import Execution, Unconfirmed, outcome_of
 from bridge.engine.followups import FollowUps
 from bridge.engine.gate import Action, Checked, Gate
@@ -17,7 +16,7 @@ from bridge.engine.scheduler import Scheduler, adapted
 from bridge.engine.status import Status
 from bridge.engine.stop import EmergencyStop, StopRecord
 from bridge.engine.ticket import Ticket
-from bridge.store import Brands, Database
+from bridge.store import Database
 
 Handler = Callable[[Action, Person], Awaitable[StepResult]]
 """Carries out a command that is not a move. It may raise `Refusal`, `Missing` or `Unconfirmed`."""
@@ -28,7 +27,7 @@ class Engine(Hub):
         self,
         catalog: Catalog,
         config: Config,
-        fleet: Fleet,
+        fleet: Devices,
         database: Database,
         stops: StopRecord | None = None,
     ) -> None:
@@ -36,18 +35,13 @@ class Engine(Hub):
         self.catalog = catalog
         self.config = config
         self.gate = Gate(catalog, config, fleet.state)
-        self.brands = Brands(database)
+        self.database = database
         self.scheduler: Scheduler | None = None
-        record = stops or StopRecord(database)
-        self.stop = EmergencyStop(catalog, fleet, record, lambda: adapted(self.scheduler))
+        self.stop = EmergencyStop(self, fleet, stops or StopRecord(database))
         self._fleet = fleet
         self._follow_ups = FollowUps(fleet, self.notices.send)
-        status = Status(self, fleet)
-        self._handlers: dict[str, Handler] = {
-            "status": status.status,
-            "sensor read": status.read,
-            **dict.fromkeys(BRAND_COMMANDS, partial(serve_brands, self.brands)),
-        }
+        self._status = Status(self, fleet)
+        self._handlers: dict[str, Handler] = {core.status.name: self._status.status}
         fleet.subscribe(self.on_event)
 
     @property
@@ -57,6 +51,14 @@ class Engine(Hub):
     def close(self) -> None:
         self._follow_ups.close()
         self.stop.close()
+
+    def reconfigure(self, config: Config) -> None:
+        """Plans that are under way finish as they were checked. Send `reloaded` afterwards."""
+        now = self.gate.now
+        self.catalog, self.config = config.catalog, config
+        self.gate = Gate(self.catalog, config, self.state)
+        self.gate.now = now
+        self._news.config = config
 
     def serve(self, command: str, handler: Handler) -> None:
         self._handlers[command] = handler
@@ -114,7 +116,11 @@ class Engine(Hub):
     async def perform(self, action: Action, person: Person) -> StepResult:
         """One action that has passed the gate. Only for this package: others call `run`."""
         if not (action.move and action.device):
-            return await self._handlers[action.command.name](action, person)
+            reads_device = (
+                action.reads and action.device and action.command.name not in self._handlers
+            )
+            handler = self._status.read if reads_device else self._handlers[action.command.name]
+            return await handler(action, person)
         self.moving.send(action, person)
         answer = await self._fleet.move(action.device.name, action.move)
         self._follow_ups.ended(action.device, answer, person.place)

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Awaitable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from bridge.commands import Note, Person, Plan, Refusal, StepResult
+from bridge.commands import Note, Person, Plan, Refusal, StepResult, Trait
 from bridge.devices.describe import describe
 from bridge.devices.reports import Answer
 from bridge.engine.gate import Action
@@ -120,7 +120,9 @@ class Execution:
         return id(action) in self._results
 
     def _outlasts_a_stop(self, action: Action) -> bool:
-        return action.switches_off
+        """Protection does. But nobody's earlier message may drive a bolt after a stop."""
+        travels = action.device and not action.device.has(Trait.ON_OFF)
+        return action.switches_off and not (travels and self._ticket.sender)
 
     def _end(self, action: Action, result: StepResult) -> None:
         self._results[id(action)] = result

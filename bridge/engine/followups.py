@@ -3,11 +3,11 @@
 import asyncio
 from collections.abc import Callable
 
-from bridge.boards import Fleet
 from bridge.commands import Note, Notice
 from bridge.config import Device
 from bridge.devices.describe import describe
 from bridge.devices.reports import Answer
+from bridge.engine.devices import Devices
 
 _RETRY = 1
 
@@ -15,7 +15,7 @@ _RETRY = 1
 class FollowUps:
     """The board is asked, since a short outage passes with no event, and so does an idle pin."""
 
-    def __init__(self, fleet: Fleet, tell: Callable[[Notice], None]) -> None:
+    def __init__(self, fleet: Devices, tell: Callable[[Notice], None]) -> None:
         self._fleet = fleet
         self._tell = tell
         self._asking: dict[str, asyncio.Task[None]] = {}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from bridge.commands import (
     GROUP,
-    SCHEDULE,
+    TIMING,
     Catalog,
     Command,
     DeviceState,
@@ -26,11 +26,14 @@ from bridge.commands import (
     parse_typed,
     suggest,
 )
+from bridge.commands.notes import some
 from bridge.commands.plan import STOP
 from bridge.config import Config, Device
+from bridge.devices import Control
 from bridge.engine.targets import Missing, Targets
 
 _AIM = {"device", "pin", "board", *GROUP}
+_OPENING = {Control.ON: Control.OPEN, Control.OFF: Control.CLOSE}
 
 
 @dataclass(frozen=True)
@@ -62,8 +65,7 @@ class Action:
 
     @property
     def schedule(self) -> tuple[Value | None, ...]:
-        args = self.step.args
-        return tuple(args.get(name) for name in SCHEDULE if name != "date" or name in args)
+        return self.step.schedule
 
 
 @dataclass(frozen=True)
@@ -130,7 +132,7 @@ class Gate:
             return [
                 action
                 for raw in steps
-                for step in self._unfold(self._catalog.read(raw.command, raw.args))
+                for step in self._unfold(self._read(raw))
                 for action in self._actions(step, [])
             ]
         except Missing as gap:
@@ -157,7 +159,7 @@ class Gate:
         question: Question | None = None
         for index, raw in enumerate(plan.steps):
             try:
-                read = self._catalog.read(raw.command, raw.args)
+                read = self._read(raw)
                 for step in self._unfold(read):
                     batch = self._actions(step, notes)
                     if step is read and not batch[0].device:
@@ -175,6 +177,7 @@ class Gate:
         if question:
             raise question
         self._check_outcome(actions)
+        notes += self._not_included(plan, actions)
         confirmations = self._confirmations(plan, list(_with_inner(actions)), person)
         return Checked(tuple(batches), confirmations, tuple(notes))
 
@@ -183,6 +186,10 @@ class Gate:
             raise Refusal(Note("command_not_allowed", command=command.name))
         if device and command.effect != "reads" and not self._config.permits(person, device.allow):
             raise Refusal(Note("device_not_allowed", device=device.name))
+
+    def _read(self, raw: Step) -> Step:
+        read = self._catalog.read(raw.command, raw.args)
+        return replace(read, scene=raw.scene, guard=raw.guard) if raw.scene or raw.guard else read
 
     def _unfold(self, step: Step) -> Iterator[Step]:
         """A scene is its steps, each with the scene's timing. Anything else is itself."""
@@ -217,21 +224,54 @@ class Gate:
         self._check_complete(command, step.args, devices)
         if not devices:
             return (Action(step, command),)
+        if command.effect == "reads" and "only" in step.args:  # one answer for the whole group
+            members = tuple(Action(step, command, device) for device in devices)
+            return (Action(step, command, inner=members),)
         actions: list[Action] = []
         unable: dict[str, Refusal] = {}
         for device in devices:
             try:
-                actions.append(self._aim(command, step, device))
+                its_step = step if device.takes(command) else self._translated(step, device)
+                actions.append(self._aim(self._catalog[its_step.command], its_step, device))
             except Refusal as refusal:
                 unable[device.name] = refusal
         if not actions:
             raise next(iter(unable.values()))
         if unable:
-            notes.append(Note("left_out", devices=tuple(unable)[:25]))
+            notes.append(Note("left_out", devices=some(tuple(unable))))
         for action in actions:
             self._check_limit(action)
         first, *others = actions
         return (first, *(replace(other, step=replace(other.step, beside=True)) for other in others))
+
+    def _translated(self, step: Step, device: Device) -> Step:
+        """For a member of a class that is of another kind: a light on a relay, a servo's valve."""
+        kind = self._config.declared.kinds[self._catalog[step.command].kind or ""]
+        own = {k: v for k, v in step.args.items() if k not in _AIM and k not in TIMING}
+        for control, found in kind.controls.items():
+            command, param = found if isinstance(found, tuple) else (found, None)
+            if command.name != step.command or own.keys() - {param}:
+                continue
+            same = device.step_for(control, own.get(param or ""))
+            if control in _OPENING and device.device_class.open_positions:
+                same = same or device.step_for(_OPENING[control])
+            if same:
+                timing = {name: step.args[name] for name in TIMING if name in step.args}
+                read = self._catalog.read(same.command, {**same.args, **timing})
+                return replace(step, command=read.command, args=read.args)
+        raise Refusal(Note("board_cannot", device=device.name))
+
+    def _not_included(self, plan: Plan, actions: list[Action]) -> list[Note]:
+        """`led off kind=led` reads as "all the lights", though one of those is on a relay."""
+        others = [
+            device.name
+            for step in plan.steps
+            if any(step.args.get(name) for name in GROUP)
+            for device in self._targets.look_alikes(self._catalog[step.command], step.args)
+        ]
+        touched = {action.device.name for action in actions if action.device} if others else ()
+        missed = [name for name in dict.fromkeys(others) if name not in touched]
+        return [Note("not_included", devices=some(missed))] if missed else []
 
     def _check_complete(
         self, command: Command, args: Mapping[str, Value], devices: list[Device]
@@ -264,13 +304,14 @@ class Gate:
             return Action(replace(step, args=args), command, device)
         move = device.move_for(command, args)
         if isinstance(duration := args.get("for"), int | float):
-            if device.is_switch_off(move):
+            if move.op == "set" and device.is_switch_off(move):
                 raise Refusal(Note("takes_no_for", command=f"{command.name} 0"))
             move = move.given(duration=duration)
         return Action(replace(step, args=args), command, device, move)
 
     def _check_limit(self, action: Action) -> None:
-        device, duration = action.device, action.move and action.move.duration
+        device, move = action.device, action.move
+        duration = move.duration if move and move.op != "off" else None
         if device and device.max_on and duration and duration > device.max_on:
             raise Refusal(
                 Note("over_max_on", device=device.name, limit=device.max_on, asked=duration)
@@ -283,7 +324,7 @@ class Gate:
         for action in actions:
             played = futures.setdefault(action.schedule, {})
             if action.stops:
-                played.update(dict.fromkeys(self._config.targets, False))
+                played |= {d.name: False for d in self._config.targets.values() if not spared(d)}
             if not (action.device and action.move) or not action.device.has(Trait.ON_OFF):
                 continue
             name = action.device.name
@@ -319,6 +360,10 @@ class Gate:
         return tuple(dict.fromkeys(reasons))
 
 
+def spared(device: Device) -> bool:
+    return getattr(device, "on_stop", "off") == "keep"
+
+
 def _with_inner(actions: Iterable[Action]) -> Iterator[Action]:
     for action in actions:
         yield action
@@ -339,4 +384,4 @@ def _leaves_on(device: Device, move: Move, was_on: bool) -> bool:
         return not was_on
     if move.op == "adjust":
         return was_on or move.args["by"] > 0
-    return not device.is_switch_off(move)
+    return not device.is_switch_off(move.given(duration=None))

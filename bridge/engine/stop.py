@@ -3,25 +3,30 @@
 import asyncio
 import itertools
 import math
-from collections.abc import Awaitable, Callable, Hashable, Mapping
+from collections.abc import Awaitable, Hashable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 from weakref import WeakSet
 
-from bridge.boards import Fleet
-from bridge.commands import Catalog, Note, Person, StepResult
+from bridge.commands import Note, Person, StepResult
+from bridge.commands.notes import some
 from bridge.commands.plan import STOP
 from bridge.config import BUILTIN
 from bridge.devices.reports import Answer
-from bridge.engine.scheduler import Scheduler
+from bridge.engine.devices import Devices
+from bridge.engine.gate import spared
+from bridge.engine.scheduler import adapted
 from bridge.engine.signal import Signal
 from bridge.engine.ticket import Ticket
 from bridge.store import Database, StoreError
 
+if TYPE_CHECKING:
+    from bridge.engine.engine import Engine
+
 CLOCK_SLACK = 2
 """How far a message's age may be out, in seconds."""
 _STORE_AGAIN = 1
-_NAMED = 25
 _UNKNOWN_STOPPER = Person("rule", "stop", "stop")
 
 
@@ -39,6 +44,13 @@ class StopRecord:
     async def generation(self) -> int:
         unsaved = (int(file.suffix[1:]) for file in self._markers())
         return max([await self._database.setting(self._key), *unsaved])
+
+    async def resumed(self) -> bool:
+        """Whether `resume` has followed that stop."""
+        return await self._database.setting(f"{self._key}_resumed") == await self.generation() + 1
+
+    async def save_resumed(self, generation: int) -> None:
+        await self._database.set_setting(f"{self._key}_resumed", generation + 1)  # 0 is "never"
 
     @property
     def unsaved(self) -> bool:
@@ -62,19 +74,12 @@ class StopRecord:
 
 
 class EmergencyStop:
-    def __init__(
-        self,
-        catalog: Catalog,
-        fleet: Fleet,
-        record: StopRecord,
-        scheduler: Callable[[], Scheduler | None],
-    ) -> None:
+    def __init__(self, engine: "Engine", fleet: Devices, record: StopRecord) -> None:
         self.pulled: Signal[[]] = Signal()
         self.count = 0
-        self._catalog = catalog
+        self._engine = engine
         self._fleet = fleet
         self._record = record
-        self._scheduler = scheduler
         self._pulled_at = -math.inf
         self._numbers = itertools.count()
         self._tickets: WeakSet[Ticket] = WeakSet()
@@ -107,18 +112,31 @@ class EmergencyStop:
         self._pulled_at = asyncio.get_running_loop().time()
         for ticket in self._tickets:
             ticket.void = True
-        scheduler = self._scheduler()
+        scheduler = adapted(self._engine.scheduler)
         halted = scheduler.halt(person) if scheduler else None
         self.pulled.send()
         return asyncio.ensure_future(self._report(sent, halted))
 
     async def resume(self, person: Person) -> tuple[Note, ...]:
-        return ()
+        """Start again the thermostats and `on_boot: on` devices that a stop switched off."""
+        config = self._engine.config
+        resuming = [d for d in config.devices.values() if getattr(d, "resumes", False)]
+        if not resuming:
+            return ()
+        if barred := [d.name for d in resuming if not config.permits(person, d.allow)]:
+            return (Note("device_not_allowed", device=barred[0]),)
+        held, generation = self._held(), self._fleet.generation
+        answers = await self._fleet.resume()
+        with suppress(StoreError):  # then only a board that is away until after a restart misses it
+            await self._record.save_resumed(generation)
+        unheard = (answers[board] for board in dict.fromkeys(d.board for d in resuming))
+        notes = [Note("resuming", devices=some(held))] if held else []
+        return (*notes, *(answer.note for answer in unheard if answer.note))
 
     async def finish_unsaved(self) -> None:
         """At start-up: jobs and rules may never have heard of a stop that met a full disk."""
         if self._record.unsaved:
-            scheduler = self._scheduler()
+            scheduler = adapted(self._engine.scheduler)
             await self._store(scheduler.halt(_UNKNOWN_STOPPER) if scheduler else None)
 
     def close(self) -> None:
@@ -129,14 +147,23 @@ class EmergencyStop:
         self, sent: Awaitable[Mapping[str, Answer]], halted: Awaitable[tuple[Note, ...]] | None
     ) -> StepResult:
         answers, notes = await asyncio.gather(sent, self._store(halted))
-        if any(c.effect == "changes" and BUILTIN.get(c.name) is None for c in self._catalog):
+        if any(c.effect == "changes" and BUILTIN.get(c.name) is None for c in self._engine.catalog):
             notes.insert(0, Note("stop_misses_plugins"))
-        silent = tuple(board for board, answer in answers.items() if answer.status != "done")
-        if len(silent) > _NAMED:
-            silent = (*silent[:_NAMED], f"+{len(silent) - _NAMED}")
-        if silent:
-            return StepResult(STOP, "unknown", (Note("stop_unanswered", boards=silent), *notes))
-        return StepResult(STOP, "done", (Note("stopped"), *notes))
+        if held := self._held():
+            notes.insert(0, Note("stop_until_resume", devices=some(held)))
+        doubts = _doubts(answers)
+        kept = [d.name for d in self._engine.config.devices.values() if spared(d)]
+        said = [Note("stop_spared", devices=some(kept))] if kept else []
+        if not doubts:
+            said.append(Note("stopped_others") if kept else Note("stopped"))
+        elif any(answer.status == "done" for answer in answers.values()):
+            doubts.append(Note("stop_unconfirmed"))
+        return StepResult(STOP, "unknown" if doubts else "done", (*doubts, *said, *notes))
+
+    def _held(self) -> list[str]:
+        """The devices that wait for `resume`."""
+        states = ((name, self._fleet.state(name)) for name in self._engine.config.devices)
+        return [name for name, state in states if state and state.values.get("stopped")]
 
     async def _store(self, halted: Awaitable[tuple[Note, ...]] | None) -> list[Note]:
         saved = self._record.save(self._fleet.generation)
@@ -159,7 +186,20 @@ class EmergencyStop:
             await asyncio.sleep(_STORE_AGAIN)
             with suppress(StoreError):
                 await self._record.save(self._fleet.generation)
-                if scheduler := self._scheduler():
+                if scheduler := adapted(self._engine.scheduler):
                     await scheduler.flush()
                 self._record.unmark()
                 return
+
+
+def _doubts(answers: Mapping[str, Answer]) -> list[Note]:
+    """The boards that were only silent share one note. Any other trouble has its own."""
+    silent, troubles = [], []
+    for board, answer in answers.items():
+        if answer.status == "done":
+            continue
+        if answer.note is None or answer.note.code == "board_stop_unheard":
+            silent.append(board)
+        else:
+            troubles.append(answer.note)
+    return [*troubles, *([Note("stop_unanswered", boards=some(silent))] if silent else [])]

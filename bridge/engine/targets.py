@@ -3,7 +3,18 @@
 from collections.abc import Iterable, Mapping
 from functools import partial
 
-from bridge.commands import GROUP, Command, Note, Plan, Question, Refusal, Value, fold, suggest
+from bridge.commands import (
+    GROUP,
+    Command,
+    Note,
+    Plan,
+    Question,
+    Refusal,
+    Trait,
+    Value,
+    fold,
+    suggest,
+)
 from bridge.commands.arguments import Choice
 from bridge.config import Config, Device
 from bridge.devices import CLASSES
@@ -70,7 +81,11 @@ class Targets:
         group = any(args.get(name) for name in GROUP)
         if not (group or board or command.params["device"].required):
             return []
-        found = [device for device in select() if device.name not in excepted]
+        # A class takes in its members of other kinds too, unless a kind is named as well.
+        members = select(kind=None) if its_class and "kind" not in args else select()
+        found = [device for device in members if device.name not in excepted]
+        if command.kind:
+            found = [d for d in found if d.has(Trait.READS) == (command.effect == "reads")]
         if command.effect == "reads" and "measure" in args:
             measure = fold(str(args["measure"]))
             found = [d for d in found if measure in map(fold, d.measures)] or found
@@ -83,6 +98,23 @@ class Targets:
         if len(choices) == 1:
             raise Missing("device", Note("this_device", device=choices[0]), choices)
         raise Missing("device", Note("which_device", choices=choices[:25]), choices)
+
+    def look_alikes(self, command: Command, args: Mapping[str, Value]) -> list[Device]:
+        """The devices that a person would count among a group, and that its kind leaves out."""
+        if (
+            command.effect != "moves"
+            or not command.kind
+            or args.keys() & {"device", "pin", "class"}
+        ):
+            return []
+        usual = self._config.declared.kinds[command.kind].classes[0]
+        if not usual:
+            return []
+        room = self._room(str(args["room"])) if "room" in args else None
+        board = self._board(str(args["board"])) if "board" in args else None
+        excepted = self._excepted(args.get("except", ()))
+        alike = self._config.select(device_class=usual, room=room, board=board)
+        return [d for d in alike if d.kind != command.kind and d.name not in excepted]
 
     def _one(self, command: Command, args: Mapping[str, Value], board: str | None) -> Device:
         if "device" not in args:

@@ -61,7 +61,7 @@ async def test_the_only_buzzer_is_asked_about_and_then_sounds(bridge):
 async def test_a_name_in_another_encoding_is_not_stored_as_garbage(bridge):
     garbled = "addbrand 日本電信電話".encode("cp932").decode(errors="replace")
     assert "UTF-8" in (await bridge.chat.say(ME, garbled)).body
-    assert await bridge.engine.brands.all() == []
+    assert "no brands" in (await bridge.chat.say(ME, "listbrands")).body
 
 
 async def test_speech_that_was_half_heard_is_answered_in_its_language(bridge):

@@ -1,19 +1,19 @@
 """What every set-up can do: status, stop and help."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from bridge.commands.arguments import AnyDevice, Text
 from bridge.commands.declare import command
 
 
 @command(ja="機器の状態を見る", effect="reads")
-def status(device: AnyDevice | None = None) -> None:
+def status(device: AnyDevice | None = None, only: Literal["on", "off"] | None = None) -> None:
     """Show one device, or all of them"""
 
 
 @command(ja="すべてを止める（緊急停止）", hint="emergency: everything off")
 def stop() -> None:
-    """Switch everything off, cancel one-off jobs, and pause rules and repeating jobs"""
+    """Switch everything off, and hold the jobs and rules that would switch anything on"""
 
 
 @command("help", ja="使い方を見る", effect="reads")

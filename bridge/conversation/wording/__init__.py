@@ -1,7 +1,8 @@
 """Notes and results as sentences. The TOML files beside this one hold them, in each language.
 
 A fact is put in as it is, unless it has a format: `{x:duration}`, `{x:time}`, `{x:device}`,
-`{x:room}`, `{x:step}`, or `{x:word}` for one of our own terms that `terms.toml` may translate.
+`{x:room}`, `{x:step}` (as it is typed), `{x:plain}` (a step as it is said), or `{x:word}` for one
+of our own terms that `terms.toml` may translate.
 """
 
 import tomllib
@@ -25,6 +26,7 @@ from bridge.commands import (
 from bridge.commands.durations import format_duration, split_duration
 from bridge.commands.sentences import DECLARED
 from bridge.config import Config
+from bridge.conversation.wording.plain import Plain
 
 _MARKS = {"done": "✓", "refused": "✗", "unknown": "?", "scheduled": "◷", "skipped": "–", None: "•"}
 _COMMAS = {"en": ", ", "ja": "、"}
@@ -56,13 +58,19 @@ def _name_in(language: Language, name: str, aliases: Iterable[str]) -> str:
 
 class Wording:
     def __init__(self, catalog: Catalog, config: Config) -> None:
+        self.reconfigure(catalog, config)
+
+    def reconfigure(self, catalog: Catalog, config: Config) -> None:
         self._catalog = catalog
         self._config = config
 
     def note(self, note: Note, language: Language) -> str:
-        parts = Formatter().parse(sentences(note.code)[language])
+        return self.sentence(note.code, language, **note.facts)
+
+    def sentence(self, code: str, language: Language, /, **facts: Any) -> str:
+        parts = Formatter().parse(sentences(code)[language])
         return "".join(
-            text + (self._fact(note.facts[name], style or "", language) if name else "")
+            text + (self._fact(facts[name], style or "", language) if name else "")
             for text, name, style, _ in parts
         )
 
@@ -75,8 +83,15 @@ class Wording:
         if result.outcome == "refused" and not result.steps:
             lines[0] = f"{_MARKS['refused']} {lines[0]}"
         if result.outcome == "confirm":
-            lines.append(self.note(Note("yes_or_no"), language))
+            question = self.headline(result, language)
+            lines.append(self.note(Note("yes_or_no", question=question), language))
         return "\n".join(lines)
+
+    def headline(self, result: Result, language: Language) -> str:
+        """What a confirmation asks, such as "Unlock the door?"."""
+        if result.outcome != "confirm":
+            return ""
+        return Plain(self, self._config, language).question([ran.step for ran in result.steps])
 
     def device(self, name: str, language: Language) -> str:
         device = self._config.targets.get(name)
@@ -117,6 +132,8 @@ class Wording:
                 return self._time(fact, language)
             case "device":
                 return self.device(fact, language)
+            case "plain":
+                return Plain(self, self._config, language).step(fact)
             case "room":
                 return self.room(fact, language)
             case "step":
