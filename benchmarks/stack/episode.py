@@ -120,8 +120,10 @@ class Episode:
         self._process = process = Process(self._host, self._config, self._wires)
 
         def listen(bridge: Bridge) -> None:
-            bridge.engine.results.connect(lambda *ran: process.alive and self._on_result(*ran))
-            bridge.engine.notices.connect(lambda notice: process.alive and self._on_notice(notice))
+            bridge.engine.results.connect(
+                lambda *ran: self._on_result(*ran) if process.alive else None
+            )
+            bridge.engine.notices.connect(self._on_notice)
 
         await process.start(listen)
 

@@ -37,7 +37,9 @@ class Loop(VirtualLoop):
             task.add_done_callback(process.tasks.discard)
         return task
 
-    def run_in_executor(self, executor: Any, func: Any, *args: Any) -> asyncio.Future[Any]:
+    def run_in_executor(  # type: ignore[override]
+        self, executor: Any, func: Any, *args: Any
+    ) -> asyncio.Future[Any]:
         process = _PROCESS.get()
         assert process
         return process.work_off(lambda: func(*args))

@@ -40,7 +40,12 @@ class TypedLine:
     def too_wordy(self) -> bool:
         """Whether it has more bare words than the command has places for."""
         bare = sum(not word["key"] for word in _WORD.finditer(self.rest))
-        return bare > len(self.command.own_params)
+        return bare > len(self._places)
+
+    @property
+    def _places(self) -> list[Param]:
+        """The parameters that a bare word may fill."""
+        return [p for p in self.command.own_params if not getattr(p.type, "by_name", False)]
 
     def read(self) -> Step:
         try:
@@ -65,10 +70,10 @@ class TypedLine:
                 raise Refusal(Note("argument_twice", name=key[:40]))
             else:
                 named[key] = self._value(word, self.command.params.get(key))
-        places = [param for param in self.command.own_params if param.name not in named]
+        places = [param for param in self._places if param.name not in named]
         if (
             self.command.target
-            and named.keys() & {"pin", "kind", "room"}
+            and named.keys() & {"pin", "kind", "class", "room"}
             and len(bare) < len(places)
         ):
             places = [param for param in places if param.name != "device"]  # `led set pin=5 40`

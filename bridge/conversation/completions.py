@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 
-from bridge.commands import Param, fold
+from bridge.commands import Param, Trait, fold
 from bridge.commands.arguments import Text
+from bridge.commands.builtin.automation import ALL
 from bridge.config import Config
 from bridge.store import Brands
 
@@ -24,6 +25,9 @@ async def _values(
         if param.name == "alias":
             return {alias: () for brand in await brands.all() for alias in brand.aliases}
         return {brand.name: brand.aliases for brand in await brands.all()}
+    if isinstance(param.type, Text) and param.type.names == "job":
+        devices = {d.name: d.aliases for d in config.select(trait=Trait.OUTPUT)}
+        return {ALL: (), **devices, **{s.name: s.aliases for s in config.scenes.values()}}
     aimed = config.device_names.get(fold(str(args.get("device", ""))))
     device = config.devices[aimed] if aimed and param.of_device else None
     values: dict[str, tuple[str, ...]] = {}

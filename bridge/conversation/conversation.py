@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import math
 from collections.abc import AsyncIterator, Awaitable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
@@ -17,6 +18,7 @@ from bridge.commands import (
     Question,
     Refusal,
     Result,
+    Trait,
     Value,
     language_of,
 )
@@ -33,7 +35,7 @@ from bridge.conversation.reply import Prompt, Reply
 from bridge.conversation.turns import Turn, Turns
 from bridge.conversation.urgent import UrgentReader, stop_offer
 from bridge.conversation.wording import Wording
-from bridge.engine import CLOCK_SLACK, Engine, Ticket, describe_fully
+from bridge.engine import CLOCK_SLACK, Action, Engine, Ticket, describe_fully
 from bridge.routers import Context
 from bridge.routers.stop import find_stop
 from bridge.store import Brands
@@ -85,6 +87,8 @@ class Conversation:
         self._turns = Turns()
         self._subjects = Subjects()
         self._now = asyncio.get_running_loop().time
+        self._started_at: dict[str, float] = {}
+        engine.moving.connect(self._on_move)
         serve_brands(engine, self._brands)
         self.reconfigure(interpreter)
 
@@ -375,14 +379,22 @@ class Conversation:
             return self._ask(exchange, plan, None, result)
         return result
 
+    def _on_move(self, action: Action, person: Person) -> None:
+        if action.device and not action.switches_off:
+            self._started_at[action.device.name] = self._now()
+
     def _too_late(self, exchange: _Exchange, plan: Plan) -> Note | None:
         limit, came_in_time = FRESH_FOR, exchange.age <= FRESH_FOR
         if came_in_time and plan.router in self._interpreter.models:
             limit = max(limit, round(self.config.router.timeout) + 5)
         if self._now() - exchange.sent_at <= limit:
             return None
-        if came_in_time and self._urgent.is_switch_off(plan):
-            return None
+        if self._urgent.is_switch_off(plan):
+            # An off is not lost by being late. But it undoes nothing newer, and drives no bolt.
+            devices = [a.device for a in self._engine.gate.actions(plan.steps) if a.device]
+            newer = any(self._started_at.get(d.name, -math.inf) > exchange.sent_at for d in devices)
+            if came_in_time or (not newer and all(d.has(Trait.ON_OFF) for d in devices)):
+                return None
         return Note("too_late", limit=limit)
 
     def _ask(

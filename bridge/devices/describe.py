@@ -2,6 +2,7 @@
 
 from bridge.commands import DeviceState, Note, Trait
 from bridge.commands.readings import format_reading
+from bridge.devices.describe_control import with_control
 from bridge.devices.device import Device
 
 
@@ -10,13 +11,14 @@ def describe(device: Device, state: DeviceState | None, measure: str | None = No
         return Note("state_unknown", device=device.name)
     if state.failed:
         return Note("state_failed", device=device.name)
+    if device.has(Trait.OUTPUT):
+        own = (device.declared_kind.describe or describe_switched)(device, state)
+        return with_control(device, state, own)
     if device.declared_kind.describe:
         return device.declared_kind.describe(device, state)
     if device.has(Trait.BINARY):
         return _on_or_off(device, any(state.readings.values()))
-    if device.has(Trait.READS):
-        return _readings(device, state, measure)
-    return describe_switched(device, state)
+    return _readings(device, state, measure)
 
 
 def describe_switched(device: Device, state: DeviceState) -> Note:

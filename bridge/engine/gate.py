@@ -20,16 +20,15 @@ from bridge.commands import (
     Result,
     Step,
     StepResult,
-    Trait,
     Value,
     fold,
-    parse_typed,
-    suggest,
 )
 from bridge.commands.notes import some
 from bridge.commands.plan import STOP
 from bridge.config import Config, Device
 from bridge.devices import Control
+from bridge.engine import scenes, timing
+from bridge.engine.interlocks import check_interlocks
 from bridge.engine.targets import Missing, Targets
 
 _AIM = {"device", "pin", "board", *GROUP}
@@ -49,7 +48,7 @@ class Action:
     confirmed: bool = False
     """Somebody said yes to the plan that it is in."""
     inner: tuple["Action", ...] = ()
-    """What it will do later, as a scene with waits does. That is permitted and confirmed now."""
+    """What it stands for: a new rule's commands, or the devices that a `status` counts."""
 
     @property
     def stops(self) -> bool:
@@ -132,7 +131,7 @@ class Gate:
             return [
                 action
                 for raw in steps
-                for step in self._unfold(self._read(raw))
+                for step in scenes.unfold(self._read(raw), self._catalog, self._config)
                 for action in self._actions(step, [])
             ]
         except Missing as gap:
@@ -160,7 +159,7 @@ class Gate:
         for index, raw in enumerate(plan.steps):
             try:
                 read = self._read(raw)
-                for step in self._unfold(read):
+                for step in scenes.unfold(read, self._catalog, self._config):
                     batch = self._actions(step, notes)
                     if step is read and not batch[0].device:
                         batch = (replace(batch[0], index=index),)
@@ -176,9 +175,10 @@ class Gate:
             self.check_permission(action.command, action.device, person)
         if question:
             raise question
-        self._check_outcome(actions)
+        timing.check_times(actions, self._config, self.now())
+        check_interlocks(actions, self._config, self._state)
         notes += self._not_included(plan, actions)
-        confirmations = self._confirmations(plan, list(_with_inner(actions)), person)
+        confirmations = self._confirmations(plan, actions, person)
         return Checked(tuple(batches), confirmations, tuple(notes))
 
     def check_permission(self, command: Command, device: Device | None, person: Person) -> None:
@@ -191,39 +191,15 @@ class Gate:
         read = self._catalog.read(raw.command, raw.args)
         return replace(read, scene=raw.scene, guard=raw.guard) if raw.scene or raw.guard else read
 
-    def _unfold(self, step: Step) -> Iterator[Step]:
-        """A scene is its steps, each with the scene's timing. Anything else is itself."""
-        if "every" in step.args and "at" not in step.args:
-            raise Missing("at", Note("what_time"))
-        if step.command != "scene run":
-            yield step
-            return
-        scenes = self._config.scenes
-        if not scenes:
-            raise Refusal(Note("no_scenes"))
-        if "scene" not in step.args:
-            raise Missing("scene", Note("which_scene", choices=tuple(scenes)[:25]), tuple(scenes))
-        said = str(step.args["scene"])
-        name = self._config.scene_names.get(fold(said))
-        if name is None:
-            raise Refusal(Note("unknown_scene", name=said), *suggest(said, scenes))
-        timing = step.without("scene").args
-        for line in scenes[name].run:
-            inner = parse_typed(self._catalog, line)
-            if inner.command == "scene run":
-                raise Refusal(Note("scene_in_scene"))
-            if timing and inner.scheduled:
-                raise Refusal(Note("scene_has_timing", scene=name))
-            if timing and not self._catalog[inner.command].takes_schedule:
-                raise Refusal(Note("scene_takes_no_timing", scene=name, command=inner.command))
-            yield from self._unfold(self._catalog.read(inner.command, inner.given(timing).args))
-
     def _actions(self, step: Step, notes: list[Note]) -> tuple[Action, ...]:
         command = self._catalog[step.command]
         devices = self._targets.select(command, step.args) if command.target else []
         self._check_complete(command, step.args, devices)
         if not devices:
-            return (Action(step, command),)
+            inner = self.actions(scenes.inner_steps(step, self._catalog))
+            scenes.check_unattended(inner)
+            timing.check_times(inner, self._config, self.now())
+            return (Action(step, command, inner=tuple(inner)),)
         if command.effect == "reads" and "only" in step.args:  # one answer for the whole group
             members = tuple(Action(step, command, device) for device in devices)
             return (Action(step, command, inner=members),)
@@ -256,8 +232,8 @@ class Gate:
             if control in _OPENING and device.device_class.open_positions:
                 same = same or device.step_for(_OPENING[control])
             if same:
-                timing = {name: step.args[name] for name in TIMING if name in step.args}
-                read = self._catalog.read(same.command, {**same.args, **timing})
+                when = {name: step.args[name] for name in TIMING if name in step.args}
+                read = self._catalog.read(same.command, {**same.args, **when})
                 return replace(step, command=read.command, args=read.args)
         raise Refusal(Note("board_cannot", device=device.name))
 
@@ -302,11 +278,8 @@ class Gate:
                 args[param.name] = _one_of(device, param.name, args[param.name], known)
         if command.effect != "moves":
             return Action(replace(step, args=args), command, device)
-        move = device.move_for(command, args)
-        if isinstance(duration := args.get("for"), int | float):
-            if move.op == "set" and device.is_switch_off(move):
-                raise Refusal(Note("takes_no_for", command=f"{command.name} 0"))
-            move = move.given(duration=duration)
+        length = timing.run_length(step, self._config, self.now()) if command.takes_for else None
+        move = device.move_for(command, args if length is None else args | {"for": length})
         return Action(replace(step, args=args), command, device, move)
 
     def _check_limit(self, action: Action) -> None:
@@ -317,35 +290,6 @@ class Gate:
                 Note("over_max_on", device=device.name, limit=device.max_on, asked=duration)
             )
 
-    def _check_outcome(self, actions: list[Action]) -> None:
-        """Play the plan through. Later steps are checked among themselves, and when they run."""
-        futures: dict[object, dict[str, bool]] = {}
-        rested: set[tuple[object, str]] = set()
-        for action in actions:
-            played = futures.setdefault(action.schedule, {})
-            if action.stops:
-                played |= {d.name: False for d in self._config.targets.values() if not spared(d)}
-            if not (action.device and action.move) or not action.device.has(Trait.ON_OFF):
-                continue
-            name = action.device.name
-            was_on = self._is_on(name, played, action)
-            played[name] = _leaves_on(action.device, action.move, was_on)
-            if was_on and not played[name]:
-                rested.add((action.schedule, name))
-            if not played[name]:
-                continue
-            if action.device.min_off and (action.schedule, name) in rested:
-                raise Refusal(Note("needs_rest", device=name, rest=action.device.min_off))
-            for other in sorted(self._config.interlocks[name]):
-                if self._is_on(other, played, action):
-                    raise Refusal(Note("interlocked", device=name, other=other))
-
-    def _is_on(self, name: str, played: Mapping[str, bool], action: Action) -> bool:
-        if name in played or action.step.scheduled:
-            return played.get(name, False)
-        state = self._state(name)
-        return bool(state and state.on)
-
     def _confirmations(self, plan: Plan, actions: list[Action], person: Person) -> tuple[Note, ...]:
         changing = [action for action in actions if action.command.effect != "reads"]
         reasons = list(plan.doubts if changing else ())
@@ -354,14 +298,13 @@ class Gate:
             if confirm is True or (confirm and plan.router != "exact"):
                 reasons.append(Note("confirm_command", command=action.command.name))
         for action in changing:
+            if not all(inner.reads for inner in action.inner):
+                steps = tuple(inner.step for inner in action.inner)
+                reasons.append(Note("confirm_rule", when=action.step.args.get("when"), steps=steps))
             cut_out = person.source == "rule" and action.switches_off
             if action.device and action.device.confirm and not cut_out:
                 reasons.append(Note("confirm_device", device=action.device.name))
         return tuple(dict.fromkeys(reasons))
-
-
-def spared(device: Device) -> bool:
-    return getattr(device, "on_stop", "off") == "keep"
 
 
 def _with_inner(actions: Iterable[Action]) -> Iterator[Action]:
@@ -377,11 +320,3 @@ def _one_of(device: Device, name: str, said: Value, known: tuple[str, ...]) -> s
     if not known:
         raise Refusal(Note("has_none", device=device.name, name=name))
     raise Refusal(Note("not_a_choice", name=name, value=str(said)[:40], choices=known))
-
-
-def _leaves_on(device: Device, move: Move, was_on: bool) -> bool:
-    if move.op == "toggle":
-        return not was_on
-    if move.op == "adjust":
-        return was_on or move.args["by"] > 0
-    return not device.is_switch_off(move.given(duration=None))

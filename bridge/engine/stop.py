@@ -15,7 +15,6 @@ from bridge.commands.plan import STOP
 from bridge.config import BUILTIN
 from bridge.devices.reports import Answer
 from bridge.engine.devices import Devices
-from bridge.engine.gate import spared
 from bridge.engine.scheduler import adapted
 from bridge.engine.signal import Signal
 from bridge.engine.ticket import Ticket
@@ -120,7 +119,7 @@ class EmergencyStop:
     async def resume(self, person: Person) -> tuple[Note, ...]:
         """Start again the thermostats and `on_boot: on` devices that a stop switched off."""
         config = self._engine.config
-        resuming = [d for d in config.devices.values() if getattr(d, "resumes", False)]
+        resuming = [d for d in config.devices.values() if d.resumes]
         if not resuming:
             return ()
         if barred := [d.name for d in resuming if not config.permits(person, d.allow)]:
@@ -152,7 +151,7 @@ class EmergencyStop:
         if held := self._held():
             notes.insert(0, Note("stop_until_resume", devices=some(held)))
         doubts = _doubts(answers)
-        kept = [d.name for d in self._engine.config.devices.values() if spared(d)]
+        kept = [d.name for d in self._engine.config.devices.values() if d.on_stop == "keep"]
         said = [Note("stop_spared", devices=some(kept))] if kept else []
         if not doubts:
             said.append(Note("stopped_others") if kept else Note("stopped"))

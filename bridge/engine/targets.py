@@ -89,6 +89,8 @@ class Targets:
         if command.effect == "reads" and "measure" in args:
             measure = fold(str(args["measure"]))
             found = [d for d in found if measure in map(fold, d.measures)] or found
+        if command.needs and not group:  # a group names those that it leaves out
+            found = [device for device in found if device.has(command.needs)] or found
         if not found:
             raise Refusal(Note("nothing_matches", command=command.name))
         # Reading the only sensor that can be meant is harmless. Moving the only relay is a guess.

@@ -90,7 +90,7 @@ class Plain:
         return action
 
     def _action(self, command: Command, device: Device, args: dict[str, Value], name: str) -> str:
-        """Takes out of `args` what the phrase says. Empty if the command is none of the controls."""
+        """Takes out of `args` what the phrase says. Empty if the command is no control."""
         for control, found in device.declared_kind.controls.items():
             its_command, param = found if isinstance(found, tuple) else (found, None)
             if its_command.name != command.name or control not in _PHRASES:
