@@ -1,9 +1,9 @@
 """Start-up and shut-down: joins the board's logic to its links, its clock and its watchdog."""
 
 import asyncio
+import io
 import json
 import sys
-import time
 
 from firmware import VERSION, protocol
 from firmware.board import Board
@@ -14,34 +14,53 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from firmware.loader import Loader
+
 IDENTITY_FILE = "identity.json"
 
 
-def main() -> None:
-    """What a real board's main.py calls."""
+def main(loader: "Loader | None" = None) -> None:
+    """What the loader calls. Without one, the firmware runs but cannot be updated."""
     hardware = Hardware()
     with hardware.open(IDENTITY_FILE, "r") as file:
-        program = run(json.load(file), hardware)
+        program = run(json.load(file), hardware, loader)
     try:
         asyncio.run(program)
-    except KeyboardInterrupt:
+    except BaseException as error:
         program.close()  # MicroPython abandons its tasks without unwinding them.
-        raise
-    except Exception as error:
-        program.close()
-        sys.print_exception(error)  # type: ignore[attr-defined]
-        time.sleep(3)  # Time for a Ctrl-C, so that a crash at every boot can still be flashed over.
-        hardware.module("machine").reset()
+        if loader or isinstance(error, KeyboardInterrupt):
+            raise
+        print(_traceback(error))
+    hardware.module("machine").reset()
 
 
-async def run(identity: "dict[str, Any]", hardware: Hardware) -> None:
-    """Be a board until cancelled. However it ends, the outputs are left idle."""
+async def run(
+    identity: "dict[str, Any]", hardware: Hardware, loader: "Loader | None" = None
+) -> None:
+    """Be a board until cancelled, or return to be restarted. The outputs are always left idle."""
     board = Board(identity, hardware)
     watchdog = Watchdog(identity["model"], hardware)
     tasks = []
+    journal, ending, crash = None, "", None
     try:
-        # The links load only now: until the pins are idle, every millisecond counts.
+        # The rest loads only now: until the pins are idle, every millisecond counts.
+        from firmware.journal import Journal
+
+        journal = Journal(hardware)
+        journal.start(bool(loader and loader.fell_back))
+        board.log = journal.add
+
         from firmware.links.serial import SerialLink
+        from firmware.upkeep import Restart, Upkeep
+        from firmware.upkeep_frames import PREFIX as UPKEEP
+
+        upkeep = Upkeep(identity, hardware, board, journal, loader)
+
+        def receive(frame: bytes) -> None:
+            if frame.startswith(UPKEEP):
+                upkeep.receive(frame)
+            elif not upkeep.restarting:
+                board.receive(frame)
 
         link: Any
         link = usb = SerialLink(identity, hardware)
@@ -49,19 +68,29 @@ async def run(identity: "dict[str, Any]", hardware: Hardware) -> None:
             from firmware.links.mqtt import MqttLink
 
             link = MqttLink(identity, hardware)
-            link.calm = board.calm
-            tasks.append(asyncio.create_task(link.run(board.receive)))
-        board.send = link.send
+            link.calm, link.log, upkeep.signal = board.calm, journal.add, link.signal
+            tasks.append(asyncio.create_task(link.run(receive)))
+        board.send = upkeep.send = link.send
 
         def from_usb(frame: bytes) -> None:
             if frame == protocol.WHO:
                 usb.send(_introduce(identity, hardware, None if link is usb else link.diagnosis()))
             elif link is usb:
-                board.receive(frame)
+                receive(frame)
 
         tasks.append(asyncio.create_task(usb.run(from_usb)))
         tasks.append(asyncio.create_task(keep_time(board, hardware, watchdog)))
-        await asyncio.gather(*tasks)
+        tasks.append(asyncio.create_task(upkeep.run()))
+        try:
+            await asyncio.gather(*tasks)
+        except Restart as restart:
+            ending = restart.args[0]
+    except (KeyboardInterrupt, GeneratorExit):
+        ending = "usb"
+        raise
+    except Exception as error:
+        ending, crash = "crash", error
+        raise
     finally:
         board.halt()
         watchdog.release()
@@ -70,15 +99,16 @@ async def run(identity: "dict[str, Any]", hardware: Hardware) -> None:
                 task.cancel()
             except RuntimeError:
                 pass  # MicroPython takes the task that Ctrl-C struck to be still running.
+        if journal and ending:
+            journal.end(ending, _traceback(crash) if crash else "")
 
 
 async def keep_time(board: Board, hardware: Hardware, watchdog: Watchdog) -> None:
     """The control loop: sleeps until the next thing is due."""
     board.announce()
     while True:
+        watchdog.feed()
         board.tick()
-        if board.connected:
-            watchdog.feed()
         await hardware.pause(max(0, board.due - hardware.now()))
 
 
@@ -91,3 +121,11 @@ def _introduce(identity: "dict[str, Any]", hardware: Hardware, diagnosis: "Any")
     if diagnosis is not None:
         answer["diagnosis"] = diagnosis
     return protocol.BOARD.seal(answer)
+
+
+def _traceback(error: BaseException) -> str:
+    if not hasattr(sys, "print_exception"):  # in the simulator
+        return repr(error)
+    text = io.StringIO()
+    sys.print_exception(error, text)
+    return text.getvalue()

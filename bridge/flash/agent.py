@@ -26,7 +26,7 @@ def survey() -> None:
     calm_watchdog(machine)
     os.chdir("/")
     for path in walk(""):
-        watched = path.startswith("firmware/") or path in ("main.py", "settings.json")
+        watched = path.startswith("pintalk/") or path in ("main.py", "settings.json")
         report(path=path, hash=digest(path) if watched or path == "identity.json" else "")
     try:
         with open("identity.json") as file:
@@ -77,6 +77,8 @@ def commit(files: "list[tuple[str, str]]", unwanted: "list[str]") -> None:
     if all(digest(STAGE + str(number)) == file[1] for number, file in enumerate(files)):
         for path in unwanted:
             os.remove(path)
+        for path in unwanted:
+            remove_empty_folders(path)
         for number, (path, _) in enumerate(files):
             make_folders(path)
             os.rename(STAGE + str(number), path)
@@ -101,6 +103,15 @@ def make_folders(path: str) -> None:
     for count in range(1, len(parts)):
         if parts[count - 1] not in os.listdir("/" + "/".join(parts[: count - 1])):
             os.mkdir("/".join(parts[:count]))
+
+
+def remove_empty_folders(path: str) -> None:
+    parts = path.split("/")
+    try:
+        for count in range(len(parts) - 1, 0, -1):
+            os.rmdir("/".join(parts[:count]))
+    except OSError:
+        pass
 
 
 def chunks(file: "Any") -> "Any":

@@ -1,22 +1,23 @@
 """The files that go onto one board."""
 
 import json
-import subprocess
-import tempfile
+import shutil
 from pathlib import Path
 
-import mpy_cross
-
+from bridge.boards import image
 from bridge.boards.provision import identity
-from bridge.boards.settings import board_settings, firmware_files
+from bridge.boards.settings import board_settings
 from bridge.config import Config, Secrets
 from bridge.flash.errors import FlashError
 from firmware.app import IDENTITY_FILE
+from firmware.loader import HOME, STATE_FILE
 from firmware.settings import SETTINGS_FILE
 
 MAIN_FILE = "main.py"
-MAIN = b"# Written by pintalk flash.\nfrom firmware.app import main\n\nmain()\n"
-"""Any other main.py is taken for someone's own program, so these bytes should stay as they are."""
+MAIN = b"# Written by pintalk flash.\nfrom pintalk.loader import main\n\nmain()\n"
+OUR_MAINS = (MAIN, b"# Written by pintalk flash.\nfrom firmware.app import main\n\nmain()\n")
+"""Any other main.py is taken for someone's own program. The second is what 0.1.0 wrote."""
+SLOT = HOME + "a/"
 
 _IGNORE_ALL = b"# Written by pintalk flash. These files may hold passwords.\n*\n"
 
@@ -29,15 +30,17 @@ def make_bundle(config: Config, board: str, secrets: Secrets) -> Bundle:
         IDENTITY_FILE: json.dumps(identity(config, board, secrets), ensure_ascii=False).encode(),
         SETTINGS_FILE: board_settings(config, board),
     }
-    with tempfile.TemporaryDirectory() as folder:
-        for name, source in firmware_files(config, board).items():
-            bundle[name.removesuffix(".py") + ".mpy"] = _compile(name, source, Path(folder))
-    return bundle | {MAIN_FILE: MAIN}
+    try:
+        bundle |= {SLOT + path: data for path, data in image.make_image(config, board).items()}
+        bundle.update([image.module(HOME + "loader.py", image.LOADER)])
+    except image.CompileError as error:
+        raise FlashError(str(error)) from error
+    return bundle | {STATE_FILE: b'{"slot": "a"}', MAIN_FILE: MAIN}
 
 
-def mpy_version(bundle: Bundle) -> int:
-    """The format that a board must read. Its sub-version matters only to native code."""
-    return bundle["firmware/app.mpy"][1]
+def mpy_version(bundle: Bundle) -> int | None:
+    """The format that a board must read, if any. Its sub-version matters only to native code."""
+    return next((data[1] for path, data in bundle.items() if path.endswith(".mpy")), None)
 
 
 def write_folder(bundle: Bundle, folder: Path) -> None:
@@ -46,8 +49,8 @@ def write_folder(bundle: Bundle, folder: Path) -> None:
     ours = ignore.is_file() and ignore.read_bytes() == _IGNORE_ALL
     if not ours and folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise FlashError(f"{folder} is in use. Give --output a new or empty folder.")
-    for stale in (folder / "firmware").rglob("*.mpy"):
-        stale.unlink()
+    for stale in (HOME, "firmware"):
+        shutil.rmtree(folder / stale, ignore_errors=True)
     write_private({ignore.name: _IGNORE_ALL} | bundle, folder)
 
 
@@ -59,14 +62,3 @@ def write_private(files: dict[str, bytes], folder: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch(mode=0o600)
         path.write_bytes(data)
-
-
-def _compile(name: str, source: Path, folder: Path) -> bytes:
-    # mpy-cross cannot open every Windows path, so it is given plain names in a folder of its own.
-    (folder / "in.py").write_bytes(source.read_bytes())
-    arguments = "-s", name, "-o", "out.mpy", "in.py"
-    compiler = mpy_cross.run(*arguments, cwd=folder, stderr=subprocess.PIPE, text=True)
-    complaint = compiler.communicate()[1]
-    if compiler.returncode:
-        raise FlashError(f"mpy-cross cannot compile {source}: {complaint.strip()}")
-    return (folder / "out.mpy").read_bytes()

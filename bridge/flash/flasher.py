@@ -24,6 +24,7 @@ from bridge.flash.places import HOLD_BOOTSEL, Places
 from bridge.flash.remote import Remote
 from bridge.flash.survey import Survey
 from bridge.flash.terminal import Terminal
+from firmware.memory import STATE_FILE as MEMORY_FILE
 
 RESTART_PATIENCE = 40.0
 POLL = 0.3
@@ -132,7 +133,7 @@ class Flasher:
     def _unsuitable(self, survey: Survey) -> str | None:
         if tuple(survey.version) < OLDEST:
             return "pintalk needs {}.{} or later".format(*OLDEST)
-        if survey.mpy != (needed := mpy_version(self._bundle)):
+        if (needed := mpy_version(self._bundle)) not in (None, survey.mpy):
             return f"it reads .mpy files of version {survey.mpy}, and pintalk's are {needed}"
         return None
 
@@ -219,12 +220,14 @@ class Flasher:
     def _install_files(self, remote: Remote, survey: Survey) -> None:
         bundle = self._bundle
         foreign, stale = survey.foreign(bundle), survey.stale(bundle)
+        if survey.name not in (None, self._board.name) and MEMORY_FILE in survey.files:
+            stale.append(MEMORY_FILE)  # or it would start by restoring another board's outputs
         if at_stake := [path for path in foreign if path not in self._given_up]:
             self._terminal.confirm(
                 f"The board on {remote.port} holds a program. This will replace or remove "
                 f"{', '.join(at_stake)}, and leave any other files. {self._backups.promise}"
             )
-        # We write no sources, so whoever put one of ours there may have edited it.
+        # Whoever put one of our sources there may have edited it.
         self._save(remote, [*foreign, *(path for path in stale if path.endswith(".py"))])
         changed = survey.changed(bundle)
         if not (changed or foreign or stale):

@@ -45,8 +45,8 @@ def export(config: Config, board: Board, secrets: Secrets, folder: Path) -> Iter
         raise FlashError(f"Cannot write to {folder}: {error.strerror}.") from error
     yield f"Wrote {len(bundle)} files to {folder}. With Thonny:"
     yield "  1. Install MicroPython {}.{} or later on the board.".format(*OLDEST)
-    yield "  2. Save any program that is on it, and delete its firmware folder if it has one."
-    yield f"  3. Upload the firmware folder and the .json files to /, and {MAIN_FILE} last."
+    yield "  2. Save any program that is on it, and delete its pintalk folder if it has one."
+    yield f"  3. Upload the pintalk folder and the .json files to /, and {MAIN_FILE} last."
     yield "  4. Close Thonny, restart the board, and run `pintalk check --live`."
     if board.link == "mqtt":
         yield f"{IDENTITY_FILE} holds your Wi-Fi password. Delete the folder when you are done."

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import firmware
-from bridge.flash.bundle import MAIN, MAIN_FILE, Bundle
+from bridge.flash.bundle import MAIN, MAIN_FILE, OUR_MAINS, Bundle
+from firmware.loader import HOME
+from firmware.memory import STATE_FILE as MEMORY_FILE
 
 
 @dataclass(frozen=True)
@@ -31,20 +33,23 @@ class Survey:
     def foreign(self, bundle: Bundle) -> list[str]:
         """Someone's own files that are in the way."""
         if self.name is not None:  # a boot.py was then added on purpose, and stays
-            return [MAIN_FILE] if self.files.get(MAIN_FILE, sha(MAIN)) != sha(MAIN) else []
-        clashing = {*self.changed(bundle), *self.stale(bundle), "firmware"}
+            ours = self.files.get(MAIN_FILE, sha(MAIN)) in map(sha, OUR_MAINS)
+            return [] if ours else [MAIN_FILE]
+        clashing = {*self.changed(bundle), *self.stale(bundle), HOME[:-1], MEMORY_FILE}
         if self.boots:
             clashing.add("boot.py")
         return sorted(clashing.intersection(self.files))
 
     def stale(self, bundle: Bundle) -> list[str]:
-        """Modules that are no longer needed, and sources, which would be imported before ours."""
+        """What is no longer needed: the rest of both slots, and the `firmware` folder of 0.1.0."""
         root = Path(firmware.__file__).parent
         sources = {path.relative_to(root.parent).as_posix() for path in root.rglob("*.py")}
         return sorted(
             path
             for path in self.files.keys() - bundle.keys()
-            if path in sources or (path.startswith("firmware/") and path.endswith(".mpy"))
+            if path.startswith(HOME)
+            or path in sources
+            or (path.startswith("firmware/") and path.endswith(".mpy"))
         )
 
 

@@ -39,6 +39,7 @@ class MqttLink:
     def __init__(self, identity: "dict[str, Any]", hardware: "Hardware") -> None:
         self.calm: Callable[[], bool] = lambda: True
         """Whether the board can spare the seconds that a TLS handshake computes for."""
+        self.log: Callable[[str], None] = lambda line: None
         self._broker = broker = identity["mqtt"]
         self._hardware = hardware
         self._wifi = Wifi(identity, hardware)
@@ -80,9 +81,12 @@ class MqttLink:
                         pause = FIRST_PAUSE_S
                     self._state = self._blame(error)
                     self._detail = "" if isinstance(error, _Failure) else str(error).strip()[:60]
+                    self.log("no broker: " + self._state)
                 unanswered = unanswered + 1 if self._state in ("silent", "dns") else 0
                 if unanswered % 3 == 2:  # a radio can lose its network and yet keep its address
                     self._wifi.leave()
+            else:
+                self.log("no Wi-Fi: " + self._wifi.state)
             await asyncio.sleep(pause)
             pause = min(pause * 2, LONGEST_PAUSE_S)
 
@@ -154,6 +158,7 @@ class MqttLink:
                 if body[2:] != b"\0":
                     raise _Failure("access")
                 self._state, self._detail = "connected", ""
+                self.log("connected to the broker")
                 on_frame(b"")
             # A retained message has another first byte, and clearing one sends an empty one.
             elif kind == _PUBLISH and body.startswith(self._down) and body != self._down:

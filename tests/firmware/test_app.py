@@ -27,15 +27,10 @@ async def test_a_wifi_board_takes_nothing_but_who_over_usb():
 
 
 @virtual
-async def test_the_watchdog_waits_for_a_bridge_and_is_then_fed_in_time():
+async def test_the_watchdog_is_fed_in_time_with_no_bridge():
     rig = Bench(bench())
     rig.wire.connected = False
     async with rig:
-        await asyncio.sleep(60)
-        assert rig.hardware.watchdog_ms is None, "a board that never connects can be flashed"
-        rig.wire.plug(True)
-        await asyncio.sleep(3)
-        rig.wire.plug(False)
         for _ in range(100):
             await asyncio.sleep(0.7)
             assert rig.hardware.now() - rig.hardware.fed_at < rig.hardware.watchdog_ms / 3

@@ -15,12 +15,14 @@ from pathlib import Path
 from esp32_mock_bootloader import server
 
 from bridge import sim
+from firmware.journal import JOURNAL_FILE
 
 PICO = "Raspberry Pi Pico with RP2040"
 PICO_W = "Raspberry Pi Pico W with RP2040"
 ESP32 = "Generic ESP32 module with ESP32"
 MACHINES = {"esp32": ESP32, "esp32s3": "ESP32S3 module with ESP32S3", "esp32c3": "C3 with ESP32C3"}
 OFFSETS = {"esp32": 0x1000, "esp32s3": 0, "esp32c3": 0}
+POWER, WATCHDOG = 1, 3
 RAW_BANNER = b"raw REPL; CTRL-B to exit\r\n"
 SYNC = b"\xc0\x00\x08\x24\x00"
 
@@ -61,7 +63,9 @@ class Board:
         self._relay.start()
 
     def files(self):
+        """All but its log, which each start rewrites."""
         paths = [path for path in self.root.rglob("*") if path.is_file()]
+        paths = [path for path in paths if not path.name.startswith(JOURNAL_FILE)]
         return {path.relative_to(self.root).as_posix(): path.read_bytes() for path in paths}
 
     def put(self, files):
@@ -76,12 +80,13 @@ class Board:
             self.port.symlink_to(os.ttyname(self._far_end))
         return self
 
-    def boot(self, hard=True):
+    def boot(self, hard=True, cause=POWER):
+        """A Pico reports its watchdog as the `cause` of `machine.reset` too."""
         with self._lock:
             self._halt()
             radio = bool(self.esp) or " W " in self.machine
             facts = {"root": str(self.root), "chip": self.machine, "radio": radio, "hard": hard}
-            facts |= {"version": self.version, "mpy": self.mpy}
+            facts |= {"version": self.version, "mpy": self.mpy, "cause": cause}
             self._process = subprocess.Popen(
                 [self._micropython, "-i", Path(__file__).with_name("stock.py"), json.dumps(facts)],
                 env={"MICROPYPATH": f".frozen:{self._folder}", "HOME": str(self._folder)},
@@ -150,7 +155,7 @@ class Board:
         if event == "prompt":
             self._process.stdin.write(b"\0\x01" if self._hushed else b"\0")
         elif event == "reset":
-            self.boot()
+            self.boot(cause=WATCHDOG)
         elif event == "bootloader":
             self.bootsel()
         return event

@@ -11,7 +11,7 @@ import vfs
 from fake_network import Network
 
 
-def power_on(root, chip, version, mpy, radio, hard):
+def power_on(root, chip, version, mpy, radio, hard, cause):
     def event(*words):
         sys.stderr.write("@" + " ".join(str(word) for word in words) + "\n")
 
@@ -41,6 +41,18 @@ def power_on(root, chip, version, mpy, radio, hard):
         def feed(self):
             pass
 
+    class Timer:
+        ONE_SHOT = 0
+
+        def __init__(self, number):
+            pass
+
+        def init(self, mode, period, callback):
+            event("timer", period)
+
+        def deinit(self):
+            event("timer off")
+
     class Registers:
         def __setitem__(self, address, value):
             event("register", hex(address), hex(value))
@@ -62,6 +74,10 @@ def power_on(root, chip, version, mpy, radio, hard):
     sys.modules["machine"] = Module(
         Pin=Pin,
         WDT=Watchdog,
+        Timer=Timer,
+        PWRON_RESET=1,
+        WDT_RESET=3,
+        reset_cause=lambda: cause,
         mem32=Registers(),
         reset=lambda: leave("reset"),
         bootloader=lambda: leave("bootloader"),

@@ -3,11 +3,14 @@
 import json
 import shutil
 import stat
+import sys
+from pathlib import Path
 
 import psutil
 import pytest
 
-from bridge.flash import bundle, handshake, remote
+from bridge.boards import image
+from bridge.flash import bundle, flasher, handshake, remote
 from tests.flash.bench import PICO_W, until
 from tests.flash.conftest import DEVICES
 
@@ -17,6 +20,8 @@ PROGRAM = {
     "settings.json": bytes(range(256)) * 9,
 }
 FULL = b"import os\ndef full(path): raise OSError(28)\nos.mkdir = full\n"
+CUT = b"import os\ndef cut(old, new): raise OSError(5)\nos.rename = cut\n"
+"""Ends the swap at its first rename, as a loss of power would."""
 LIBRARY = {"lib/温度.py": b"LIMIT = 30\n", "firmware/notes.txt": b"mine"}
 
 
@@ -24,7 +29,12 @@ def test_stock_micropython_gets_only_what_it_needs_and_answers_after_a_hard_rese
     board = desk.board().boot()
     output = desk.flash()
     files = board.files()
-    assert {"main.py", "identity.json", "settings.json", "firmware/app.mpy"} < files.keys()
+    assert {
+        "main.py",
+        "identity.json",
+        "settings.json",
+        "pintalk/a/firmware/app.mpy",
+    } < files.keys()
     assert [name for name in files if name.endswith(".py")] == ["main.py"]
     assert [name for name in files if "mqtt" in name or "servo" in name or ".new" in name] == []
     assert json.loads(files["identity.json"])["name"] == "shed"
@@ -47,14 +57,17 @@ def test_an_unchanged_board_is_sent_no_file_and_keeps_its_pins_driven(desk):
 
 
 def test_only_changes_are_copied_and_stale_modules_go(desk):
-    stale = {"firmware/drivers/dht.mpy": b"M", "firmware/board.py": b"raise OSError"}
-    board = desk.flashed().put({"firmware/output.mpy": b"damaged"} | stale)
+    stale = {
+        "pintalk/a/firmware/drivers/dht.mpy": b"M",
+        "pintalk/a/firmware/board.py": b"raise OSError",
+    }
+    board = desk.flashed().put({"pintalk/a/firmware/output.mpy": b"damaged"} | stale)
     desk.configure(rest=DEVICES.replace("15", "14"))
     board.boot()
     output = desk.flash()
     assert "Copying 2 of" in output
     assert not stale.keys() & board.files().keys()
-    assert desk.backups("files") == [{"firmware/board.py": b"raise OSError"}]
+    assert desk.backups("files") == [{"pintalk/a/firmware/board.py": b"raise OSError"}]
     assert "pin 14 1" in board.events
 
 
@@ -141,19 +154,18 @@ def test_a_flash_cut_short_leaves_the_old_program_whole_and_can_be_run_again(des
     assert "run this again" in desk.flash("--yes", status=1)
     assert PROGRAM.items() < board.files().items()
     assert (board.root / "pintalk.new/7").exists()
-    assert not (board.root / "firmware").exists()
+    assert not (board.root / "pintalk").exists()
     desk.flash("--yes")
     assert not (board.root / "pintalk.new").exists()
 
 
 def test_power_loss_amid_the_swap_leaves_no_main_py_and_needs_no_question(desk):
-    board = desk.flashed().put({"firmware/sensor.mpy": b"old"})
-    # A folder in a file's place ends the swap there, as a loss of power would.
-    (board.root / "firmware/watchdog.mpy").unlink()
-    board.put({"firmware/watchdog.mpy/obstacle": b""}).boot()
+    board = desk.flashed().put({"pintalk/a/firmware/sensor.mpy": b"old"})
+    board.put({"boot.py": CUT}).boot()
     desk.flash(status=1)
     assert "main.py" not in board.files()
-    shutil.rmtree(board.root / "firmware/watchdog.mpy")
+    (board.root / "boot.py").unlink()
+    board.boot()
     desk.flash()
 
 
@@ -179,4 +191,48 @@ def test_files_that_are_copied_but_do_not_start_are_no_success(desk, monkeypatch
 
 
 def test_main_py_stays_what_flashed_boards_hold():
-    assert bundle.MAIN == b"# Written by pintalk flash.\nfrom firmware.app import main\n\nmain()\n"
+    assert (
+        bundle.MAIN == b"# Written by pintalk flash.\nfrom pintalk.loader import main\n\nmain()\n"
+    )
+
+
+def test_without_mpy_cross_the_sources_are_copied_and_run(desk, monkeypatch):
+    monkeypatch.setitem(sys.modules, "mpy_cross", None)
+    monkeypatch.setattr(image, "_compile", image._compile.__wrapped__)
+    board = desk.board(mpy=7).boot()
+    assert "✓ shed answers" in desk.flash()
+    assert "pintalk/a/firmware/app.py" in board.files()
+    assert not [name for name in board.files() if name.endswith(".mpy")]
+
+
+def test_a_board_that_was_updated_over_its_link_can_be_flashed_again(desk):
+    board = desk.flashed()
+    (board.root / "pintalk/a").rename(board.root / "pintalk/b")
+    board.put({"pintalk/state.json": b'{"slot": "b"}', "state.json": b"{}"}).boot()
+    assert "✓ shed answers" in desk.flash()
+    assert not (board.root / "pintalk/b").exists()
+    assert board.files()["state.json"] == b"{}"
+
+
+def test_a_board_from_0_1_0_keeps_its_identity_and_its_settings_with_no_question(desk):
+    """The files in `release_0_1_0` are as its `flash --output` wrote them, from that set-up."""
+    release = Path(__file__).with_name("release_0_1_0")
+    stored = {name: (release / name).read_bytes() for name in ("identity.json", "settings.json")}
+    shutil.copy(release / "devices.yaml", desk.folder)
+    shutil.copy(release / "env", desk.folder / ".env")
+    old = {"main.py": bundle.OUR_MAINS[1], "firmware/app.mpy": b"M", "firmware/links/a.mpy": b"M"}
+    board = desk.board(PICO_W).put(stored | old | {"notes.txt": b"mine"}).boot()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(flasher, "meet", met)  # its broker's port is fixed, and not ours to open
+        desk.flash()
+    files = board.files()
+    assert files["identity.json"] == stored["identity.json"]
+    assert json.loads(files["settings.json"]) == json.loads(stored["settings.json"])
+    assert files["notes.txt"] == b"mine"
+    assert not (board.root / "firmware").exists()
+    assert not desk.backups("files")
+    until(lambda: "pin 15 1" in board.events)
+
+
+async def met(*args):
+    return "", {"diagnosis": {"ip": ""}, "firmware": "", "heap": 0}

@@ -50,7 +50,8 @@ def test_it_logs_in_to_the_embedded_broker_and_no_secret_is_shown(desk, wifi, mo
 )
 def test_a_board_that_cannot_get_online_says_why(desk, wifi, monkeypatch, change, said):
     wifi(**change)
-    hurry = b"from firmware.links import wifi\nwifi.JOIN_POLLS = 2\n"
+    hurry = b"import sys\nsys.path.append('pintalk/a')\nfrom firmware.links import wifi\n"
+    hurry += b"wifi.JOIN_POLLS = 2\n"
     desk.flashed(PICO_W).put({"boot.py": hurry}).boot()
     monkeypatch.setattr(handshake, "SECOND_CHANCE", 0)
     output = desk.flash(status=1)
@@ -83,7 +84,7 @@ def test_output_is_private_ignored_by_git_and_free_of_stale_modules(desk, wifi, 
     assert b"out" not in subprocess.check_output([tool("git"), "status", "--short"])
     desk.configure()
     desk.flash("--output", "out")
-    assert not (out / "firmware/links/mqtt.mpy").exists()
+    assert not (out / "pintalk/a/firmware/links/mqtt.mpy").exists()
 
 
 def test_a_dry_run_opens_fetches_and_writes_nothing(desk, wifi, releases):

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import json
 from urllib.parse import urlsplit
 
 from bridge.boards import Fleet
@@ -93,11 +92,12 @@ async def test_forged_replayed_and_retained_commands_move_nothing(mosquitto, dia
         overheard = []
         while (frame := (await stranger.message())[1]) != b"end":
             overheard.append(frame)
-        command = next(frame for frame in overheard if b'"on"' in frame)
-        body = json.loads(command[command.index(b"{") :])
-        body["n"] += 100
-        forged = [protocol.Channel(protocol.TO_BOARD, key).seal(body) for key in (b"", b"guess")]
-        forged.append(command.replace(b'"n":', b'"n":9'))
+        assert not any(b'"op"' in frame for frame in overheard), "a capture shows no command"
+        command = overheard[-1]
+        body = {"t": "do", "g": 0, "by": 10**9, "d": 0, "op": "on", "n": 1000}
+        forged = [
+            protocol.connect(protocol.TO_BOARD, key, "").seal(body) for key in (b"", b"guess")
+        ]
         levels = trace(sim.boards["desk"])
 
         async def meddle():
