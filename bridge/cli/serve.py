@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from bridge.chat.output import unblocked_log
-from bridge.chat.terminal import Terminal
+from bridge.chat.terminal import Control, Terminal
 from bridge.chat.voice import Listener
 from bridge.cli import garbage
 from bridge.cli.common import Failure
@@ -44,6 +44,7 @@ async def serve(config: Config, secrets: Secrets, catalog: Catalog, options: Opt
                 open_bridge(config, secrets, catalog, options.data, simulated=options.simulated)
             )
             listener = Listener(config)
+            bridge.engine.reloaded.connect(lambda: listener.reconfigure(bridge.engine.config))
             terminal = _terminal(bridge, listener, options)
             stack.callback(terminal.close)
             stack.callback(bridge.conversation.notices.connect(terminal.notice))
@@ -55,6 +56,7 @@ async def serve(config: Config, secrets: Secrets, catalog: Catalog, options: Opt
             stack.callback(checking.cancel)
             for note in bridge.engine.standing():
                 log.warning("%s", bridge.conversation.wording.note(note, config.language))
+            stack.callback(asyncio.create_task(bridge.reloader.watch()).cancel)
             garbage.started()
             chats = [terminal.chat() if options.terminal else asyncio.Event().wait()]
             if options.discord_token:
@@ -99,12 +101,17 @@ def _end_on_signals() -> None:
 
 
 def _terminal(bridge: Bridge, listener: Listener, options: Options) -> Terminal:
-    controls, pins = {}, None
-    if bridge.simulator:
+    controls: dict[str, Control] = {}
+    pins = None
+    if simulator := bridge.simulator:
         from bridge.cli.controls import sim_controls
 
-        controls = sim_controls(bridge.simulator, bridge.fleet, bridge.conversation.config)
-        pins = bridge.simulator.pins
+        def follow_config() -> None:
+            controls.update(sim_controls(simulator, bridge.fleet, bridge.engine.config))
+
+        follow_config()
+        bridge.engine.reloaded.connect(follow_config)
+        pins = simulator.pins
     if options.terminal and sys.stdin.isatty():
         also = f", {' '.join(controls)}" if controls else ""
         log.info("Type a command or a sentence. Try help%s. Ctrl-C ends.", also)

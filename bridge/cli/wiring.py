@@ -1,16 +1,17 @@
-"""Putting the rooms together into a running bridge."""
+"""Putting the packages together into a running bridge."""
 
+import asyncio
 from collections.abc import AsyncIterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bridge.automation import Automation, automate
 from bridge.boards import Fleet
 from bridge.boards.keys import bridge_secret
-from bridge.commands import Catalog
+from bridge.cli.reload import Reloader
+from bridge.commands import Catalog, Note
 from bridge.config import Config, Secrets
 from bridge.conversation import Conversation, Interpreter, Resolver
 from bridge.engine import Engine, StopRecord
@@ -19,16 +20,22 @@ from bridge.store import Database
 if TYPE_CHECKING:
     from bridge.sim import Simulation
 
+_TAKES_SETTINGS = 15
+
 
 @dataclass(frozen=True)
 class Bridge:
     conversation: Conversation
-    interpreter: Interpreter
     engine: Engine
     automation: Automation
     fleet: Fleet
     database: Database
     simulator: "Simulation | None"
+    reloader: Reloader
+
+    @property
+    def interpreter(self) -> Interpreter:
+        return self.conversation.interpreter
 
 
 @asynccontextmanager
@@ -62,7 +69,27 @@ async def open_bridge(
         conversation = Conversation(engine, interpreter)
         stack.callback(engine.close)
         stack.push_async_callback(fleet.close)
-        word = partial(conversation.wording.note, language=config.language)
+
+        def word(note: Note) -> str:
+            return conversation.wording.note(note, engine.config.language)
+
+        async def adopt(new: Config, secrets: Secrets) -> None:
+            interpreter, old = Interpreter(new.catalog, new, secrets), conversation.interpreter
+            stack.push_async_callback(interpreter.close)
+            online = [b for b in new.boards if fleet.presence(b).online]
+            if simulator:
+                simulator.reconfigure(new)
+            engine.reconfigure(new)
+            conversation.reconfigure(interpreter)
+            fleet.reconfigure(new)
+            engine.reloaded.send()
+            if not old.thinking:
+                await old.close()
+            with suppress(TimeoutError):  # so that the next command finds its board ready
+                async with asyncio.timeout(_TAKES_SETTINGS):
+                    for board in online:
+                        await fleet.wait_online(board)
+
         automation = await stack.enter_async_context(
             automate(engine, database, simulated=simulated, word=word)
         )
@@ -70,7 +97,8 @@ async def open_bridge(
         fleet.start()
         if simulated:
             await fleet.wait_online()
-        yield Bridge(conversation, interpreter, engine, automation, fleet, database, simulator)
+        reloader = Reloader(engine, adopt)
+        yield Bridge(conversation, engine, automation, fleet, database, simulator, reloader)
 
 
 @asynccontextmanager

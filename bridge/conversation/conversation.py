@@ -97,7 +97,7 @@ class Conversation:
         self.catalog = self._engine.catalog
         self.config = self._engine.config
         self.wording.reconfigure(self.catalog, self.config)
-        self._interpreter = interpreter
+        self.interpreter = interpreter
         self._urgent = UrgentReader(self.catalog, self.config, interpreter)
         self._open = OpenQuestions()
         self._engine.serve(core.help_.name, partial(serve_help, self.catalog, self.config))
@@ -105,7 +105,7 @@ class Conversation:
     @property
     def thinking(self) -> bool:
         """Whether any message is with a model."""
-        return self._interpreter.thinking > 0
+        return self.interpreter.thinking > 0
 
     def holds_stop(self, text: str, *, addressed: bool = True) -> bool:
         return self._urgent.holds_stop(text, addressed=addressed)
@@ -175,7 +175,7 @@ class Conversation:
         """Run what a model outside the bridge made of `text`, with the checks on any model."""
         if self.holds_stop(text):  # which never depends on a model
             return await self.say(person, text, ready=ready)
-        read = self._interpreter.read_answer(text, answer)
+        read = self.interpreter.read_answer(text, answer)
         if isinstance(read, Plan):
             return await self.submit(person, read, ready=ready)
         async with self._exchange(person, 0, None, ready) as exchange:
@@ -259,7 +259,7 @@ class Conversation:
     async def _wait_unless_switch_off(self, exchange: _Exchange) -> Plan | None:
         """Wait for the sender's earlier messages, or return the plan that need not."""
         asked = self._is_about_a_switch_off(self._open.latest(exchange.person))
-        if asked and self._interpreter.phrases.agreement(exchange.text):
+        if asked and self.interpreter.phrases.agreement(exchange.text):
             return None
         context = self._context(exchange)
         if off := self._urgent.switch_off_in(exchange.text, replace(context, recent=(), job=None)):
@@ -284,7 +284,7 @@ class Conversation:
 
     async def _as_answer(self, exchange: _Exchange, pending: Pending) -> Result | None:
         question = pending.question
-        answer = answer_in(exchange.text, question, self.catalog, self._interpreter)
+        answer = answer_in(exchange.text, question, self.catalog, self.interpreter)
         if answer is None:
             return None
         free_text = question and not question.choices and isinstance(answer, str)
@@ -308,7 +308,7 @@ class Conversation:
             return self._ask(exchange, question.plan, question, asking(question))
         if not isinstance(read, Plan):
             return read
-        if subject.clouded and await self._interpreter.risks_it(read):
+        if subject.clouded and await self.interpreter.risks_it(read):
             doubt = Note("it_unclear", devices=subject.devices[:25])
             read = replace(read, doubts=(*read.doubts, doubt))
         return await self._run(exchange, read)
@@ -326,7 +326,7 @@ class Conversation:
         )
 
     async def _interpret(self, exchange: _Exchange) -> Plan | Result:
-        interpreter, context = self._interpreter, self._context(exchange)
+        interpreter, context = self.interpreter, self._context(exchange)
         if not interpreter.models:
             return await interpreter.read(exchange.text, context)
         model_first = interpreter.order[1] in interpreter.models
@@ -385,7 +385,7 @@ class Conversation:
 
     def _too_late(self, exchange: _Exchange, plan: Plan) -> Note | None:
         limit, came_in_time = FRESH_FOR, exchange.age <= FRESH_FOR
-        if came_in_time and plan.router in self._interpreter.models:
+        if came_in_time and plan.router in self.interpreter.models:
             limit = max(limit, round(self.config.router.timeout) + 5)
         if self._now() - exchange.sent_at <= limit:
             return None
@@ -424,7 +424,7 @@ class Conversation:
     def _language(self, exchange: _Exchange, result: Result) -> Language:
         if exchange.prefers and (result.router == "exact" or not language_of(exchange.text[:200])):
             return exchange.language or exchange.prefers
-        return exchange.language or self._interpreter.language(exchange.text, result.router)
+        return exchange.language or self.interpreter.language(exchange.text, result.router)
 
     def _reply(self, exchange: _Exchange, result: Result, *, spoken: bool = False) -> Reply:
         ms = (perf_counter() - exchange.started) * 1000

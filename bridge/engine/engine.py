@@ -59,6 +59,7 @@ class Engine(Hub):
         self.gate = Gate(self.catalog, config, self.state)
         self.gate.now = now
         self._news.config = config
+        self._follow_ups.keep_only(config.targets)
 
     def serve(self, command: str, handler: Handler) -> None:
         self._handlers[command] = handler
@@ -115,6 +116,10 @@ class Engine(Hub):
 
     async def perform(self, action: Action, person: Person) -> StepResult:
         """One action that has passed the gate. Only for this package: others call `run`."""
+        if action.device:
+            current = self.config.targets.get(action.device.name)
+            if current is None or current.kind != action.device.kind:  # after a reload
+                raise Refusal(Note("unknown_device", name=action.device.name))
         if not (action.move and action.device):
             reads_device = (
                 action.reads and action.device and action.command.name not in self._handlers

@@ -1,7 +1,7 @@
 """What became of a move that got no answer."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 from bridge.commands import Note, Notice
 from bridge.config import Device
@@ -39,6 +39,10 @@ class FollowUps:
         del self._asking[device.name]
         state = describe(device, answer.state)
         self._tell(Notice((Note("followed_up", device=device.name, state=state),), place))
+
+    def keep_only(self, devices: Container[str]) -> None:
+        for name in [name for name in self._asking if name not in devices]:
+            self._asking.pop(name).cancel()
 
     def close(self) -> None:
         for task in self._asking.values():

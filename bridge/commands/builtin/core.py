@@ -1,4 +1,4 @@
-"""What every set-up can do: status, stop and help."""
+"""What every set-up can do: status, stop, reload and help."""
 
 from typing import Annotated, Literal
 
@@ -14,6 +14,11 @@ def status(device: AnyDevice | None = None, only: Literal["on", "off"] | None = 
 @command(ja="すべてを止める（緊急停止）", hint="emergency: everything off")
 def stop() -> None:
     """Switch everything off, and hold the jobs and rules that would switch anything on"""
+
+
+@command(ja="devices.yaml を読み込み直す", hint="the owner's, after editing devices.yaml")
+def reload() -> None:
+    """Take on an edited devices.yaml"""
 
 
 @command("help", ja="使い方を見る", effect="reads")
