@@ -1,4 +1,4 @@
-"""`reload`: a running bridge takes on an edited `devices.yaml`, when told to or when it is saved."""
+"""`reload`: a running bridge takes on an edited `devices.yaml`, also when the file is saved."""
 
 import asyncio
 import logging

@@ -1,4 +1,5 @@
 import asyncio
+from dataclasses import replace
 
 import pytest
 
@@ -6,7 +7,7 @@ from benchmarks.rig import dead
 from bridge.boards import outbox
 from bridge.commands import Person, Plan, parse_typed
 from bridge.config import BUILTIN
-from bridge.engine import StopRecord
+from bridge.engine import StopRecord, stop
 from bridge.store import StoreError
 from tests.fakes.bridge import wired
 
@@ -138,3 +139,31 @@ async def test_ends_of_runs_outages_and_reboots_are_news(bridge):
     assert await told() == "news_online"
     bridge.rig.wires["desk"].boot()
     assert [await told(), await told()] == ["news_offline", "news_rebooted"]
+
+
+async def test_a_stop_that_met_a_full_disk_is_stored_once_there_is_room(bridge, monkeypatch):
+    monkeypatch.setattr(stop, "_STORE_AGAIN", 0.01)
+    record, connection = StopRecord(bridge.database), bridge.database._connection
+    connection.execute("PRAGMA query_only = true")
+    await run(bridge, "stop")
+    assert record.unsaved and await record.generation() == bridge.rig.fleet.generation
+    await bridge.database.read(lambda db: db.execute("PRAGMA query_only = false"))
+    async with asyncio.timeout(30):
+        while record.unsaved:
+            await asyncio.sleep(0.01)
+    assert await record.generation() == bridge.rig.fleet.generation
+
+
+async def test_a_simulations_stop_is_not_the_hardwares(bridge):
+    await StopRecord(bridge.database, simulated=True).save(7)
+    assert await StopRecord(bridge.database).generation() == 0
+
+
+async def test_a_rule_may_switch_a_confirm_device_off_but_not_on(bridge):
+    async def outcome(line, source):
+        plan = Plan((parse_typed(BUILTIN, line),), "exact")
+        return (await bridge.engine.run(plan, replace(OWNER, source=source))).outcome
+
+    assert await outcome("servo move door locked", "rule") == "run"
+    assert await outcome("servo move door unlocked", "rule") == "confirm"
+    assert await outcome("servo move door locked", "terminal") == "confirm"
