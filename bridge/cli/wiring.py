@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING
 from bridge.automation import Automation, automate
 from bridge.boards import Fleet
 from bridge.boards.keys import bridge_secret
+from bridge.boards.upkeep import Upkeep
 from bridge.cli.reload import Reloader
 from bridge.commands import Catalog, Note
 from bridge.config import Config, Secrets
 from bridge.conversation import Conversation, Interpreter, Resolver
 from bridge.engine import Engine, StopRecord
+from bridge.engine.upkeep import UpkeepCommands
 from bridge.store import Database
 
 if TYPE_CHECKING:
@@ -31,6 +33,7 @@ class Bridge:
     fleet: Fleet
     database: Database
     simulator: "Simulation | None"
+    upkeep: Upkeep
     reloader: Reloader
 
     @property
@@ -69,6 +72,9 @@ async def open_bridge(
         conversation = Conversation(engine, interpreter)
         stack.callback(engine.close)
         stack.push_async_callback(fleet.close)
+        upkeep = Upkeep(fleet, engine.notices.send)
+        stack.push_async_callback(upkeep.close)
+        UpkeepCommands(engine, upkeep)
 
         def word(note: Note) -> str:
             return conversation.wording.note(note, engine.config.language)
@@ -98,7 +104,7 @@ async def open_bridge(
         if simulated:
             await fleet.wait_online()
         reloader = Reloader(engine, adopt)
-        yield Bridge(conversation, engine, automation, fleet, database, simulator, reloader)
+        yield Bridge(conversation, engine, automation, fleet, database, simulator, upkeep, reloader)
 
 
 @asynccontextmanager

@@ -53,7 +53,7 @@ def commands(reply):
         "STOP! the tank is overflowing",
         "緊急停止！水があふれてる",
         "stop\n" + "x" * 4000,
-        "stop\n\ufffd\ufffd",
+        "stop\n\ufffdabc",
         "led on nonsense; stop",
         "servo move door unlocked; stop",
     ],

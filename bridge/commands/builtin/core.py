@@ -16,7 +16,7 @@ def stop() -> None:
     """Switch everything off, and hold the jobs and rules that would switch anything on"""
 
 
-@command(ja="devices.yaml を読み込み直す", hint="the owner's, after editing devices.yaml")
+@command(ja="devices.yaml を読み込み直す")
 def reload() -> None:
     """Take on an edited devices.yaml"""
 
