@@ -51,7 +51,7 @@ _DECORATION = r"[^\w\s'=-]|[_〜]"
 
 _LEAD = (
     r"(?:please|pls|plz|just|now|quick|quickly|hey|oh|ok|okay|help|wait|whoa|omg|so|and|then|bot"
-    r"|pintalk|(?:can|could|would|will) you|i said|i need you to|(?:you|we) (?:need|have) to"
+    r"|no no(?: no)?|pintalk|(?:can|could|would|will) you|i said|i need you to|(?:you|we) (?:need|have) to"
     r"|for god's sake|お願い|おねがい|とにかく|とりあえず|ちょっと|もう|いったん|一旦)"
 )
 _HURRY = (
@@ -174,7 +174,10 @@ def _certainty(clauses: list[_Clause], n: int, *, opens: bool) -> Certainty | No
     if _is(_BARE, clause.words):
         certainty = _of_bare_stop(clause, before, after, opens=opens)
     else:
-        certainty = Certainty.SURE if _orders_a_full_stop(clause) else None
+        cried = _has(
+            rf"^(?:{_STOP_WORD} ?){{2,}}+(?!the \w+$)", clause.words
+        )  # with no pause after
+        certainty = Certainty.SURE if cried or _orders_a_full_stop(clause) else None
     conditional = before and before.runs_on and _has(_SETS_A_CONDITION, before.words)
     narrowed = after and clause.runs_on and _pattern(_NARROWS).match(after.words)
     if certainty and (conditional or narrowed):

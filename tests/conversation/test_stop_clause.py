@@ -11,6 +11,7 @@ stop | STOP | Stop. | !stop | /stop
 ｓｔｏｐ | stop! | stop now | stop, stop | STOOOP | **STOP** 🛑
 stop everything, the pump is flooding! | STOP! the tank is overflowing | STOP, it's smoking
 stop everything the pump is flooding | the pump is flooding stop everything | stop all | stop it all
+STOP STOP STOP the water is everywhere | no no no STOP
 water everywhere - emergency stop | hit the emergency stop | e-stop | can you stop everything?
 oh no, stop! it's spilling | stop everything before it floods | stop everything at once
 it won't drain so stop everything | I can't reach the valve, stop everything | halt everything now
@@ -35,6 +36,7 @@ stop everything in 5 minutes | stop everything in the office | stop everything e
 stop everything, except the pump | at 10pm, stop everything | if it floods, stop everything
 where is the emergency stop | the emergency stop button is red | emergency stop is broken
 how do I stop everything | I will stop everything | stop all the fans | stop by tomorrow | stop it
+stop stop the pump
 stop for now | the bus stop | she said: stop | don't just stop everything | non-stop | stop job 3
 the pump is loud, stop | stop watering | stop after=5m | it stopped everything | addbrand estop
 ポンプを止めて | ポンプ止めて！ | 止めて
