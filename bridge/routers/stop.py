@@ -51,7 +51,8 @@ _DECORATION = r"[^\w\s'=-]|[_〜]"
 
 _LEAD = (
     r"(?:please|pls|plz|just|now|quick|quickly|hey|oh|ok|okay|help|wait|whoa|omg|so|and|then|bot"
-    r"|no no(?: no)?|pintalk|(?:can|could|would|will) you|i said|i need you to|(?:you|we) (?:need|have) to"
+    r"|no no(?: no)?|pintalk"
+    r"|(?:can|could|would|will) you|i said|i need you to|(?:you|we) (?:need|have) to"
     r"|for god's sake|お願い|おねがい|とにかく|とりあえず|ちょっと|もう|いったん|一旦)"
 )
 _HURRY = (
@@ -162,7 +163,7 @@ def _clauses(text: str) -> Iterator[_Clause]:
     parts = _pattern(_BREAK).split(_pattern(_QUOTED).sub(" quotation ", text))
     for said, end in zip(parts[::2], [*parts[1::2], ""], strict=True):
         if words := " ".join(_pattern(_DECORATION).sub(" ", said).split()):
-            yield _Clause(words.lower(), words.isupper(), end)
+            yield _Clause(words.lower(), words.isupper() or "STOP" in words, end)
 
 
 def _certainty(clauses: list[_Clause], n: int, *, opens: bool) -> Certainty | None:
