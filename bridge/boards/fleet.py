@@ -13,7 +13,7 @@ from bridge.boards.link import Link
 from bridge.boards.outbox import Request
 from bridge.boards.payload import Payload
 from bridge.boards.session import Reply, Session
-from bridge.commands import DeviceState, Move
+from bridge.commands import DeviceState, Move, Note
 from bridge.config.model import Config
 from bridge.devices.reports import Answer, Event, Presence
 
@@ -140,6 +140,10 @@ class Fleet:
         # lost its database would count through values that its boards have already seen.
         self.generation += random.randint(1, 1 << 20)
         return self._ask_all(lambda session, reply: session.stop(self.generation, reply, _now()))
+
+    def standing(self) -> tuple[Note, ...]:
+        """None: a board keeps its own timers."""
+        return ()
 
     def resume(self) -> Awaitable[dict[str, Answer]]:
         """Start again the thermostats and `on_boot: on` outputs that a stop switched off.

@@ -3,12 +3,16 @@
 import asyncio
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
+from typing import TYPE_CHECKING
 
 from bridge.boards.addresses import listen_address, outside_address, tls_context
 from bridge.boards.keys import bridge_secret
 from bridge.boards.link import Link
 from bridge.boards.topics import BRIDGE_USER, all_logins, own_login, shared_login
 from bridge.config import Board, Config, Secrets
+
+if TYPE_CHECKING:
+    from bridge.boards.mqtt_client import MqttClient
 
 
 class Links(dict[str, Link]):
@@ -30,22 +34,36 @@ async def open_links(config: Config, secrets: Secrets) -> AsyncIterator[Links]:
         yield links
 
 
+def outside_client(
+    config: Config, secrets: Secrets, will: tuple[str, str] | None = None
+) -> "MqttClient":
+    """For the broker of `mqtt.url`. It is not started yet."""
+    from bridge.boards.mqtt_client import MqttClient
+
+    address, secret = outside_address(config), secrets.get("PINTALK_SECRET")
+    assert address
+    login = shared_login(config, secrets) or (own_login(secret, BRIDGE_USER) if secret else None)
+    return MqttClient(address, login, tls_context(config) if address.tls else None, will)
+
+
 async def _add_mqtt(
     links: Links, boards: list[Board], config: Config, secrets: Secrets, stack: AsyncExitStack
 ) -> None:
     from bridge.boards.mqtt import Connection, MqttLink
+    from bridge.boards.mqtt_client import MqttClient
 
     secret = bridge_secret(secrets)
-    login = shared_login(config, secrets) or own_login(secret, BRIDGE_USER)
-    if outside := outside_address(config):
-        connection = Connection(outside, login, tls_context(config) if outside.tls else None)
+    if config.mqtt.url:
+        connection = Connection(outside_client(config, secrets))
     else:
         from bridge.boards.broker import EmbeddedBroker
 
         broker = EmbeddedBroker(all_logins(config, secret))
         await broker.listen(listen_address(config))
         stack.push_async_callback(broker.close)
-        connection = Connection(broker.address, login, refused=broker.refused)
+        connection = Connection(
+            MqttClient(broker.address, own_login(secret, BRIDGE_USER)), broker.refused
+        )
         links.broker_port = broker.address.port
     stack.push_async_callback(connection.close)
     links.update({board.name: MqttLink(connection, board.name) for board in boards})

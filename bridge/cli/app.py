@@ -9,7 +9,19 @@ from typing import Annotated
 import typer
 
 from bridge.boards.link import LinkError
-from bridge.cli import check, data, dify, evaluate, flash, init, mosquitto, resolve, run, send
+from bridge.cli import (
+    check,
+    data,
+    dify,
+    discover,
+    evaluate,
+    flash,
+    init,
+    mosquitto,
+    resolve,
+    run,
+    send,
+)
 from bridge.cli.common import Failure
 from bridge.config import ConfigError
 from bridge.store import StoreError
@@ -29,6 +41,7 @@ app.command()(send.send)
 app.command()(init.init)
 app.command()(check.check)
 app.command()(flash.flash)
+app.command()(discover.discover)
 app.command("eval")(evaluate.evaluate)
 app.command()(mosquitto.mosquitto)
 app.add_typer(dify.app, name="dify")

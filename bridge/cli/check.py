@@ -6,11 +6,13 @@ from typing import Annotated
 
 import typer
 
-from bridge.cli.common import ConfigOption, DataOption, data_folder, load
+from bridge.cli.common import ConfigOption, DataOption, load
 from bridge.config import Config, Secrets
 from bridge.devices.pins import CHIPS
+from bridge.store.folders import data_folder
 
 MAX_BOARDS_SHOWN = 10
+MAX_NAMES_SHOWN = 20
 
 
 def check(
@@ -29,7 +31,9 @@ def check(
     if live:
         from bridge.cli.live import check_live
 
-        if not check_live(loaded, secrets, catalog, data_folder(data, simulated=False)):
+        if not check_live(
+            loaded, secrets, catalog, data or data_folder(loaded.path, simulated=False)
+        ):
             raise typer.Exit(1)
 
 
@@ -57,7 +61,31 @@ def _summary(config: Config) -> Iterator[str]:
         yield f"  {board.name} ({CHIPS[board.model].title}, {board.link}): {wired or 'no devices'}"
     if len(config.boards) > MAX_BOARDS_SHOWN:
         yield f"  and {len(config.boards) - MAX_BOARDS_SHOWN} more"
+    yield from _gear(config)
+    yield from _classes(config)
     yield f"Language {config.language}, time zone {config.zone}."
+
+
+def _gear(config: Config) -> Iterator[str]:
+    from bridge.gear.who_keeps import who_keeps
+
+    for device in config.devices.values():
+        if device.via:
+            yield f"  {device.name}: {device.kind} via {device.via}"
+            yield from (f"    {line}" for line in who_keeps(config, device))
+
+
+def _classes(config: Config) -> Iterator[str]:
+    """Those that were taken from a kind or a name, which may be a wrong guess."""
+    taken: dict[str, list[str]] = {}
+    for device in config.devices.values():
+        if device.device_class.name and not device.written_class:
+            taken.setdefault(device.device_class.name, []).append(device.name)
+    if taken:
+        yield "Classes taken from kinds and names (write `class:` to change one):"
+    for name, devices in taken.items():
+        more = f" and {len(devices) - MAX_NAMES_SHOWN} more" * (len(devices) > MAX_NAMES_SHOWN)
+        yield f"  {name}: {', '.join(devices[:MAX_NAMES_SHOWN])}{more}"
 
 
 def _count(number: int, noun: str) -> str:

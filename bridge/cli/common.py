@@ -9,6 +9,7 @@ from platformdirs import user_data_path
 
 from bridge.commands import Catalog
 from bridge.config import Config, Secrets, load_config
+from bridge.forms.values import Invalid, broker_url
 
 DEFAULT_CONFIG = Path("devices.yaml")
 
@@ -17,6 +18,9 @@ ConfigOption = Annotated[
     typer.Option("--config", metavar="FILE", help="The set-up.", show_default="./devices.yaml"),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="One JSON line for each input line.")]
+BrokerOption = Annotated[
+    str | None, typer.Option("--broker", metavar="URL", help="A broker, in place of mqtt.url.")
+]
 DataOption = Annotated[
     Path | None,
     typer.Option("--data", metavar="DIR", help="Where the database is kept."),
@@ -38,21 +42,17 @@ def load(path: Path | None) -> tuple[Config, Secrets, Catalog]:
     return config, Secrets.beside(config.path), catalog
 
 
+def on_broker(config: Config, url: str | None) -> Config:
+    """With `--broker` in place of the file's."""
+    if url is None:
+        return config
+    try:
+        mqtt = config.mqtt.model_copy(update={"url": broker_url(url)})
+    except Invalid as problem:
+        raise typer.BadParameter(str(problem), param_hint="--broker") from None
+    return config.model_copy(update={"mqtt": mqtt})
+
+
 def data_folder(data: Path | None, *, simulated: bool) -> Path:
     """A simulation has a folder of its own, so that its jobs can never fire on hardware."""
     return data or user_data_path("pintalk", appauthor=False) / ("sim" if simulated else "bridge")
-
-
-def claim_data(folder: Path, config: Path, *, has_jobs: bool) -> None:
-    """A job names only a device, so one set-up's jobs must not meet another's `pump`."""
-    record, config = folder / "setup", config.resolve()
-    try:
-        owner = Path(record.read_text("utf-8")) if record.exists() else None
-        if owner != config:
-            if owner and has_jobs and owner.is_file():
-                raise Failure(
-                    f"{folder} holds the jobs of {owner}. Give this set-up its own --data."
-                )
-            record.write_text(str(config), "utf-8")
-    except OSError as error:
-        raise Failure(f"Cannot use {record}: {error.strerror}") from None

@@ -11,6 +11,7 @@ from bridge.boards import usb
 from bridge.boards.diagnosis import explain, settled
 from bridge.boards.link import LinkError
 from bridge.boards.port import Port
+from bridge.cli.gear import check_gear
 from bridge.cli.wiring import Bridge, open_bridge
 from bridge.commands import Catalog, Refusal, format_typed
 from bridge.config import Board, Config, Secrets
@@ -75,19 +76,21 @@ async def _models(config: Config, secrets: Secrets, catalog: Catalog) -> AsyncIt
 async def _boards(
     config: Config, secrets: Secrets, catalog: Catalog, data: Path
 ) -> AsyncIterator[Finding]:
-    if not config.boards:
+    if not config.targets_by_board:
         return
     try:
         # The data's lock keeps this from taking the boards away from a running bridge.
         async with open_bridge(config, secrets, catalog, data, simulated=False) as bridge:
             with suppress(TimeoutError):
                 async with asyncio.timeout(BOARD_PATIENCE):
-                    await bridge.fleet.wait_online()
+                    await bridge.devices.wait_online()
             for board in config.boards.values():
                 if bridge.fleet.presence(board.name).online:
                     yield True, f"{board.name} is online over {board.link}, with today's settings."
                 else:
                     yield False, await _why_offline(bridge, board)
+            async for finding in check_gear(bridge.devices.gear, bridge.conversation.wording):
+                yield finding
     except (LinkError, StoreError) as error:
         yield False, f"The boards were not tried. {error}"
 

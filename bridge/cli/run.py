@@ -13,10 +13,10 @@ from bridge.cli.common import (
     ConfigOption,
     DataOption,
     JsonOption,
-    data_folder,
     load,
 )
 from bridge.config import Secrets, example_path
+from bridge.store.folders import data_folder
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +47,7 @@ def sim(
     if http is None and sys.stdin.isatty() and not as_json:
         http = 0
     options = Options(
-        _announce(data, simulated=True),
+        _announce(data, None if bundled else setup.path, simulated=True),
         simulated=True,
         terminal=True,
         as_json=as_json,
@@ -72,10 +72,9 @@ def run(
 
     setup, secrets, catalog = load(config)
     options = Options(
-        _announce(data, simulated=simulated),
+        _announce(data, setup.path, simulated=simulated),
         simulated=simulated,
         terminal=as_json or sys.stdin.isatty(),
-        shared_data=data is None and not simulated,
         as_json=as_json,
         discord_token=secrets.get("DISCORD_TOKEN"),
         http=http,
@@ -84,8 +83,8 @@ def run(
     asyncio.run(serve(setup, secrets, catalog, options))
 
 
-def _announce(data: Path | None, *, simulated: bool) -> Path:
-    folder = data_folder(data, simulated=simulated)
+def _announce(data: Path | None, config: Path | None, *, simulated: bool) -> Path:
+    folder = data or data_folder(config, simulated=simulated)
     if simulated:
         apart = "" if data else ", apart from the real bridge's"
         log.info("The boards are simulated. Data is kept in %s%s.", folder, apart)

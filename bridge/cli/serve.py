@@ -28,8 +28,6 @@ class Options:
     simulated: bool
     terminal: bool
     """Chat on standard input, and end with it."""
-    shared_data: bool = False
-    """Whether `data` is the default folder, which every real set-up on this machine would use."""
     as_json: bool = False
     discord_token: str | None = field(default=None, repr=False)
     http: int | None = None

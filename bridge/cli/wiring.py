@@ -11,12 +11,14 @@ from bridge.automation import Automation, automate
 from bridge.boards import Fleet
 from bridge.boards.keys import bridge_secret
 from bridge.boards.upkeep import Upkeep
+from bridge.cli.gear import open_gear
 from bridge.cli.reload import Reloader
 from bridge.commands import Catalog, Note
 from bridge.config import Config, Secrets
 from bridge.conversation import Conversation, Interpreter, Resolver
 from bridge.engine import Engine, StopRecord
 from bridge.engine.upkeep import UpkeepCommands
+from bridge.gear import Backends
 from bridge.store import Database
 
 if TYPE_CHECKING:
@@ -31,6 +33,8 @@ class Bridge:
     engine: Engine
     automation: Automation
     fleet: Fleet
+    devices: Backends
+    """The fleet, and other makers' gear."""
     database: Database
     simulator: "Simulation | None"
     upkeep: Upkeep
@@ -68,10 +72,14 @@ async def open_bridge(
             secret = bridge_secret(secrets) if keyed else ""
         stops = StopRecord(database, simulated=simulated)
         fleet = Fleet(config, links, secret, await stops.generation(), await stops.resumed())
-        engine = Engine(catalog, config, fleet, database, stops)
+        gear = await stack.enter_async_context(
+            open_gear(config, secrets, database, fleet, simulator)
+        )
+        devices = Backends(fleet, gear)
+        engine = Engine(catalog, config, devices, database, stops)
         conversation = Conversation(engine, interpreter)
         stack.callback(engine.close)
-        stack.push_async_callback(fleet.close)
+        stack.push_async_callback(devices.close)
         upkeep = Upkeep(fleet, engine.notices.send)
         stack.push_async_callback(upkeep.close)
         UpkeepCommands(engine, upkeep)
@@ -82,7 +90,10 @@ async def open_bridge(
         async def adopt(new: Config, secrets: Secrets) -> None:
             interpreter, old = Interpreter(new.catalog, new, secrets), conversation.interpreter
             stack.push_async_callback(interpreter.close)
-            online = [b for b in new.boards if fleet.presence(b).online]
+            await gear.configure(new)
+            online = [
+                b for b in new.targets_by_board if b not in new.boards or fleet.presence(b).online
+            ]
             if simulator:
                 simulator.reconfigure(new)
             engine.reconfigure(new)
@@ -94,17 +105,19 @@ async def open_bridge(
             with suppress(TimeoutError):  # so that the next command finds its board ready
                 async with asyncio.timeout(_TAKES_SETTINGS):
                     for board in online:
-                        await fleet.wait_online(board)
+                        await devices.wait_online(board)
 
         automation = await stack.enter_async_context(
             automate(engine, database, simulated=simulated, word=word)
         )
         await engine.stop.finish_unsaved()
-        fleet.start()
+        devices.start()
         if simulated:
-            await fleet.wait_online()
+            await devices.wait_online()
         reloader = Reloader(engine, adopt)
-        yield Bridge(conversation, engine, automation, fleet, database, simulator, upkeep, reloader)
+        yield Bridge(
+            conversation, engine, automation, fleet, devices, database, simulator, upkeep, reloader
+        )
 
 
 @asynccontextmanager

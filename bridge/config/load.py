@@ -8,7 +8,8 @@ from typing import Any
 from bridge.config.build_automation import AUTOMATION_SECTIONS, build_automation
 from bridge.config.control import with_control
 from bridge.config.declarations import Declarations
-from bridge.config.devices import DeviceKeys, build_device
+from bridge.config.devices import build_device
+from bridge.config.gear import DeviceOrGearKeys, check_gear
 from bridge.config.model import VERSION, Config
 from bridge.config.names import resolve_names
 from bridge.config.plugins import check_plugin_groups, load_plugins
@@ -64,6 +65,7 @@ def parse_config(text: str, path: Path | None = None) -> Config:
     _check_broker(data["mqtt"], source)
     config = with_control(_build(data, path, source), source)
     check_wiring(config, source)
+    check_gear(config, source)
     check_plugin_groups(config, source)
     if source.errors:
         raise source.failure()
@@ -71,7 +73,7 @@ def parse_config(text: str, path: Path | None = None) -> Config:
 
 
 def file_form(declared: Declarations) -> Keys:
-    device = DeviceKeys(Device, ("kind",), declared=declared)
+    device = DeviceOrGearKeys(Device, ("kind",), declared=declared)
     return Keys(Config, also={"devices": Key(Named(device), "Devices, by name.")})
 
 

@@ -40,13 +40,8 @@ def resolve_names(data: dict[str, Any], source: Source) -> None:
     groups = Index("group", dict.fromkeys(data["groups"], ()), source)
     for name, device in devices.items():
         at = ("devices", name)
-        if "board" in device:
-            device["board"] = boards.find(device["board"], (*at, "board")) or ""
-        elif len(boards.names) == 1:
-            device["board"] = boards.names[0]
-        elif source.sound(at, "board"):
-            fix = hint("", boards.names, "Add one under `boards`, and name it here.")
-            source.error((*at, "board"), f"This key is missing. {fix}")
+        if "via" not in device:
+            _resolve_board(device, boards, at, source)
         groups.find_all(device, "allow", at)
         _default_control(device)
         for key, value in device.items():
@@ -61,6 +56,16 @@ def resolve_names(data: dict[str, Any], source: Source) -> None:
     _check_spoken(data, source)
     for section in ("boards", "groups", "rules"):
         _check_distinct(data[section], (section,), source)
+
+
+def _resolve_board(device: dict[str, Any], boards: Index, at: KeyPath, source: Source) -> None:
+    if "board" in device:
+        device["board"] = boards.find(device["board"], (*at, "board")) or ""
+    elif len(boards.names) == 1:
+        device["board"] = boards.names[0]
+    elif source.sound(at, "board"):
+        fix = hint("", boards.names, "Add one under `boards`, and name it here.")
+        source.error((*at, "board"), f"This key is missing. {fix}")
 
 
 def _default_control(device: dict[str, Any]) -> None:

@@ -43,7 +43,7 @@ def load_plugins(paths: Sequence[Path], source: Source) -> Declarations:
 
 def check_plugin_groups(config: Config, source: Source) -> None:
     for command in config.catalog:
-        for group in command.allow:
+        for group in () if STANDARD.catalog.get(command.name) else command.allow:
             if group not in config.groups and source.sound(("groups",)):
                 fix = hint(group, config.groups, "Add it under `groups` in devices.yaml.")
                 where = f"{_place(command, config.plugins[0])}: {command.name}"

@@ -72,7 +72,7 @@ class Engine(Hub):
 
     def standing(self) -> tuple[Note, ...]:
         """What is paused or owed."""
-        return self.scheduler.standing() if self.scheduler else ()
+        return (self.scheduler.standing() if self.scheduler else ()) + self._fleet.standing()
 
     async def run(
         self,

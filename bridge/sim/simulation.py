@@ -15,6 +15,7 @@ from bridge.config import Config, Device, Secrets
 from bridge.config.model import Mqtt
 from bridge.sim import network
 from bridge.sim.board import SimulatedBoard
+from bridge.sim.gear import SimulatedGear
 from bridge.sim.hardware import span
 from firmware.settings import SETTINGS_FILE
 
@@ -51,6 +52,8 @@ class Simulation:
     ) -> None:
         self.secret = secret
         self.boards = boards
+        self.gear = SimulatedGear()
+        self.gear.configure(config)
         self._config = config
         self._links = {name: _CuttableLink(link) for name, link in links.items()}
         self.links: Mapping[str, Link] = self._links

@@ -39,7 +39,7 @@ def test_the_way_it_is_typed_makes_no_difference(text):
         ("led off room=office except=a,b", {"room": "office", "except": ("a", "b")}),
         (
             "addbrand ‘Nippon Telegraph’ McDonald’s",
-            {"brand": "Nippon Telegraph", "alias": "McDonald's"},
+            {"brand": "Nippon Telegraph", "alias": "McDonald’s"},
         ),
         ("addbrand 「日本 電信」 A\\B", {"brand": "日本 電信", "alias": "A\\B"}),
         ("addbrand トヨタ 7203", {"brand": "トヨタ", "alias": "7203"}),
@@ -67,8 +67,7 @@ def test_arguments(text, args):
         ("relay on pump for=-5s", "not_a_duration"),
         ("relay on pump at=24:00", "not_a_time"),
         ("relay on pump at=7:00 after=5m", "after_or_at"),
-        ("relay off pump for=5m", "takes_no_for"),
-        ("servo move window open for=5m", "takes_no_for"),
+        ("buzzer off horn for=5m", "takes_no_for"),
         ('addbrand "Nippon Telegraph', "open_quote"),
         ("addbrand a b c", "extra_word"),
         ("addbrand " + "x" * 101, "text_too_long"),

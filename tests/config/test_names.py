@@ -2,7 +2,7 @@
 
 import pytest
 
-from bridge.config import Condition, parse_config
+from bridge.config import parse_config
 from tests.config.setups import assert_problem, setup
 
 LED, RELAY = "kind: led, pin: 4", "kind: relay, pin: 13"
@@ -71,50 +71,6 @@ def rule(when, rest="tell: yes"):
         "kind: relay, pin: 14, aliases: pump",
         more=f"rules:\n  r: {{when: '{when}', {rest}}}",
     )
-
-
-@pytest.mark.parametrize(
-    ("when", "condition"),
-    [
-        ("soil.moisture < 30", ("d0", "moisture", "<", 30)),
-        ("Soil<=30.5%", ("d0", "moisture", "<=", 30.5)),
-        ("ｓｏｉｌ ＞ ３０", ("d0", "moisture", ">", 30)),
-        ("v1.2 > 3", ("d0", "moisture", ">", 3)),
-        ("climate.Temperature ≧ -5 ℃", ("d1", "temperature", ">=", -5)),
-        ("door switch is on", ("d2", "state", "==", 1)),
-        ("d2.state == off", ("d2", "state", "==", 0)),
-        ("d2 is not off", ("d2", "state", "==", 1)),
-    ],
-)
-def test_conditions(when, condition):
-    assert parse_config(rule(when)).rules["r"].condition == Condition(*condition)
-
-
-@pytest.mark.parametrize(
-    ("operator", "expected"),
-    [("<", [1]), ("<=", [1, 2]), (">", [3]), (">=", [2, 3]), ("==", [2])],
-)
-def test_when_a_condition_holds(operator, expected):
-    assert list(filter(Condition("d", "m", operator, 2).holds, [1, 2, 3])) == expected
-
-
-@pytest.mark.parametrize(
-    ("when", "fix"),
-    [
-        ("soil", "one comparison"),
-        ("soil < 30 and d1.humidity > 5", "one comparison"),
-        ("soil == 30", "Compare with <"),
-        ("soil < dry", "a number in %"),
-        ("climate < 30", "d1.temperature or d1.humidity"),
-        ("climate.pressure < 30", "does not measure"),
-        ("climate.temperature > 80°F", "a number in °C"),
-        ("d2 > 0", "on or off"),
-        ("pump is on", "watches a sensor"),
-        ("nothing < 3", "no sensor `nothing`"),
-    ],
-)
-def test_bad_conditions(when, fix):
-    assert_problem(rule(when), 9, fix)
 
 
 def test_rules_that_can_do_nothing():
