@@ -110,18 +110,21 @@ class Board:
         now = self._hardware.now()
         if now >= self.due:
             self._protect(now)  # A flood of frames may be keeping `tick` waiting.
-        for connection in (self._connection, self._offered):
-            message = connection.channel.open(frame) if connection else None
-            if connection and message:
-                if connection is self._offered:
-                    self._connection, self._offered = connection, None
-                    for sensor in self._devices.sensors:
-                        sensor.asked.clear()
-                try:
-                    self._serve(connection, message, now)
-                except (AttributeError, KeyError, TypeError, ValueError):
-                    pass  # Sealed by our own bridge, but not in a form that this version knows.
-                return
+        connection = self._connection
+        message = connection.channel.open(frame) if connection else None
+        if not message and self._offered:
+            message = self._offered.channel.open(frame)
+            if message:
+                connection = self._connection = self._offered
+                self._offered = None
+                for sensor in self._devices.sensors:
+                    sensor.asked.clear()
+        if connection and message:
+            try:
+                self._serve(connection, message, now)
+            except (AttributeError, KeyError, TypeError, ValueError):
+                pass  # Sealed by our own bridge, but not in a form that this version knows.
+            return
         message = BOARD.open(frame)
         if message and message.get("t") == "hello":
             self._welcome(message.get("a"), message.get("s"))
@@ -176,12 +179,12 @@ class Board:
         if message.get("g", -1) > connection.generation:
             connection.generation = message["g"]
             self._stop(message["g"], "go" in message)
-        if kind == "ping":
+        if kind == "do":
+            self._once(connection, message["d"], message, self._move)
+        elif kind == "ping":
             if "go" in message and message["g"] == connection.generation:
                 self._resume(message["g"], n == connection.newest and message["go"] == 2)
             self._pong(connection, message)
-        elif kind == "do":
-            self._once(connection, message["d"], message, self._move)
         elif kind == "put":
             self._once(connection, None, message, self._put)
         elif kind == "get":
@@ -317,9 +320,10 @@ class Board:
     def _device(self, connection: Connection, index: "Any") -> "Output | Sensor":
         if connection.wanted != self._devices.digest:
             raise Refused("unsynced")
-        if not (isinstance(index, int) and 0 <= index < len(self._devices.all)):
+        devices = self._devices.all
+        if not (isinstance(index, int) and 0 <= index < len(devices)):
             raise Refused("value")
-        return self._devices.all[index]
+        return devices[index]
 
     def _tell(self, device: "Output | Sensor") -> None:
         connection = self._connection

@@ -16,6 +16,10 @@ if TYPE_CHECKING:
 
 TICKS = 1 << 30
 """Where a board's millisecond counter wraps: after 12.4 days."""
+READ_BYTES = 112
+"""The most between two turns of the other tasks. Most commands fit."""
+WRITE_CREDIT = 256
+"""What a Pico's USB port can hold unsent."""
 
 
 class Hardware:
@@ -24,7 +28,7 @@ class Hardware:
         self._uptime = 0
         # Only MicroPython has the flag that an interrupt handler may set.
         self._alarm = getattr(asyncio, "ThreadSafeFlag", asyncio.Event)()
-        self._usb: Any = None
+        self._usb: _Usb | None = None
         self.shared: dict[str, Any] = {}
         """By name, the buses and expanders that several devices use."""
 
@@ -69,31 +73,53 @@ class Hardware:
 
     async def receive(self) -> bytes:
         """Wait for bytes from USB. Empty at the end of input, which a real board never sees."""
-        reader, readable, _ = self._streams()
-        # Asking stdin for more than it holds would block every task.
-        data: bytes = await reader.read(1)
-        while data and len(data) < 64 and readable.poll(0):
-            byte = sys.stdin.buffer.read(1)
-            if not byte:
+        usb = self._usb or self._open_usb()
+        data: bytes = await usb.reader.read(1)
+        # Asking stdin for more than it holds would block every task, and all that a poll promises
+        # is one byte. This loop is half of a command's time, so it looks nothing up and makes
+        # no garbage.
+        poll, read, ready, room = usb.readable, usb.read_into, any, usb.buffer
+        for room in usb.tails:
+            if not (ready(poll(0)) and read(room, 1)):
                 break
-            data += byte
-        return data
+        usb.credit = WRITE_CREDIT
+        return data + usb.buffer[: READ_BYTES - len(room)]
 
     def transmit(self, data: bytes) -> int:
         """Write to USB as much as fits without waiting, and say how much that was."""
-        writable = self._streams()[2]
+        usb = self._usb or self._open_usb()
+        poll, write, size = usb.writable, usb.write, len(data)
+        if not any(poll(0)):
+            return 0
+        # The poll promises room for one byte only, and a longer write stalls if the host has
+        # stopped reading. One that has just written is there, so its answer goes in one piece.
+        if size <= usb.credit:
+            usb.credit -= size
+            write(data)
+            return size
         sent = 0
-        # The poll promises room for one byte only, and a write beyond that can stall.
-        while sent < len(data) and writable.poll(0):
-            sys.stdout.buffer.write(data[sent : sent + 1])
+        while sent < size and any(poll(0)):
+            write(data, sent, 1)
             sent += 1
         return sent
 
-    def _streams(self) -> "Any":
-        if self._usb is None:
-            readable, writable = select.poll(), select.poll()
-            readable.register(sys.stdin, select.POLLIN)
-            writable.register(sys.stdout, select.POLLOUT)
-            stdin: Any = sys.stdin.buffer
-            self._usb = asyncio.StreamReader(stdin), readable, writable
+    def _open_usb(self) -> "_Usb":
+        self._usb = _Usb()
         return self._usb
+
+
+class _Usb:
+    def __init__(self) -> None:
+        readable: Any = select.poll()
+        writable: Any = select.poll()
+        readable.register(sys.stdin, select.POLLIN)
+        writable.register(sys.stdout, select.POLLOUT)
+        self.readable, self.writable = readable.ipoll, writable.ipoll
+        stdin: Any = sys.stdin.buffer
+        self.reader = asyncio.StreamReader(stdin)
+        self.read_into: Any = stdin.readinto
+        self.write: Any = sys.stdout.buffer.write
+        self.buffer = memoryview(bytearray(READ_BYTES))
+        self.tails = [self.buffer[at:] for at in range(READ_BYTES + 1)]
+        """What is left of the buffer after each byte. Into the last, nothing is read."""
+        self.credit = 0

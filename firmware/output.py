@@ -125,7 +125,7 @@ class Output:
             self._botched = False
             self.driver.act(order, now)
             self.revision += 1
-        elif op == "off" or (op == "toggle" and self.on) or 0 in (look["level"], look.get("color")):
+        elif op == "off" or (op == "toggle" and self.on) or _is_dark(look):
             self._obey_off(order, now)
         else:
             self._obey_on(order, look, now)
@@ -536,6 +536,10 @@ class Output:
             for key, value in look.items()
             if key != "began" and self._args.get(key) not in (str, bytes)
         }
+
+
+def _is_dark(look: "Message") -> bool:
+    return not look["level"] or look.get("color") == 0
 
 
 def _allows(allowed: "Any", value: "Any") -> bool:

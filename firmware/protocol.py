@@ -5,9 +5,9 @@
 The prefix picks a frame out of boot noise, and makes it a comment if it lands in a REPL.
 """
 
-import json
 from binascii import a2b_base64, b2a_base64, hexlify
 from hashlib import sha256
+from json import dumps, loads
 
 from firmware.crypto import BLOCK, Hmac, decrypt, encrypt, hkdf, same
 
@@ -52,14 +52,14 @@ class Channel:
         self._receiving = TO_BRIDGE if sending == TO_BOARD else TO_BOARD
 
     def seal(self, message: "Message") -> bytes:
-        body = json.dumps(message, separators=_COMPACT).encode()
+        body = dumps(message, separators=_COMPACT).encode()
         return PREFIX + self._mac(self._sending + body) + b" " + body
 
     def open(self, frame: bytes) -> "Message | None":
         """The message, or None for anything but a whole frame from this channel's other end."""
         body = frame[_BODY:]
         head = PREFIX + self._mac(self._receiving + body) + b" "
-        return _parse(body) if frame[:_BODY] == head and len(frame) <= MAX_FRAME else None
+        return _parse(body) if frame.startswith(head) and len(frame) <= MAX_FRAME else None
 
     def proof(self, claims: str) -> str:
         """Shows in a handshake that the board has the key, and vouches for what it claims."""
@@ -92,7 +92,7 @@ class EncryptedChannel(Channel):
         self._count = 0
 
     def seal(self, message: "Message") -> bytes:
-        text = json.dumps(message, separators=_COMPACT).encode()
+        text = dumps(message, separators=_COMPACT).encode()
         # The first block is a count. Encrypted, it is the IV of the rest, which nobody can
         # predict (SP 800-38A, appendix C). A Pico's own random numbers are too poor for that.
         self._count += 1
@@ -125,7 +125,7 @@ def claims(welcome: "Message") -> str:
 
 def _parse(text: bytes) -> "Message | None":
     try:
-        message = json.loads(text)
+        message = loads(text)
     except ValueError:
         return None
     return message if isinstance(message, dict) else None

@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     from firmware.hardware import Hardware
 
 MAX_UNSENT = 4096
-_BURST = 64  # bytes between two turns of the other tasks: 6 ms on a UART
+_CR = 13
+_BURST = 160  # bytes between two turns of the other tasks. A UART takes 128 without a wait.
 
 
 class SerialLink:
@@ -20,11 +21,20 @@ class SerialLink:
         self._hardware = hardware
         self._unsent = b"\r\n"  # ends whatever the boot ROM left on the line
         self._waiting = asyncio.Event()
+        self._answering = False
 
     def send(self, frame: bytes) -> None:
         """Dropped whole if the host has stopped reading."""
+        line = frame + b"\r\n"
+        if self._answering and not self._unsent and len(line) <= _BURST:
+            # The first answer to a request does not wait for a turn of the loop.
+            self._answering = False
+            sent = self._hardware.transmit(line)
+            if sent == len(line):
+                return
+            line = line[sent:]
         if len(self._unsent) < MAX_UNSENT:
-            self._unsent += frame + b"\r\n"
+            self._unsent += line
             self._waiting.set()
 
     async def run(self, on_frame: "Callable[[bytes], None]") -> None:
@@ -36,12 +46,15 @@ class SerialLink:
             data = await self._hardware.receive()
             if not data:
                 return
-            lines = (rest + data).replace(b"\r", b"\n").split(b"\n")
-            rest = lines.pop()[-MAX_FRAME:]
+            lines = (rest + data if rest else data).split(b"\n")
+            rest = lines.pop()
             for line in lines:
                 start = line.rfind(PREFIX)
                 if start >= 0:
-                    on_frame(line[start:])
+                    self._answering = True
+                    on_frame(line[start:].rstrip(b"\r") if start or line[-1] == _CR else line)
+            self._answering = False
+            rest = rest[-MAX_FRAME:]
             await asyncio.sleep(0)
 
     async def _write(self) -> None:
