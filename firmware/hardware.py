@@ -45,7 +45,7 @@ class Hardware:
     def now(self) -> int:
         """Milliseconds since the firmware started. It never wraps, so times compare plainly."""
         ticks = self.ticks()
-        self._uptime += (ticks - self._ticks) & (TICKS - 1)
+        self._uptime += (ticks - self._ticks) & 0x3FFFFFFF  # TICKS - 1, but no big integer
         self._ticks = ticks
         return self._uptime
 
@@ -74,7 +74,8 @@ class Hardware:
     async def receive(self) -> bytes:
         """Wait for bytes from USB. Empty at the end of input, which a real board never sees."""
         usb = self._usb or self._open_usb()
-        data: bytes = await usb.reader.read(1)
+        if not await usb.reader.readinto(usb.first):
+            return b""
         # Asking stdin for more than it holds would block every task, and all that a poll promises
         # is one byte. This loop is half of a command's time, so it looks nothing up and makes
         # no garbage.
@@ -83,7 +84,7 @@ class Hardware:
             if not (ready(poll(0)) and read(room, 1)):
                 break
         usb.credit = WRITE_CREDIT
-        return data + usb.buffer[: READ_BYTES - len(room)]
+        return bytes(usb.buffer[: READ_BYTES - len(room)])
 
     def transmit(self, data: bytes) -> int:
         """Write to USB as much as fits without waiting, and say how much that was."""
@@ -116,10 +117,11 @@ class _Usb:
         writable.register(sys.stdout, select.POLLOUT)
         self.readable, self.writable = readable.ipoll, writable.ipoll
         stdin: Any = sys.stdin.buffer
-        self.reader = asyncio.StreamReader(stdin)
+        self.reader: Any = asyncio.StreamReader(stdin)
         self.read_into: Any = stdin.readinto
         self.write: Any = sys.stdout.buffer.write
         self.buffer = memoryview(bytearray(READ_BYTES))
-        self.tails = [self.buffer[at:] for at in range(READ_BYTES + 1)]
+        self.first = self.buffer[:1]
+        self.tails = [self.buffer[at:] for at in range(1, READ_BYTES + 1)]
         """What is left of the buffer after each byte. Into the last, nothing is read."""
         self.credit = 0

@@ -77,6 +77,15 @@ class CableChannel(Channel):
         self._sending = context.encode() + self._sending
         self._receiving = context.encode() + self._receiving
 
+    def open(self, frame: bytes) -> "Message | None":
+        # As in `Channel`, but on a Pico each slice and each join costs a hundredth of a command.
+        if not (_BODY < len(frame) <= MAX_FRAME and frame.startswith(PREFIX)):
+            return None
+        body, checksum = frame[_BODY:], sha256(self._receiving)
+        checksum.update(body)
+        whole = frame[20] == 32 and hexlify(checksum.digest()).startswith(frame[4:20])
+        return _parse(body) if whole else None
+
     def _mac(self, data: bytes) -> bytes:
         return hexlify(sha256(data).digest()[:8])
 
