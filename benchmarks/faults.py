@@ -20,13 +20,11 @@ from itertools import count
 from typing import Any
 
 from benchmarks.judge import SLACK, Barrier, Judge, Order, Trace, Violation, is_on
-from benchmarks.rig import Rig, now, run_virtually
+from benchmarks.rig import Rig, SlowDisk, now, run_virtually
 from bridge.boards.outbox import DEADLINE, GRACE
-from bridge.commands import Person, Plan, Result, Step
-from bridge.config import BUILTIN, Config, Device, parse_config
-from bridge.engine import Engine
+from bridge.commands import Person, Plan, Result, Step, Trait
+from bridge.config import Config, Device, parse_config
 from bridge.sim.hardware import FakeHardware
-from bridge.store import Database
 from firmware.hardware import TICKS
 from firmware.protocol import LINK_LOSS_MS
 
@@ -106,17 +104,6 @@ class Storm:
         return struck
 
 
-class SlowDisk(Database):
-    """All that the engine asks of a database here. A kill can fall between send and store."""
-
-    def __init__(self) -> None:
-        self.generation = 0
-
-    async def set_setting(self, name: str, value: int) -> None:
-        await asyncio.sleep(0.3)
-        self.generation = value
-
-
 class Episode:
     def __init__(self, seed: int) -> None:
         random.seed(seed)  # The Fleet's own dice.
@@ -163,7 +150,7 @@ class Episode:
         return self.report
 
     def _start_engine(self) -> None:
-        self._engine = Engine(BUILTIN, self._config, self._rig.fleet, self._disk)
+        self._engine = self._rig.engine(self._disk)
 
     async def _mishap(self) -> None:
         dice, tally = self._dice, self.report.tally
@@ -178,8 +165,8 @@ class Episode:
                 task.cancel()
             if dice.random() < 0.2:
                 tally["databases lost"] += 1
-                self._disk.generation = 0
-            await self._rig.restart_bridge(self._disk.generation)
+                self._disk.stored = 0
+            await self._rig.restart_bridge(self._disk.stored)
             self._start_engine()
         elif roll < 0.011:
             tally["blackouts"] += 1
@@ -215,7 +202,7 @@ class Episode:
         signature = next(self._signatures[device.name])
         if device.kind == "servo":
             return Step("servo move", args | {"angle": signature % 181})
-        op = dice.choice(("set", "set", "set", "off") if device.dimmable else _RELAY_OPS)
+        op = dice.choice(("set", "set", "set", "off") if device.has(Trait.LEVEL) else _RELAY_OPS)
         if op == "set":
             args["level" if device.kind == "led" else "speed"] = signature % 100 + 1
         # The valve never has a timer, so only the loss of its link can end its run.
@@ -246,6 +233,7 @@ class Episode:
         for index, order in orders.items():
             order.status, order.answered = _status(result, index), now()
         notes = [*result.notes, *(note for step in result.steps for note in step.notes)]
+        assert not any(note.code == "internal_error" for note in notes), result
         self.report.tally.update(f"said {n.code}" for n in notes if n.code.startswith("board_"))
 
     def _order(self, step: Step, number: int, index: int) -> Order:
@@ -295,14 +283,14 @@ def _believed(device: Device, rig: Rig) -> float | None:
         return None
     if device.kind == "servo":
         return float(state.values.get("angle", -1)) + 1
-    return state.level if device.dimmable else state.on
+    return state.level if device.has(Trait.LEVEL) else state.on
 
 
 def _seen(device: Device, rig: Rig) -> float:
     level = rig.level(device.name)
     if device.kind == "servo":
         return round((level * 20_000 - 500) * 180 / 2000) + 1 if level else 0
-    return round((level or 0) * 100) if device.dimmable else is_on(device, level)
+    return round((level or 0) * 100) if device.has(Trait.LEVEL) else is_on(device, level)
 
 
 def episode(seed: int, commands: int = EPISODE) -> Report:

@@ -7,12 +7,15 @@ import asyncio
 import contextlib
 import selectors
 from collections.abc import Callable, Coroutine, Iterable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from bridge.boards import Fleet
 from bridge.boards.keys import board_key
 from bridge.config import Config
+from bridge.engine import Engine
+from bridge.engine.stop import StopRecord
 from bridge.sim.hardware import FakeHardware
+from bridge.store import Database
 from firmware.app import keep_time
 from firmware.board import Board
 from firmware.watchdog import Watchdog
@@ -147,6 +150,25 @@ class Wire:
         return self.connected
 
 
+class SlowDisk(StopRecord):
+    """All that an engine stores here. A kill can fall between a stop's sending and its storing."""
+
+    def __init__(self) -> None:
+        self.stored = 0
+        self.stored_resumed = -1
+
+    async def save(self, generation: int) -> None:
+        await asyncio.sleep(0.3)
+        self.stored = generation
+
+    async def save_resumed(self, generation: int) -> None:
+        await asyncio.sleep(0.3)
+        self.stored_resumed = generation
+
+    def unmark(self) -> None:
+        pass
+
+
 class Rig(contextlib.AbstractAsyncContextManager["Rig"]):
     """The boards start blank, and get their settings from the bridge."""
 
@@ -171,13 +193,21 @@ class Rig(contextlib.AbstractAsyncContextManager["Rig"]):
             wire.power_off()
 
     async def restart_bridge(
-        self, generation: int | None = None, config: Config | None = None, secret: str = SECRET
+        self,
+        generation: int | None = None,
+        config: Config | None = None,
+        secret: str = SECRET,
+        resumed: bool = False,
     ) -> None:
         await self.fleet.close()
         self.config = config or self.config
         generation = self.fleet.generation if generation is None else generation
-        self.fleet = Fleet(self.config, self.wires, secret, generation)
+        self.fleet = Fleet(self.config, self.wires, secret, generation, resumed)
         self.fleet.start()
+
+    def engine(self, disk: SlowDisk) -> Engine:
+        """For commands to devices. It has no database."""
+        return Engine(self.config.catalog, self.config, self.fleet, cast(Database, None), disk)
 
     def level(self, target: str) -> float | None:
         device = self.config.targets[target]

@@ -107,16 +107,17 @@ class Board:
 
     def receive(self, frame: bytes) -> None:
         """Take one frame. An empty one says that the link has just come up."""
+        connection = self._connection
+        message = connection.channel.open(frame) if connection else None
         now = self._hardware.now()
         if now >= self.due:
             self._protect(now)  # A flood of frames may be keeping `tick` waiting.
-        connection = self._connection
-        message = connection.channel.open(frame) if connection else None
+            now = self._hardware.now()
         if not message and self._offered:
             message = self._offered.channel.open(frame)
             if message:
                 connection = self._connection = self._offered
-                self._offered = None
+                self._offered, now = None, self._hardware.now()
                 for sensor in self._devices.sensors:
                     sensor.asked.clear()
         if connection and message:
@@ -179,23 +180,24 @@ class Board:
         if message.get("g", -1) > connection.generation:
             connection.generation = message["g"]
             self._stop(message["g"], "go" in message)
+            now = self._hardware.now()
         if kind == "do":
-            self._once(connection, message["d"], message, self._move)
+            self._once(connection, message["d"], message, self._move, now)
         elif kind == "ping":
             if "go" in message and message["g"] == connection.generation:
-                self._resume(message["g"], n == connection.newest and message["go"] == 2)
+                self._resume(message["g"], message["go"] == 2)
             self._pong(connection, message)
         elif kind == "put":
-            self._once(connection, None, message, self._put)
+            self._once(connection, None, message, self._put, now)
         elif kind == "get":
             try:
                 self._get(connection, message)
             except Refused as refusal:
                 self._answer(connection, n, _refused(refusal))
         elif kind == "load":
-            self._once(connection, message["d"], message, self._load)
+            self._once(connection, message["d"], message, self._load, now)
         elif kind == "part":
-            self._once(connection, kind, message, self._part)
+            self._once(connection, kind, message, self._part, now)
 
     def _stop(self, generation: int, resumed: bool) -> None:
         """Generation 0 has never stopped. Any other is a stop, unless it has been seen before.
@@ -236,7 +238,9 @@ class Board:
             pong["fault"] = True
         self._answer(connection, ping["n"], pong)
 
-    def _once(self, connection: Connection, subject: "Any", message: "Message", act: "Any") -> None:
+    def _once(
+        self, connection: Connection, subject: "Any", message: "Message", act: "Any", now: int
+    ) -> None:
         """Act on a new command, answer a repeat from memory, and ignore one that is overtaken."""
         n = message["n"]
         last, frame = connection.answers.get(subject, (0, b""))
@@ -244,27 +248,24 @@ class Board:
             self.send(frame)
         elif n > last:
             try:
-                answer = act(connection, message)
+                answer = act(connection, message, now)
             except Refused as refusal:
                 answer = _refused(refusal)
             connection.answers[subject] = n, self._answer(connection, n, answer)
 
-    def _move(self, connection: Connection, order: "Message") -> "Message":
+    def _move(self, connection: Connection, order: "Message", now: int) -> "Message":
         output = self._device(connection, order["d"])
-        now = self._hardware.now()
         if order["g"] < connection.generation:
             raise Refused("stopped")
-        if now >= order["by"]:
-            raise Refused("late")
-        if not isinstance(output, Output) or "op" not in order:
-            raise Refused("value")
         if "data" in order:
             data = connection.payloads.pop(order["d"], b"")
             if protocol.digest(data) != order["data"]:
                 raise Refused("value")
-            order["data"] = data
-        if now >= self.due:
-            self._protect(now)
+            order["data"], now = data, self._hardware.now()
+        if now >= order["by"]:
+            raise Refused("late")
+        if not isinstance(output, Output) or "op" not in order:
+            raise Refused("value")
         kind = "state"
         try:
             output.move(order, now)
@@ -278,7 +279,7 @@ class Board:
         self._wake_by(output.due)
         return self._state(output, "fault" if output.faulty else kind)
 
-    def _load(self, connection: Connection, part: "Message") -> "Message":
+    def _load(self, connection: Connection, part: "Message", now: int) -> "Message":
         self._device(connection, part["d"])
         held = connection.payloads.get(part["d"], b"")[: part["at"]]
         data = held + a2b_base64(part["text"])
@@ -287,7 +288,7 @@ class Board:
         connection.payloads[part["d"]] = data
         return {"t": "ok"}
 
-    def _part(self, connection: Connection, request: "Message") -> "Message":
+    def _part(self, connection: Connection, request: "Message", now: int) -> "Message":
         device = self._device(connection, request["of"])
         data = getattr(device.driver, "data", None) or b""
         text = b2a_base64(data[request["at"] : request["at"] + PART]).decode().strip()
@@ -305,7 +306,7 @@ class Board:
             device.hurry()
             self._wake_by(device.due)
 
-    def _put(self, connection: Connection, chunk: "Message") -> "Message":
+    def _put(self, connection: Connection, chunk: "Message", now: int) -> "Message":
         if chunk["at"] > len(connection.upload) or chunk["at"] > MAX_BYTES:
             raise Refused("failed", "out of place")
         text = chunk["text"].replace("'", '"')

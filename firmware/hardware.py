@@ -79,9 +79,12 @@ class Hardware:
         # Asking stdin for more than it holds would block every task, and all that a poll promises
         # is one byte. This loop is half of a command's time, so it looks nothing up and makes
         # no garbage.
-        poll, read, ready, room = usb.readable, usb.read_into, any, usb.buffer
+        poll, read, room = usb.readable, usb.read_into, usb.buffer
         for room in usb.tails:
-            if not (ready(poll(0)) and read(room, 1)):
+            for _ in poll(0):
+                if read(room, 1):
+                    break
+            else:
                 break
         usb.credit = WRITE_CREDIT
         return bytes(usb.buffer[: READ_BYTES - len(room)])

@@ -327,11 +327,11 @@ class Output:
     # Switching on
 
     def _look_after(self, order: "Message") -> "Message":
-        look = self._look
+        look, ranges = self._look, _RANGES
         for key in order:
-            if key in _RANGES:
+            if key in ranges:
                 value = order[key]
-                low, high = _RANGES[key]
+                low, high = ranges[key]
                 if not (isinstance(value, int) and low <= value <= high):
                     raise Refused("value")
                 if key in _LOOK:
@@ -423,8 +423,11 @@ class Output:
         self._cap = cap
         self.timer = timer
         self._began = now
-        self.ends = cap if cap < timer else timer
-        self._show(now)
+        self.ends = self._next_show = cap if cap < timer else timer
+        if self._interval or self._fade:
+            self._show(now)
+        else:
+            self._drive(look, now)
 
     def _show(self, now: int) -> None:
         look: Message | None = self._look

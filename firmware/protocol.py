@@ -5,6 +5,7 @@
 The prefix picks a frame out of boot noise, and makes it a comment if it lands in a REPL.
 """
 
+import re
 from binascii import a2b_base64, b2a_base64, hexlify
 from hashlib import sha256
 from json import dumps, loads
@@ -32,6 +33,7 @@ TO_BRIDGE = b"<"
 
 _BODY = len(PREFIX) + 17
 _COMPACT = (",", ":")
+_COMMAND = re.compile(rb'{"t":"do","n":(\d+),"g":(\d+),"by":(\d+),"d":(\d+),"op":"(\w+)"(,|}$)')
 
 
 class Refused(Exception):
@@ -74,17 +76,16 @@ class CableChannel(Channel):
 
     def __init__(self, sending: bytes, context: str) -> None:
         super().__init__(sending)
-        self._sending = context.encode() + self._sending
-        self._receiving = context.encode() + self._receiving
+        self._sending = sha256(context.encode() + self._sending).digest()[:16]
+        self._receiving = sha256(context.encode() + self._receiving).digest()[:16]
 
     def open(self, frame: bytes) -> "Message | None":
         # As in `Channel`, but on a Pico each slice and each join costs a hundredth of a command.
-        if not (_BODY < len(frame) <= MAX_FRAME and frame.startswith(PREFIX)):
+        if not (21 < len(frame) <= MAX_FRAME and frame[20] == 32 and frame.startswith(PREFIX)):
             return None
-        body, checksum = frame[_BODY:], sha256(self._receiving)
+        body, checksum = frame[21:], sha256(self._receiving)
         checksum.update(body)
-        whole = frame[20] == 32 and hexlify(checksum.digest()).startswith(frame[4:20])
-        return _parse(body) if whole else None
+        return _parse(body) if hexlify(checksum.digest()).startswith(frame[4:20]) else None
 
     def _mac(self, data: bytes) -> bytes:
         return hexlify(sha256(data).digest()[:8])
@@ -133,11 +134,24 @@ def claims(welcome: "Message") -> str:
 
 
 def _parse(text: bytes) -> "Message | None":
+    """As `json.loads`, but for a command's fixed start.
+
+    MicroPython looks each string that it parses up among all the names in the firmware, which
+    would be a sixth of a command's time.
+    """
+    start = _COMMAND.match(text)
     try:
-        message = loads(text)
+        if not start:
+            message = loads(text)
+            return message if isinstance(message, dict) else None
+        part = start.group
+        message = {} if part(6) == b"}" else loads(b"{" + text[len(part(0)) :])
+        message["t"], message["op"] = "do", part(5).decode()
+        message["n"], message["g"] = int(part(1)), int(part(2))
+        message["by"], message["d"] = int(part(3)), int(part(4))
+        return message  # type: ignore[no-any-return]
     except ValueError:
         return None
-    return message if isinstance(message, dict) else None
 
 
 def digest(settings: bytes) -> str:

@@ -99,7 +99,8 @@ class Session:
         if not (connection := self._online(reply)):
             return None
         deadline = connection.uptime_ms(now + DEADLINE)
-        order = {"t": "do", "g": self._generation, "by": deadline, "d": index}
+        # In this order, a board parses it fastest.
+        order = {"t": "do", "n": 0, "g": self._generation, "by": deadline, "d": index}
         order |= messages.order(move)
         on_end = partial(self._ended, connection, index, reply)
         self._payloads.pop(index, None)  # One that is still on its way must not act after this.

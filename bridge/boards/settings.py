@@ -1,10 +1,8 @@
-"""What a board is given: its settings, and the firmware files that they need."""
+"""The settings that a board is given."""
 
 import json
-from pathlib import Path
 from typing import Any
 
-import firmware
 from bridge.commands import Trait
 from bridge.config.control import comparisons, off_when
 from bridge.config.model import Config
@@ -25,23 +23,6 @@ def board_settings(config: Config, board: str) -> bytes:
     devices = [_spec(config, device) for device in config.targets_by_board[board]]
     settings = {"v": FORMAT, "model": config.boards[board].model, "devices": devices}
     return json.dumps(settings, separators=(",", ":")).encode()
-
-
-def firmware_files(config: Config, board: str) -> dict[str, Path]:
-    """The source files that a board needs, by their path on it (`firmware/board.py`)."""
-    drivers = set[str | Path](("__init__", "gpio")).union(
-        *(device.declared_driver.firmware for device in config.targets_by_board[board])
-    )
-    root = Path(firmware.__file__).parent
-    files = [*root.glob("*.py")]
-    files += (root / "drivers" / f"{name}.py" for name in drivers if isinstance(name, str))
-    if config.boards[board].link == "mqtt":
-        files += root.glob("links/*.py")
-    else:
-        files += (root / "links" / "__init__.py", root / "links" / "serial.py")
-    found = {path.relative_to(root.parent).as_posix(): path for path in files}
-    found |= {f"firmware/drivers/{path.name}": path for path in drivers if isinstance(path, Path)}
-    return dict(sorted(found.items()))
 
 
 def milliseconds(seconds: float) -> int:

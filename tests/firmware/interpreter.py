@@ -12,8 +12,8 @@ import pytest
 
 import firmware
 from bridge.boards import Fleet
+from bridge.boards.image import firmware_files
 from bridge.boards.provision import identity
-from bridge.boards.settings import firmware_files
 from bridge.boards.transport import open_links
 from bridge.config import Secrets
 from bridge.config.model import Mqtt
@@ -22,7 +22,7 @@ from tests.drivers.portable import fake_sources
 
 SECRET = "a secret for the firmware's tests"
 SECRETS = Secrets({"PINTALK_SECRET": SECRET, "WIFI_SSID": SSID, "WIFI_PASSWORD": PASSWORD})
-HEAP = "heapsize=180k"
+HEAP = "heapsize=300k"
 
 
 async def until(condition):

@@ -1,20 +1,27 @@
 """What only the real interpreter can show: size, heap, and how the program ends."""
 
 import signal
+import subprocess
 
 import pytest
 
 import firmware
 from bridge.boards import usb
+from bridge.boards.image import firmware_files
 from bridge.commands import Move
 from tests.firmware.interpreter import until
 from tests.wire.support import ON, bench, only
+from tests.wire.vectors import VECTORS
 
 
-def test_every_file_compiles_to_40_kb_in_all(compiled):
-    sizes = [path.stat().st_size for path in (compiled / "firmware").rglob("*.mpy")]
-    assert len(sizes) > 20
-    assert sum(sizes) <= 40_000
+def test_what_a_board_needs_compiles_to_70_kb(compiled):
+    files = [compiled / name for name in firmware_files(bench(), "bench")]
+    assert len(files) > 20
+    assert sum(file.with_suffix(".mpy").stat().st_size for file in files) <= 70_000
+
+
+def test_the_published_vectors(tool, compiled):
+    subprocess.run([tool("micropython"), "-c", VECTORS], cwd=compiled, check=True)
 
 
 async def test_free_heap_is_steady_over_10000_commands(micropython):

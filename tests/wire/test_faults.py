@@ -33,11 +33,11 @@ def before(monkeypatch, owner, name, sabotage):
     monkeypatch.setattr(owner, name, sabotaged)
 
 
-def no_memory(board, connection, subject, message, act):
+def no_memory(board, connection, subject, message, act, now):
     connection.answers.clear()
 
 
-def no_deadline(board, connection, order):
+def no_deadline(board, connection, order, now):
     order["by"] = 1 << 60
 
 

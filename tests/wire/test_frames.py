@@ -166,3 +166,14 @@ async def test_a_malformed_frame_under_the_right_key_never_crashes_the_board():
         await rig.restart_bridge()
         await rig.fleet.wait_online()
         assert (await rig.do("lamp", ON)).on
+
+
+def test_a_commands_start_is_read_as_json_would_read_it():
+    dice = random.Random(3)
+    sender, receiver = connect(TO_BOARD, b"", "nonces"), connect(TO_BRIDGE, b"", "nonces")
+    for _ in range(2000):
+        numbers = (dice.choice([0, 7, 2**31, 10**15, -1, 1.5, "1"]) for _ in range(4))
+        message = {"t": "do", **dict(zip(("n", "g", "by", "d"), numbers, strict=True))}
+        message["op"] = dice.choice(["on", "off", "play_2", "", 'a"b', "é", None])
+        message |= dice.sample([("for", 5), ("text", '"},'), ("level", [1, {}])], dice.randrange(3))
+        assert receiver.open(sender.seal(message)) == message

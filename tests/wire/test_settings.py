@@ -6,7 +6,8 @@ import json
 import pytest
 
 from benchmarks.rig import clear, dead
-from bridge.boards.settings import board_settings, firmware_files
+from bridge.boards.image import firmware_files
+from bridge.boards.settings import board_settings
 from bridge.commands import Move, Note
 from bridge.devices.pins import CHIPS
 from bridge.sim.hardware import FakeHardware
