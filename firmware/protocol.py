@@ -149,7 +149,7 @@ def _parse(text: bytes) -> "Message | None":
         message["t"], message["op"] = "do", part(5).decode()
         message["n"], message["g"] = int(part(1)), int(part(2))
         message["by"], message["d"] = int(part(3)), int(part(4))
-        return message  # type: ignore[no-any-return]
+        return message
     except ValueError:
         return None
 
