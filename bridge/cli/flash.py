@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from bridge.cli.common import ConfigOption, Failure, data_folder, load
+from bridge.cli.common import ConfigOption, Failure, load
 from bridge.commands import Note
 from bridge.config import Board, Config, ConfigError
 
@@ -48,12 +48,14 @@ def flash(
     from bridge.flash.errors import FlashError
     from bridge.flash.flasher import Flasher, Options
     from bridge.flash.terminal import Terminal
+    from bridge.store.folders import data_folder
 
     if output and (port or image or reinstall):
         raise typer.BadParameter("--output uses no board: drop --port, --image and --reinstall.")
     setup, secrets, catalog = load(config)
     chosen, terminal = _choose(setup, board), Terminal(yes)
-    backups = None if no_backup else data_folder(data, simulated=False) / "backups"
+    folder = data or data_folder(setup.path, simulated=False, claim=not (dry_run or output))
+    backups = None if no_backup else folder / "backups"
     options = Options(port, image, reinstall, backups)
 
     def word(note: Note) -> str:

@@ -25,7 +25,7 @@ class UpkeepCommands:
         engine.serve("board update", self._update)
 
     async def _list(self, action: Action, person: Person) -> StepResult:
-        notes = await asyncio.gather(*map(self._describe, self._upkeep.boards))
+        notes = await asyncio.gather(*map(self._describe, self._chosen(action)))
         return StepResult(action.step, "done", tuple(notes) or (Note("no_boards"),))
 
     async def _describe(self, name: str) -> Note:
@@ -63,9 +63,7 @@ class UpkeepCommands:
 
     async def _update(self, action: Action, person: Person) -> StepResult:
         upkeep, at_once = self._upkeep, bool(action.step.args.get("now"))
-        said = fold(str(action.step.args["board"]))
-        everyone = said in _ALL and said not in self._engine.config.board_names
-        names = list(upkeep.boards) if everyone else [self._named(action)]
+        names = self._chosen(action)
         found = []
         if not any(map(upkeep.is_updating, names)):
             found = await asyncio.gather(*map(self._check, names))
@@ -93,6 +91,13 @@ class UpkeepCommands:
             return await self._upkeep.boards[name].is_outdated()
         except Refusal as refusal:
             return refusal
+
+    def _chosen(self, action: Action) -> list[str]:
+        said = action.step.args.get("board")
+        names = self._engine.config.board_names
+        if said is None or (fold(str(said)) in _ALL and fold(str(said)) not in names):
+            return list(self._upkeep.boards)
+        return [self._named(action)]
 
     def _named(self, action: Action) -> str:
         said, config = str(action.step.args["board"]), self._engine.config

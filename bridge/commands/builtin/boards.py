@@ -12,7 +12,7 @@ OWNER_ONLY = ("@owner",)
 
 
 @command(ja="ボードの接続、電波、稼働時間、ファームウェアを見る", effect="reads")
-def boards() -> None:
+def boards(board: Board | None = None) -> None:
     """Show each board's link, signal, uptime, firmware and last restart"""
 
 
