@@ -77,7 +77,7 @@ class Chat:
 
 
 class LossyRelay:
-    """Between a board and its broker. It drops, repeats and damages messages, and keeps them all."""
+    """Between a board and its broker. It drops, repeats, damages and records messages."""
 
     def __init__(self, broker_port, loss):
         self.loss, self.lost, self.capture = loss, 0, b""

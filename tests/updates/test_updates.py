@@ -18,9 +18,8 @@ slow = pytest.mark.slow
 PLUGIN = """
 from pathlib import Path
 from bridge.devices import Driver
-DIAL = Driver(
-    "dial", kinds=("sensor",), firmware=(Path(__file__).with_name("dial.py"),), measures={"turn": ""}
-)
+FILE = Path(__file__).with_name("dial.py")
+DIAL = Driver("dial", kinds=("sensor",), firmware=(FILE,), measures={"turn": ""})
 """
 DIAL = """
 from firmware.drivers import Input
