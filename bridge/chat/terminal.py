@@ -18,8 +18,9 @@ from bridge.chat.lines import read_lines
 from bridge.chat.output import standard_output
 from bridge.chat.typeahead import complete_line
 from bridge.chat.voice import MAX_BYTES, Listener
-from bridge.commands import Note, Notice, Person, Refusal, Result, normalize
+from bridge.commands import Note, Notice, Person, Refusal, Result, Trait, normalize
 from bridge.conversation import Conversation, Event, Reply, StateChanged
+from bridge.conversation.controls import brief_state
 
 PERSON = Person("terminal", "terminal", "terminal", owner=True, place="terminal")
 
@@ -91,7 +92,7 @@ class Terminal:
         """Until the input ends and all of it is answered.
 
         A person's lines start as they are typed, so a `stop` overtakes. A script's each wait for
-        the one before, except for a `stop` that arrives while they are held up.
+        the one before, except for a stop or a switch-off that arrives while they are held up.
         """
         disconnect = self._conversation.events.connect(self._on_event)
         try:
@@ -129,10 +130,10 @@ class Terminal:
             self._print(f"! {text}")
 
     async def _make_way(self, lines: list[str]) -> int:
-        """How many of these lines may not wait their turn: all up to a stop that is held up."""
+        """How many of these lines may not wait their turn: all up to an urgent one."""
         if self._interactive or not self._unanswered:
             return 0
-        stops = [n for n, line in enumerate(lines, 1) if self._conversation.holds_stop(line)]
+        stops = [n for n, line in enumerate(lines, 1) if self._conversation.is_urgent(line)]
         if not stops:
             return 0
         patience = 0 if self._conversation.thinking else _STOP_WAITS
@@ -209,7 +210,7 @@ class Terminal:
         if self._as_json or not isinstance(event, StateChanged):
             return
         device = self._conversation.config.targets[event.device]
-        if device.kind != "sensor":
+        if device.has(Trait.OUTPUT):
             self._changed.add(device.board)
             asyncio.get_running_loop().call_soon(self._show_later)
 
@@ -227,17 +228,16 @@ class Terminal:
         return "\n".join(f"│ {board}: {'  '.join(self._outputs(board))}" for board in boards)
 
     def _outputs(self, board: str) -> list[str]:
-        shown = []
-        for device in self._conversation.config.targets_by_board[board]:
+        config, wording, shown = self._conversation.config, self._conversation.wording, []
+        for device in config.targets_by_board.get(board, ()):
             state = self._conversation.state(device.name)
-            if device.kind == "sensor" or state is None or (device.free and not state.on):
+            if not device.has(Trait.OUTPUT) or state is None or (device.free and not state.on):
                 continue
-            if device.kind == "servo":
-                angle = state.values.get("angle")
-                shown.append(f"{device.name} {'?' if angle is None else f'{angle:g}°'}")
-            else:
-                level = f" {state.level}%" if state.on and device.dimmable else ""
-                shown.append(f"{'●' if state.on else '○'} {device.name}{level}")
+            words = [wording.note(x, config.language) for x in brief_state(config, device, state)]
+            if state.on is not None:  # the mark stands for the first word
+                shown.append(" ".join(["●" if state.on else "○", device.name, *words[1:]]))
+            elif words:
+                shown.append(f"{device.name}: {' '.join(words)}")
         return shown
 
     def _print(self, text: str) -> None:

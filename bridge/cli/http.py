@@ -6,9 +6,11 @@ import os
 import socket
 import sys
 from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from ipaddress import ip_address
+from pathlib import Path
 from secrets import token_urlsafe
+from types import SimpleNamespace
 from typing import TYPE_CHECKING
 
 from bridge.automation import Automation, describe_job
@@ -18,9 +20,9 @@ from bridge.cli.wiring import Bridge
 from bridge.commands import Person, fold
 from bridge.config import Config, Secrets
 from bridge.store import Database
-from bridge.web.address import Address, http_folder, published, stored_token
-from bridge.web.backend import Backend, WaitingJob
-from bridge.web.retries import MIGRATIONS
+from bridge.web.address import Address, http_folder, keep_port, last_port, published, stored_token
+from bridge.web.backend import AgendaItem, Backend
+from bridge.web.idempotency import MIGRATIONS
 from bridge.web.server import serve
 
 if TYPE_CHECKING:
@@ -34,19 +36,23 @@ TOKEN = "PINTALK_API_TOKEN"
 
 @asynccontextmanager
 async def serve_http(bridge: Bridge, secrets: Secrets, options: "Options") -> AsyncIterator[str]:
-    """Listening when it yields the page's link. The page and `send` get keys for this run only."""
+    """Listening when it yields the page's link."""
     config, simulated = bridge.conversation.config, bridge.simulator is not None
     async with AsyncExitStack() as stack:
-        listener = stack.enter_context(_listen(options.http_host, options.http or 0))
+        folder = http_folder(options.data)
+        listener = stack.enter_context(_listen(options.http_host, options.http or 0, folder))
         url, exposed = _url(listener), not ip_address(listener.getsockname()[0]).is_loopback
         backend = Backend(
             bridge.conversation,
             _Schedule(bridge.automation),
-            stack.enter_context(Database(http_folder(options.data), MIGRATIONS)),
+            stack.enter_context(Database(folder, MIGRATIONS)),
             _Simulation(bridge.simulator, bridge.fleet, config) if bridge.simulator else None,
         )
-        page_key, send_key = token_urlsafe(18), token_urlsafe(32)
+        send_key = token_urlsafe(32)
         try:
+            # A page outlasts a restart of the simulator. A link to real pins ends with its run.
+            page_key = stored_token(folder / "page-key") if simulated else token_urlsafe(18)
+            keep_port(folder, listener.getsockname()[1])
             token, kept_in = _token(secrets, options)
             keys = {
                 token: Person("api", "api", "API"),
@@ -83,7 +89,11 @@ def _token(secrets: Secrets, options: "Options") -> tuple[str, object]:
     return token, TOKEN if os.environ.get(TOKEN) else f"{secrets.path}, as {TOKEN}"
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def _listen(host: str, port: int, folder: Path) -> socket.socket:
+    """Where any port will do, the last one is tried first, since a page may still be open on it."""
+    if not port and (last := last_port(folder)):
+        with suppress(Failure):
+            return _listen(host, last, folder)
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         # An empty host would mean every network, as an unset shell variable must not.
@@ -113,9 +123,20 @@ class _Schedule:
     def paused(self) -> bool:
         return self._automation.paused
 
-    def jobs(self) -> list[WaitingJob]:
+    @property
+    def paused_until(self) -> float | None:
+        return None
+
+    def agenda(self) -> list[AgendaItem]:
         return [
-            WaitingJob(job.id, job.due, job.every is not None, describe_job(job))
+            SimpleNamespace(
+                kind="job",
+                id=job.id,
+                due=job.due,
+                repeats=job.every is not None,
+                paused=self.paused,
+                description=describe_job(job),
+            )
             for job in self._automation.jobs
         ]
 

@@ -32,7 +32,7 @@ def send(
     text = " ".join(words).encode(errors="replace").decode()
     if not text.strip():
         raise typer.BadParameter("There is nothing to send.")
-    client = Client(_find(data, config, simulated=simulated))
+    client = Client(find_bridge(data, config, simulated=simulated))
     try:
         answer = client.post("/v1/messages", {"text": text})
         if yes and answer["outcome"] == "confirm":
@@ -48,7 +48,7 @@ def send(
         raise typer.Exit(1)
 
 
-def _find(data: Path | None, config: Path | None, *, simulated: bool) -> "Address":
+def find_bridge(data: Path | None, config: Path | None, *, simulated: bool) -> "Address":
     """Never a real bridge with --sim. A simulator only with --sim, or in a named folder."""
     folder = data_folder(data, simulated=simulated)
     address = _running_in(folder)

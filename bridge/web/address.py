@@ -48,6 +48,19 @@ def stored_token(path: Path) -> str:
     return token
 
 
+def last_port(folder: Path) -> int | None:
+    try:
+        port = int((folder / "port").read_bytes())
+    except (OSError, ValueError):
+        return None
+    return port if 0 < port < 65536 else None
+
+
+def keep_port(folder: Path, port: int) -> None:
+    if last_port(folder) != port:
+        _write_private(folder / "port", f"{port}\n")
+
+
 def _address_file(data: Path) -> Path:
     return http_folder(data) / "address.json"
 

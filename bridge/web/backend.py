@@ -1,4 +1,4 @@
-"""What the server needs from rooms that it may not import."""
+"""What the server needs from packages that it may not import."""
 
 import sqlite3
 from collections.abc import Awaitable, Callable, Mapping, Sequence
@@ -16,19 +16,41 @@ class Store(Protocol):
         """Queued by the call itself, in order. When it ends, the work is on the disk."""
 
 
+class AgendaItem(Protocol):
+    """A job, a running scene, an owed switch-off or a rule. With no `id` it cannot be ended."""
+
+    @property
+    def kind(self) -> str: ...
+    @property
+    def id(self) -> int | None: ...
+    @property
+    def description(self) -> Note: ...
+    @property
+    def due(self) -> float | None: ...
+    @property
+    def repeats(self) -> bool: ...
+    @property
+    def paused(self) -> bool: ...
+
+
 @dataclass(frozen=True)
-class WaitingJob:
-    id: int
-    due: float
-    repeats: bool
-    description: Note
+class Health:
+    signal: int | None
+    """In dBm."""
+    booted_at: float | None
+    firmware: str | None
+    reset_cause: Note | None
+    update_waiting: bool
 
 
 class Schedule(Protocol):
     @property
     def paused(self) -> bool: ...
 
-    def jobs(self) -> Sequence[WaitingJob]: ...
+    @property
+    def paused_until(self) -> float | None: ...
+
+    def agenda(self) -> Sequence[AgendaItem]: ...
 
     def watch(self, changed: Callable[[], None]) -> Callable[[], None]:
         """Returns the function that ends the watch."""
@@ -57,5 +79,6 @@ class Backend:
     conversation: Conversation
     schedule: Schedule
     store: Store
-    """A database with the layout of `retries.MIGRATIONS`."""
+    """A database with the layout of `idempotency.MIGRATIONS`."""
     simulation: Simulation | None
+    health: Callable[[str], Health | None] = lambda board: None

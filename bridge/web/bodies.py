@@ -75,6 +75,9 @@ class Commands(Personal):
     @model_validator(mode="before")
     @classmethod
     def _bare_step(cls, body: dict[str, Any]) -> dict[str, Any]:
+        # Dify's tools send "" for an input that their model left out.
+        spare = ("text", "answer") if "steps" in body or "command" in body else ()
+        body = {k: v for k, v in body.items() if k not in spare or str(v).strip()}
         if "steps" in body or "command" not in body:
             return body
         step = {key: body[key] for key in RawStep.model_fields if key in body}

@@ -26,11 +26,17 @@ class Client:
             return False
         return isinstance(health, dict) and health.get("instance") == self._address.instance
 
+    def get(self, path: str) -> dict[str, Any]:
+        return self._call("GET", path)
+
     def post(self, path: str, body: dict[str, Any]) -> dict[str, Any]:
         """Sent once, whatever happens."""
+        return self._call("POST", path, json=body)
+
+    def _call(self, method: str, path: str, **options: Any) -> dict[str, Any]:
         headers = {"Authorization": f"Bearer {self._address.key}"}
         try:
-            response = self._request("POST", path, json=body, headers=headers, timeout=PATIENCE)
+            response = self._request(method, path, headers=headers, timeout=PATIENCE, **options)
             answer: dict[str, Any] = response.json()
         except (httpx.ConnectError, httpx.ConnectTimeout):
             raise SendError("The bridge has just ended, so nothing was sent.") from None

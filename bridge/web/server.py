@@ -14,13 +14,13 @@ from aiohttp.typedefs import Handler
 
 from bridge.commands import Person
 from bridge.web.access import HEADERS, Access
-from bridge.web.answers import readable
 from bridge.web.backend import Backend, Simulation
 from bridge.web.bodies import OnBoard, Sensed, read_body, validated
+from bridge.web.endpoints import Endpoints
+from bridge.web.idempotency import IdempotencyKeys
 from bridge.web.openapi import openapi
-from bridge.web.orders import Orders
 from bridge.web.problem import Problem
-from bridge.web.retries import Retries
+from bridge.web.replies import readable
 from bridge.web.stream import Stream
 from bridge.web.views import Views
 
@@ -39,19 +39,30 @@ _TYPES = {
 }
 
 Post = Callable[[web.Request, Person, dict[str, Any]], Awaitable[web.Response]]
+Mount = Callable[[web.Request, Person], Awaitable[web.StreamResponse]]
+"""Answers every method at one path, for a caller whose key has been checked."""
 
 
 @asynccontextmanager
 async def serve(
-    backend: Backend, keys: Mapping[str, Person], listener: socket, *, exposed: bool
+    backend: Backend,
+    keys: Mapping[str, Person],
+    listener: socket,
+    *,
+    exposed: bool,
+    mounts: Mapping[str, Mount] | None = None,
 ) -> AsyncIterator[str]:
     """Serve on a bound socket. Yields the id by which `/health` tells this run from any other."""
-    instance, views, retries = secrets.token_hex(8), Views(backend), Retries(backend.store)
-    await retries.load()
+    instance, views, idempotency = (
+        secrets.token_hex(8),
+        Views(backend),
+        IdempotencyKeys(backend.store),
+    )
+    await idempotency.load()
     stream = Stream(backend, views, instance)
     site = _Site(backend, Access(keys, exposed=exposed), views, stream, instance)
     runner = web.AppRunner(
-        site.application(Orders(backend, retries)),
+        site.application(Endpoints(backend, idempotency), mounts or {}),
         access_log=None,
         # aiohttp's complaints about a garbled request quote it, and it may hold the token.
         logger=logging.Logger("aiohttp", logging.CRITICAL),
@@ -67,7 +78,7 @@ async def serve(
         finally:
             stream.drop_readers()
             await runner.cleanup()
-            await retries.close(GRACE)
+            await idempotency.close(GRACE)
 
 
 @dataclass(frozen=True)
@@ -78,7 +89,7 @@ class _Site:
     stream: Stream
     instance: str
 
-    def application(self, orders: Orders) -> web.Application:
+    def application(self, endpoints: Endpoints, mounts: Mapping[str, Mount]) -> web.Application:
         app = web.Application(middlewares=[self._guard])
         app.on_response_prepare.append(_add_headers)
         app.add_routes(
@@ -94,10 +105,13 @@ class _Site:
                 web.get("/v1/jobs", self._jobs),
                 web.get("/v1/events", self.stream.serve, allow_head=False),
                 web.get("/v1/openapi.json", self._openapi),
-                self._post("/v1/messages", orders.message),
-                self._post("/v1/commands", orders.commands),
-                self._post("/v1/commands/{name}", orders.command),
-                self._post("/v1/answers", orders.answer),
+                self._post("/v1/messages", endpoints.message),
+                self._post("/v1/commands", endpoints.commands),
+                self._post("/v1/commands/{name}", endpoints.command),
+                self._post("/v1/answers", endpoints.answer),
+                self._route("GET", "/v1/replies/{key}", endpoints.reply),
+                self._route("GET", "/v1/questions/{id}", endpoints.question),
+                *(self._route("*", path, mount) for path, mount in mounts.items()),
                 self._post("/v1/sim/{control:set|cut|mend|reboot}", self._control),
             ]
         )
@@ -127,6 +141,12 @@ class _Site:
             return await post(request, self.access.identify(request), await read_body(request))
 
         return web.post(path, handle)
+
+    def _route(self, method: str, path: str, mount: Mount) -> web.RouteDef:
+        async def handle(request: web.Request) -> web.StreamResponse:
+            return await mount(request, self.access.identify(request))
+
+        return web.route(method, path, handle)
 
     async def _health(self, request: web.Request) -> web.Response:
         return web.json_response({"status": "ok", "instance": self.instance})

@@ -62,6 +62,7 @@ class Stream:
         with ExitStack() as stack:
             stack.callback(conversation.events.connect(self._on_event))
             stack.callback(conversation.notices.connect(self._on_notice))
+            stack.callback(conversation.reloaded.connect(self._on_reload))
             stack.callback(self._backend.schedule.watch(self._on_jobs))
             stack.callback(asyncio.create_task(self._keep_pinging()).cancel)
             yield
@@ -82,9 +83,8 @@ class Stream:
         if len(self._readers) >= MAX_READERS:
             raise Problem(429, f"At most {MAX_READERS} event streams may be open.")
         # With no await between the snapshot and joining, no event is missed or told twice.
-        extra = {"instance": self._instance, "time": time.time(), "notices": list(self._notices)}
         reader = _Reader(request.transport)
-        unsent = _encode("snapshot", self._views.snapshot() | extra)
+        unsent = _encode("snapshot", self._snapshot())
         self._readers.add(reader)
         # The second header keeps nginx from holding events back.
         headers = {"Content-Type": "text/event-stream", "X-Accel-Buffering": "no"}
@@ -102,6 +102,14 @@ class Stream:
             self._readers.remove(reader)
         return response
 
+    def _snapshot(self) -> Json:
+        extra = {"instance": self._instance, "time": time.time(), "notices": list(self._notices)}
+        return self._views.snapshot() | extra
+
+    def _on_reload(self) -> None:
+        self._views.tiles.forget()
+        self._send("snapshot", self._snapshot())
+
     def _send(self, name: str, data: Json) -> None:
         event = _encode(name, data) if self._readers else b""
         for reader in self._readers:
@@ -116,9 +124,16 @@ class Stream:
     def _on_event(self, event: Event) -> None:
         if isinstance(event, StateChanged):
             self._views.record(event.device, event.state)
-            device = self._backend.conversation.config.targets[event.device]
-            state = state_json(device, event.state)
-            self._send("device", {"name": device.name, "state": state, "cause": event.cause})
+            if self._readers:
+                device = self._backend.conversation.config.targets[event.device]
+                state, shown = (
+                    state_json(device, event.state),
+                    self._views.tiles.shown(device, event.state),
+                )
+                self._send(
+                    "device",
+                    {"name": device.name, "state": state, "shown": shown, "cause": event.cause},
+                )
         else:
             if not event.presence.online:
                 self._views.record_gap(event.board)

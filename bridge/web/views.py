@@ -1,34 +1,42 @@
-"""Boards, devices and jobs as JSON."""
+"""Boards, devices and jobs as JSON. What only the page needs is in `tiles.py`."""
 
 import time
 from collections import defaultdict, deque
 from collections.abc import Sequence
-from typing import Any, get_args
+from dataclasses import asdict
+from typing import Any
 
-from bridge.commands import DeviceState, Language, Note
-from bridge.config import Device
+from bridge.commands import DeviceState, Note, Step, Trait
+from bridge.config import Config
+from bridge.conversation.examples import examples
+from bridge.devices import Device
 from bridge.devices.pins import CHIPS
-from bridge.web.backend import Backend
+from bridge.web.backend import AgendaItem, Backend
+from bridge.web.tiles import LANGUAGES, Tiles, limits, step_json
 
 RECENT = 60
 """How many readings of each measure are kept for the page's small charts."""
-LANGUAGES: tuple[Language, ...] = get_args(Language)
 
 Json = dict[str, Any]
 
 
 class Views:
     def __init__(self, backend: Backend) -> None:
+        self.tiles = Tiles(backend.conversation)
         self._conversation = backend.conversation
-        self._config = backend.conversation.config
         self._schedule = backend.schedule
         self._simulation = backend.simulation
+        self._health = backend.health
         self._recent: dict[tuple[str, str], deque[tuple[float, float | None]]] = defaultdict(
             lambda: deque(maxlen=RECENT)
         )
         for name in self._config.devices:
             if state := self._conversation.state(name):
                 self.record(name, state)
+
+    @property
+    def _config(self) -> Config:
+        return self._conversation.config
 
     def record(self, device: str, state: DeviceState) -> None:
         for measure in self._config.targets[device].measures:
@@ -45,58 +53,103 @@ class Views:
         shape: Json = {
             "devices": [self._device(device) for device in self._config.devices.values()],
             "free_pins": [self._device(d) for d in self._config.targets.values() if d.free],
-            "boards": [self.board(name) for name in self._config.boards],
+            "boards": [self.board(name) for name in self._config.targets_by_board],
             "simulated": self._simulation is not None,
         }
         return shape | ({"pins": self._simulation.pins()} if self._simulation else {})
 
     def snapshot(self) -> Json:
         """All that the page needs to draw itself."""
-        shape = self.devices() | self.jobs() | {"timezone": str(self._config.zone)}
-        for device in (*shape["devices"], *shape["free_pins"]):
-            name = device["name"]
-            device["label"] = {x: self._conversation.wording.device(name, x) for x in LANGUAGES}
-            for measure, about in device.get("measures", {}).items():
-                about["recent"] = list(self._recent[name, measure])
-                if self._simulation:
-                    about["span"] = self._simulation.span(name, measure)
+        config, wording = self._config, self._conversation.wording
+        shape = self.devices() | self.jobs() | {"timezone": str(config.zone)}
+        for about in (*shape["devices"], *shape["free_pins"]):
+            device = config.targets[about["name"]]
+            about |= self.tiles.tile(device)
+            for measure, more in about.get("measures", {}).items():
+                more["recent"] = list(self._recent[device.name, measure])
+                more["label"] = self.words([Note("control_word", term=measure)])
+                more["limits"] = limits(device, measure)
+                if self._simulation and device.board in config.boards:
+                    more["span"] = self._simulation.span(device.name, measure)
+        shape["rooms"] = [
+            {"name": room, "label": {x: wording.room(room, x) for x in LANGUAGES}}
+            for room in config.rooms
+        ]
+        shape["scenes"] = [self.tiles.scene(scene) for scene in config.scenes]
+        sentences = examples(config)
+        shape["examples"] = {
+            x: [*(wording.note(s, x) for s in sentences), "help"] for x in LANGUAGES
+        }
         return shape
 
     def board(self, name: str) -> Json:
-        board, presence = self._config.boards[name], self._conversation.presence(name)
+        """One of our boards, or the other maker's gear that carries a `via` device."""
+        board, presence = self._config.boards.get(name), self._conversation.presence(name)
         shape: Json = {
             "name": name,
-            "model": board.model,
-            "title": CHIPS[board.model].title,
-            "link": board.link,
             "online": presence.online,
             "trouble": self.words([presence.trouble]) if presence.trouble else None,
         }
+        if board is None:
+            via = self._config.targets_by_board[name][0].via
+            return shape | {"model": via, "title": via, "link": via, "via": via}
+        shape |= {"model": board.model, "title": CHIPS[board.model].title, "link": board.link}
+        if health := self._health(name):
+            cause = health.reset_cause and self.words([health.reset_cause])
+            shape["health"] = asdict(health) | {"reset_cause": cause}
         return shape | ({"cut": self._simulation.is_cut(name)} if self._simulation else {})
 
     def jobs(self) -> Json:
-        jobs = [
-            {
-                "id": job.id,
-                "due": job.due,
-                "repeats": job.repeats,
-                "text": self.words([job.description]),
-            }
-            for job in self._schedule.jobs()
-        ]
-        return {"jobs": jobs, "paused": self._schedule.paused}
+        agenda = [self._item(item) for item in self._schedule.agenda()]
+        return {
+            "jobs": [item for item in agenda if item["kind"] in ("job", "scene")],
+            "agenda": agenda,
+            "paused": self._schedule.paused,
+            "paused_until": self._schedule.paused_until,
+        }
 
     def words(self, notes: Sequence[Note]) -> dict[str, str]:
         return {x: self._conversation.wording.notes(notes, x) for x in LANGUAGES}
 
+    def _item(self, item: AgendaItem) -> Json:
+        actions = {}
+        if item.id is not None and item.kind == "rule":
+            actions["remove"] = Step("rule remove", {"rule": item.id})
+        elif item.id is not None:
+            if item.repeats:
+                actions["skip"] = Step("skip", {"job": item.id})
+            actions["cancel"] = Step("cancel", {"job": item.id})
+        return {
+            "kind": item.kind,
+            "id": item.id,
+            "due": item.due,
+            "repeats": item.repeats,
+            "paused": item.paused,
+            "text": self.words([item.description]),
+            "actions": [
+                {"name": name, "step": step_json(step)}
+                for name, step in actions.items()
+                if self._conversation.catalog.get(step.command)
+            ],
+        }
+
     def _device(self, device: Device) -> Json:
-        shape = device.model_dump(include={"name", "kind", "driver", "board", "pin", "room"})
-        shape |= {
+        shape: Json = {
+            "name": device.name,
+            "kind": device.kind,
+            "driver": device.driver,
+            "class": device.device_class.name or None,
+            "traits": sorted(device.traits),
+            "board": device.board,
+            "pin": device.pin,
+            "room": device.room,
             "aliases": device.aliases,
             "confirm": device.confirm,
             "online": self._conversation.presence(device.board).online,
             "state": state_json(device, self._conversation.state(device.name)),
         }
+        if device.via:
+            shape["via"] = device.via
         if device.max_on:
             shape["max_on"] = device.max_on
         if device.positions:
@@ -110,16 +163,17 @@ def state_json(device: Device, state: DeviceState | None) -> Json | None:
     """Only what applies to the device, with `remaining` counted from now."""
     if state is None:
         return None
-    if device.kind == "sensor":
-        return {
+    known = {"on": state.on, "level": state.level, "color": state.color}
+    shape: Json = {name: value for name, value in known.items() if value is not None}
+    if device.has(Trait.POSITION):  # where it is, is null while that is unknown
+        shape |= dict.fromkeys(device.declared_driver.reports)
+    shape |= state.values
+    if device.has(Trait.READS):
+        shape |= {
             "readings": dict(state.readings),
             "failed": state.failed,
             "age": round(state.age, 1),
         }
-    if device.kind == "servo":
-        return {"angle": state.values.get("angle")}
-    known = {"on": state.on, "level": state.level, "color": state.color}
-    shape: Json = {name: value for name, value in known.items() if value is not None}
     if state.remaining is not None:
         shape |= {
             "remaining": round(max(state.remaining - state.age, 0), 3),

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from benchmarks.rig import Rig
 from bridge.chat.discord import run_bot
-from bridge.commands import Catalog, Refusal
+from bridge.commands import Catalog, Person, Refusal
 from bridge.config import BUILTIN, Secrets, example_path, parse_config
 from bridge.conversation import Conversation, Interpreter
 from bridge.engine import Engine
@@ -72,6 +72,9 @@ class Club:
 
     async def ask(self, *args, **kwargs):
         return await self.discord.answer(await self.discord.say(*args, **kwargs))
+
+    async def at_terminal(self, text):
+        return await self.conversation.say(Person("terminal", "t", "t", owner=True), text)
 
     async def slash(self, *args, **kwargs):
         return await self.discord.answer(await self.discord.slash(*args, **kwargs))

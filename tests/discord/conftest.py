@@ -3,7 +3,7 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from bridge.chat.discord import bot, client, delivery, notices, panels, run
+from bridge.chat.discord import bot, client, delivery, missed, notices, panels, replies, run
 from tests.discord.club import open_club
 from tests.fakes.dify import FakeDify
 from tests.fakes.discord import TOKEN, FakeDiscord
@@ -16,6 +16,8 @@ def brisk(monkeypatch):
     monkeypatch.setattr(run, "LONGEST_PAUSE", 0.1)
     monkeypatch.setattr(run, "READY_WITHIN", 30)
     monkeypatch.setattr(bot, "TICK", 0.01)
+    monkeypatch.setattr(missed, "RETRY_AFTER", 0.01)
+    monkeypatch.setattr(replies, "LOOK_EVERY", 0.01)
     monkeypatch.setattr(panels, "PAUSE", 0.01)
     monkeypatch.setattr(notices, "RETRY_AFTER", 0.01)
     monkeypatch.setattr(notices, "GATHER", 0.05)

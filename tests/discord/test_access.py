@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.rig import run_virtually
 from bridge.chat.discord import bot
-from bridge.chat.discord.door import Door, Once
+from bridge.chat.discord.authorization import Authorizer, Once
 from bridge.commands import Person
 from tests.discord.club import DEVICES, SETUP
 from tests.fakes.discord import (
@@ -74,7 +74,7 @@ async def test_a_member_may_have_the_lamp_but_not_the_lock(club):
         await club.ask(MEMBER, "unlock the door"),
         await club.slash(MEMBER, "servo move", {"pin": "21", "board": "desk", "angle": 90}),
     ]:
-        assert refusal.text.startswith("✗") and "door_lock" in refusal.text
+        assert refusal.text.startswith("✗") and "door lock" in refusal.text
         assert not refusal.controls
     assert club.moves("door_lock") == []
 
@@ -112,7 +112,7 @@ async def test_thirty_a_minute_for_each_person_and_stop_is_exempt(club, discord)
     assert "30 messages a minute" in (await discord.answer(said[30])).text
     await discord.answer(said[29])
     assert "30 messages" in (await club.slash(MEMBER, "led on", {"device": "desk_lamp"})).text
-    assert "30 messages" in (await club.click(MEMBER, panel, "desk_lamp on")).text
+    assert "30 messages" in (await club.click(MEMBER, panel, "desk lamp on")).text
     assert club.moves("desk_lamp") == [1, 0] * 15
     assert not any(map(discord.answers, said[31:]))
     for stop in [
@@ -128,12 +128,12 @@ async def test_thirty_a_minute_for_each_person_and_stop_is_exempt(club, discord)
 
 def test_the_limit_lifts_after_a_minute(example):
     async def talk():
-        door, person = Door(example), Person("discord", "1", "u")
-        refused = [door.count(person) is not None for _ in range(31)]
+        limits, person = Authorizer(lambda: example), Person("discord", "1", "u")
+        refused = [limits.count(person) is not None for _ in range(31)]
         await asyncio.sleep(59)
-        refused.append(door.count(person) is not None)
+        refused.append(limits.count(person) is not None)
         await asyncio.sleep(1)
-        return [*refused, door.count(person) is not None]
+        return [*refused, limits.count(person) is not None]
 
     assert run_virtually(talk()) == [False] * 30 + [True, True, False]
 

@@ -192,7 +192,7 @@ async def test_a_clock_that_jumps_errs_towards_refusing_and_is_soon_put_right(
     club, discord, monkeypatch
 ):
     later = SimpleNamespace(time=lambda: time.time() + 3600, monotonic=time.monotonic)
-    asleep = clock.Clock()
+    asleep = clock.DiscordClock()
     discord.requests.clear()
     monkeypatch.setattr(clock, "time", later)
     assert asleep.now() > time.time() + 3599

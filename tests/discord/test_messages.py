@@ -29,7 +29,7 @@ ON = "relay on pump"
 async def test_an_english_message_moves_a_pin_and_gets_the_boards_answer(club):
     reply = await club.ask(MEMBER, "turn on the desk light")
     assert club.moves() == [1]
-    assert (reply.channel, reply.text) == (CHANNEL, "✓ led on desk_lamp → desk_lamp is on at 100%.")
+    assert (reply.channel, reply.text) == (CHANNEL, "✓ led on desk_lamp → desk lamp is on at 100%.")
 
 
 async def test_a_japanese_message_is_answered_in_japanese(club):
@@ -147,7 +147,7 @@ async def test_commands_run_in_order_behind_a_slow_model_which_shows_typing(
     dify.answers["I can hardly see"] = answer("led on", device="desk_lamp")
     dify.release.clear()
     slow = await discord.say(MEMBER, "I can hardly see")
-    quick = await discord.say(MEMBER, "led off desk_lamp")
+    quick = await discord.say(MEMBER, "led toggle desk_lamp")
     await until(lambda: discord.typing)
     await club.ask(KEYHOLDER, "status pump")  # somebody else does not have to wait
     dify.release.set()

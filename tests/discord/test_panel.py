@@ -15,7 +15,7 @@ async def test_it_follows_the_boards_whoever_moves_them(club):
     await until(lambda: "● pump is on." in panel.text)
     club.rig.wires["greenhouse"].plug(False)
     await until(lambda: "greenhouse is offline" in panel.text)
-    assert "pump" not in panel.text and "desk_lamp is off" in panel.text
+    assert "pump" not in panel.text and "desk lamp is off" in panel.text
     assert panel.controls == buttons
 
 
@@ -30,7 +30,7 @@ async def test_readings_are_refreshed_too(make_club, monkeypatch):
 
 async def test_a_button_names_an_absolute_action(club):
     panel = await club.slash(MEMBER, "panel")
-    for label in ("desk_lamp on", "desk_lamp on", "desk_lamp off", "desk_lamp off"):
+    for label in ("desk lamp on", "desk lamp on", "desk lamp off", "desk lamp off"):
         assert (await club.click(MEMBER, panel, label)).private
     assert club.moves() == [1, 0]
     await club.click(MEMBER, panel, "pump on")
@@ -41,8 +41,8 @@ async def test_a_button_names_an_absolute_action(club):
 async def test_its_buttons_pass_the_gate(club):
     panel = await club.slash(KEYHOLDER, "panel")
     assert "may not" in (await club.click(STRANGER, panel, "pump on")).text
-    assert (await club.click(MEMBER, panel, "door_lock unlocked")).text.startswith("✗")
-    question = await club.click(KEYHOLDER, panel, "door_lock unlocked")
+    assert (await club.click(MEMBER, panel, "door lock unlock")).text.startswith("✗")
+    question = await club.click(KEYHOLDER, panel, "door lock unlock")
     assert club.moves() == []
     done = await club.click(KEYHOLDER, question, "Yes")
     assert done.private and "is set to unlocked" in done.text

@@ -91,7 +91,7 @@ async def test_a_job_reports_where_it_was_set_and_sigterm_ends_it_in_an_outage(r
     await discord.answer(await discord.slash(MEMBER, "panel"))
     await discord.answer(await discord.say(MEMBER, "led on desk_lamp after=1s", THREAD))
     (_, report) = await until(lambda: len(discord.posts) == 3 and discord.posts[1:])
-    assert report.channel == THREAD and "desk_lamp is on" in report.text
+    assert report.channel == THREAD and "desk lamp is on" in report.text
     discord.rest_down = discord.gateway_down = True
     await discord.drop()
     process.send_signal(signal.SIGTERM)

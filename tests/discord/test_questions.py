@@ -1,9 +1,8 @@
 """Confirmations and choices, as buttons and menus."""
 
-from bridge.chat.discord import replies
 from bridge.conversation import conversation
 from tests.discord.club import PEOPLE
-from tests.fakes.discord import KEYHOLDER, MEMBER, MEMBERS, OWNER, STRANGER, until
+from tests.fakes.discord import BOT, CHANNEL, KEYHOLDER, MEMBER, MEMBERS, OWNER, STRANGER, until
 
 UNLOCK = "servo move door_lock unlocked"
 
@@ -24,7 +23,7 @@ async def test_a_confirmed_button_moves_the_pin_once(club, discord):
 async def test_no_cancels_it(club):
     question = await club.ask(KEYHOLDER, "ドアを開けて")
     yes = question.controls["はい"]
-    assert "取り消しました" in (await club.click(KEYHOLDER, question, "いいえ")).text
+    assert "何も変更していません" in (await club.click(KEYHOLDER, question, "いいえ")).text
     assert (await club.click(KEYHOLDER, question, yes)).text.startswith("✗")
     assert club.moves() == []
 
@@ -47,14 +46,24 @@ async def test_permission_is_checked_again_at_the_click(club, discord):
     assert club.moves() == []
 
 
-async def test_it_expires_and_its_buttons_go(club, monkeypatch):
-    monkeypatch.setattr(conversation, "ANSWER_WITHIN", -60)
+async def test_it_expires_and_says_so(club, monkeypatch):
     question = await club.ask(KEYHOLDER, UNLOCK)
-    assert "expired" in (await club.click(KEYHOLDER, question, "Yes")).text
-    assert club.moves() == []
-    monkeypatch.setattr(replies, "ANSWER_WITHIN", 0)
-    unanswered = await club.ask(KEYHOLDER, UNLOCK)
-    await until(lambda: unanswered.edits and not unanswered.controls)
+    yes = question.controls["Yes"]
+    monkeypatch.setattr(conversation, "ANSWER_WITHIN", -60)
+    await until(lambda: not question.controls)
+    assert "expired" in (await club.click(KEYHOLDER, question, yes)).text
+    assert (question.text.count("This question is closed"), club.moves()) == (1, [])
+
+
+async def test_a_question_that_could_not_be_shown_cannot_be_answered(club, discord):
+    discord.rest_down = True
+    asked = await discord.say(KEYHOLDER, UNLOCK)
+    await until(lambda: discord.requests.count(("POST", f"/api/channels/{CHANNEL}/messages")) > 1)
+    unseeing = await discord.say(KEYHOLDER, f"<@{BOT}> ok")
+    discord.rest_down = False
+    await discord.answer(unseeing)
+    question = await discord.answer(asked)
+    assert "is closed" in question.text and (question.controls, club.moves()) == ({}, [])
 
 
 async def test_a_click_whose_defer_failed_can_be_made_again(club, discord):
@@ -67,20 +76,23 @@ async def test_a_click_whose_defer_failed_can_be_made_again(club, discord):
 
 async def test_a_stop_voids_it(club):
     question = await club.ask(KEYHOLDER, UNLOCK)
+    yes = question.controls["Yes"]
     await club.ask(MEMBER, "stop")
-    assert "a stop came after" in (await club.click(KEYHOLDER, question, "Yes")).text
+    await until(lambda: not question.controls)
+    assert "a stop came after" in (await club.click(KEYHOLDER, question, yes)).text
     assert club.moves("door_lock") == []
 
 
 async def test_it_can_be_answered_in_words(club):
-    await club.ask(KEYHOLDER, UNLOCK)
+    question = await club.ask(KEYHOLDER, UNLOCK)
     assert "is set to unlocked" in (await club.ask(KEYHOLDER, "yes")).text
+    await until(lambda: "is closed" in question.text and not question.controls)
 
 
 async def test_one_question_leads_to_the_next(club):
     post = await club.slash(KEYHOLDER, "servo move")
-    assert list(post.controls) == ["door_lock", "window", "Cancel"]
-    for label in ("door_lock", "unlocked", "Yes"):
+    assert list(post.controls) == ["door lock", "window", "Never mind"]
+    for label in ("door lock", "unlocked", "Yes"):
         assert club.moves() == []
         post = await club.click(KEYHOLDER, post, label)
     assert "is set to unlocked" in post.text

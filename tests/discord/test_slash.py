@@ -108,7 +108,7 @@ async def test_a_slash_command_moves_a_pin_from_any_channel(club):
     )
     assert club.moves() == [1]
     assert (reply.channel, reply.private) == (LOUNGE, False)
-    assert reply.text == "✓ led set desk_lamp level=100 → desk_lamp is on at 100%."
+    assert reply.text == "✓ led set desk_lamp level=100 → desk lamp is on at 100%."
 
 
 async def test_a_pin_a_duration_and_the_users_language(club):

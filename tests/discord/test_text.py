@@ -14,7 +14,7 @@ from tests.fakes.discord import ATTACH, CHANNEL, KEYHOLDER, MEMBER, STRANGER, un
 @pytest.mark.parametrize(
     ("plain", "escaped"),
     [
-        ("desk_lamp is on at 5%.", "desk_lamp is on at 5%."),
+        ("desk lamp is on at 5%.", "desk lamp is on at 5%."),
         ("_a_ __b__ 机_の", r"\_a\_ \_\_b\_\_ 机\_の"),
         ("**a** ||b|| `c` ~~d~~", r"\*\*a\*\* \|\|b\|\| \`c\` \~\~d\~\~"),
         ("[free](https://example.com)", r"\[free](https\://example.com)"),

@@ -140,7 +140,7 @@ class FakeDiscord:
         """How many of the next messages are posted, but answered with a 503."""
         self.posts, self.typing, self.commands, self.complaints = [], [], [], []
         self.requests, self.identified, self.resumed = [], [], 0
-        self._said, self._interactions, self._files = {}, {}, {}
+        self._written, self._interactions, self._files = [], {}, {}
         self._socket, self._session, self._events = None, None, []
         self._serial = itertools.count()
 
@@ -154,6 +154,7 @@ class FakeDiscord:
             ("PUT", "/applications/{app}/commands", self._put_commands),
             ("GET", "/guilds/{guild}/members/{user}", self._get_member),
             ("POST", "/channels/{channel}/typing", self._type),
+            ("GET", message, self._history),
             ("POST", message, self._create),
             ("PATCH", message + "/{id}", self._edit),
             ("POST", "/interactions/{id}/{token}/callback", self._callback),
@@ -194,11 +195,11 @@ class FakeDiscord:
         event["mentions"] = [_user(id) for id in mentions]
         event["mention_roles"] = re.findall(r"<@&(\d+)>", text)
         event |= fields
+        self._written.append(dict(event))
         if channel != dm(user):
             event |= {"guild_id": str(GUILD), "member": self._member(user)}
-            if not self.identified[-1] & CONTENT_INTENT and BOT not in mentions:
+            if self.identified and not self.identified[-1] & CONTENT_INTENT and BOT not in mentions:
                 event |= {"content": "", "attachments": []}
-        self._said[int(event["id"])] = event
         await self.dispatch("MESSAGE_CREATE", event)
         return event
 
@@ -352,6 +353,8 @@ class FakeDiscord:
 
     def _channel(self, id):
         channel = {"id": str(id), "type": 0, "name": f"c{id}", "position": 0}
+        written = [int(each["id"]) for each in self._written if each["channel_id"] == str(id)]
+        channel["last_message_id"] = str(max(written)) if written else None
         if id in PARENTS:
             archive = {"archived": False, "auto_archive_duration": 60}
             archive["archive_timestamp"] = "2026-01-01T00:00:00+00:00"
@@ -456,6 +459,21 @@ class FakeDiscord:
         for key in body.keys() & {"content", "components", "files", "nonce"}:
             setattr(post, key, body[key])
         return post
+
+    async def _history(self, request):
+        """Newest first. Unlike an event, a message here has no `member`, and so no roles."""
+        channel, limit = request.match_info["channel"], int(request.query["limit"])
+        self._insist([] if 1 <= limit <= 100 else [f"a limit of {limit}"])
+        denied = self.denied.get(PARENTS.get(int(channel), int(channel)), 0)
+        if denied & VIEW:
+            raise Rejected(403, 50001, "Missing Access")
+        before = int(request.query.get("before", 1 << 63))
+        every = [*self._written, *(self._as_message(p) for p in self.posts if not p.private)]
+        found = [m for m in every if m["channel_id"] == channel and int(m["id"]) < before]
+        found.sort(key=lambda message: -int(message["id"]))
+        if not self.content_allowed and int(channel) not in map(dm, self.members):
+            found = [m if f"<@{BOT}>" in m["content"] else m | {"content": ""} for m in found]
+        return _json([] if denied & HISTORY else found[:limit])
 
     async def _create(self, request):
         channel, body = int(request.match_info["channel"]), await self._body(request)

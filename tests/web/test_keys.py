@@ -60,11 +60,21 @@ async def test_only_the_simulators_page_is_the_owner(tmp_path, simulated):
     assert passed == [simulated, False]
 
 
-async def test_the_pages_key_ends_with_its_run(example, tmp_path):
-    async with served(example, tmp_path) as first:
+async def test_a_link_to_real_boards_ends_with_its_run(tmp_path):
+    async with served(parse_config(GUARDED), tmp_path, simulated=False) as first:
         pass
-    async with served(example, tmp_path, port=first.port) as second:
+    async with served(parse_config(GUARDED), tmp_path, simulated=False) as second:
         assert (await second.http.get("/v1/devices", headers=first.page)).status_code == 401
+
+
+async def test_the_simulators_link_outlasts_a_restart_unless_its_port_is_taken(tmp_path):
+    async with served(parse_config(GUARDED), tmp_path) as first:
+        pass
+    async with served(parse_config(GUARDED), tmp_path) as second:
+        assert second.link == first.link
+    with socket.create_server(("127.0.0.1", first.port)):
+        async with served(parse_config(GUARDED), tmp_path) as third:
+            assert third.port != first.port
 
 
 async def test_a_busy_port_is_a_clear_failure(example, tmp_path):

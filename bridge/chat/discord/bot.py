@@ -11,6 +11,7 @@ from typing import Any
 import discord
 
 from bridge.chat.discord import portal
+from bridge.chat.discord.authorization import Authorizer
 from bridge.chat.discord.client import (
     CALL_WITHIN,
     FAILURES,
@@ -19,10 +20,10 @@ from bridge.chat.discord.client import (
     is_final,
     reason,
 )
-from bridge.chat.discord.clock import Clock
-from bridge.chat.discord.door import Door
+from bridge.chat.discord.clock import DiscordClock
 from bridge.chat.discord.interactions import Interactions
 from bridge.chat.discord.messages import Messages
+from bridge.chat.discord.missed import MissedMessages
 from bridge.chat.discord.notices import Notices
 from bridge.chat.discord.panels import Panels
 from bridge.chat.discord.replies import Replies
@@ -45,25 +46,30 @@ class Bot(Client):
         conversation: Conversation,
         listener: Listener,
         notices: Notices,
+        missed: MissedMessages,
         data: Path,
         *,
         content: bool,
     ) -> None:
-        super().__init__(Clock(), content=content)
+        super().__init__(DiscordClock(), content=content)
         self._conversation = conversation
         self._notices = notices
-        self._door = Door(conversation.config)
+        self._missed = missed
+        self._reading_back = asyncio.Lock()
+        self._authorizer = Authorizer(lambda: conversation.config)
         self._panels = Panels(self, conversation, data / "discord-panels.json")
         replies = Replies(conversation, self._spawn)
-        self._texts = Messages(self, conversation, listener, self._door, replies)
-        self._interactions = Interactions(self, conversation, self._door, replies, self._panels)
+        self._texts = Messages(self, conversation, listener, self._authorizer, replies)
+        self._interactions = Interactions(
+            self, conversation, self._authorizer, replies, self._panels
+        )
         self._work: set[asyncio.Task[object]] = set()
         self._patience: asyncio.Timeout | None = None
         self._introduced = False
 
     async def setup_hook(self) -> None:
         assert self.application
-        self._door.owners = portal.owners_of(self.application)
+        self._authorizer.owners = portal.owners_of(self.application)
 
     async def listen(self) -> None:
         """Until the session is lost for good, which raises."""
@@ -90,7 +96,7 @@ class Bot(Client):
 
     async def look_up(self, person: Person) -> Person | None:
         """Someone as they are now, or None if they have left or may no longer use the bot."""
-        if int(person.id) in self._door.owners:
+        if int(person.id) in self._authorizer.owners:
             return replace(person, owner=True)
         if not self.is_ready() or any(guild.unavailable for guild in self.guilds):
             raise ConnectionError("Discord is not connected")
@@ -104,10 +110,13 @@ class Bot(Client):
             raise ConnectionError(f"Discord cannot be reached ({reason(error)})") from None
         roles = frozenset(str(role.id) for member in members for role in member.roles)
         person = replace(person, roles=roles, owner=False)
-        return person if members and self._door.allows(person) else None
+        return person if members and self._authorizer.allows(person) else None
 
     # There is no handler for edits, which Discord also reports for pins and link previews.
     async def on_message(self, message: discord.Message) -> None:
+        self._missed.hear(message)
+        if message.guild is None and self._texts.is_allowed(message):
+            self._missed.remember_direct(message.author.id)
         self._spawn(self._texts.handle(message))
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
@@ -115,15 +124,17 @@ class Bot(Client):
 
     async def on_connect(self) -> None:
         self._wait_for_gateway(None)
+        self._missed.begin_session(self.clock.now())
         log.info("Connected to Discord as %s.", self.user)
         if not self._introduced:
             self._introduced = True
             self._spawn(self._publish_commands())
-            self._spawn(self._notices.keep_posting(self, lambda: self._door.owners[0]))
+            self._spawn(self._notices.keep_posting(self, lambda: self._authorizer.owners[0]))
             self._spawn(self._panels.keep_live())
             self._spawn(self._keep_informed())
 
     async def on_ready(self) -> None:
+        self._spawn(self._read_back())
         for mistake in portal.mistakes(self, self._conversation.config):
             log.warning("%s", mistake)
 
@@ -158,6 +169,16 @@ class Bot(Client):
         if not task.cancelled() and task.exception():
             log.error("Something went wrong in the Discord bot", exc_info=task.exception())
 
+    async def _read_back(self) -> None:
+        def handle(message: discord.Message) -> None:
+            self._spawn(self._texts.handle(message, missed=True))
+
+        config = self._conversation.config
+        named = (int(user) for group in config.groups.values() for user in group.users)
+        channels, people = map(int, config.discord.channels), [*self._authorizer.owners, *named]
+        async with self._reading_back:
+            await self._missed.read_back(self, channels, people, self._texts.is_urgent, handle)
+
     async def _publish_commands(self) -> None:
         """One overwrite: only a command that is new counts towards Discord's 200 a day."""
         assert self.application_id
@@ -181,7 +202,7 @@ class Bot(Client):
                 asked_at = now()
                 with suppress(*FAILURES):
                     async with asyncio.timeout(CALL_WITHIN):
-                        self._door.owners = portal.owners_of(await self.application_info())
+                        self._authorizer.owners = portal.owners_of(await self.application_info())
             if self.clock.error and not warned:
                 warned = True
                 self._warn_of_clock(self.clock.error)

@@ -15,8 +15,10 @@ from discord.ui import Button
 from bridge.chat.discord.delivery import view_of
 from bridge.chat.discord.markdown import clip, paginate
 from bridge.commands import Note, Step
-from bridge.config import Device
+from bridge.config import Config
 from bridge.conversation import Conversation
+from bridge.conversation.controls import widgets
+from bridge.devices import Control, Device
 
 STOP = "stop"
 
@@ -102,29 +104,28 @@ class Cards:
         name = self._conversation.wording.device(device.name, self._language)
         if len(name) > 40:  # a label must keep its "on" or "off", and a name its number
             name = f"{name[:25]}…{name[-14:]}"
-        aim = {"device": device.name}
-        match device.kind:
-            case "led" | "relay" | "motor":
-                return [
-                    (Note("discord_on", device=name), Step(f"{device.kind} on", aim)),
-                    (Note("discord_off", device=name), Step(f"{device.kind} off", aim)),
-                ]
-            case "servo":
-                return [
-                    (
-                        Note("discord_move", device=name, position=position),
-                        Step("servo move", aim | {"position": position}),
-                    )
-                    for position in list(device.positions)[:_COLUMNS]
-                ]
-            case "buzzer":
-                return [(Note("discord_beep", device=name), Step("buzzer beep", aim))]
-        return []
+        return [
+            (Note("discord_control", device=name, control=label), step)
+            for label, step in _presses(self._conversation.config, device)
+        ][:_COLUMNS]
 
     def _action(self, step: Step) -> str:
         action = _digest("\n".join(map(str, [step.command, *step.args.values()])))
         self.steps[action] = step
         return action
+
+
+def _presses(config: Config, device: Device) -> list[tuple[Note, Step]]:
+    """A panel has only buttons, so a menu's entries become some. Switching on comes first."""
+    found = sorted(widgets(config, device), key=lambda w: w.use not in (Control.ON, Control.OPEN))
+    presses = [(widget.label, widget.step) for widget in found if widget.type == "button"]
+    for widget in found:
+        if widget.param and not presses:
+            name = widget.param.name
+            presses = [
+                (Note("control_word", term=x), widget.step.given({name: x})) for x in widget.options
+            ]
+    return presses
 
 
 def _digest(text: str) -> str:

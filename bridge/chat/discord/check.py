@@ -7,7 +7,7 @@ import discord
 
 from bridge.chat.discord import portal
 from bridge.chat.discord.client import CALL_WITHIN, FAILURES, Client, end, reason
-from bridge.chat.discord.clock import Clock
+from bridge.chat.discord.clock import DiscordClock
 from bridge.commands import format_duration
 from bridge.config import Config
 
@@ -16,7 +16,7 @@ Finding = tuple[bool, str]
 
 async def check_discord(token: str, config: Config) -> list[Finding]:
     found: list[Finding] = []
-    client = Client(Clock(), content=False)
+    client = Client(DiscordClock(), content=False)
     try:
         await client.login(portal.read_token(token))
         found += _login_findings(client, config)

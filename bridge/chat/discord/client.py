@@ -8,12 +8,16 @@ from typing import Any
 import aiohttp
 import discord
 
-from bridge.chat.discord.clock import Clock
+from bridge.chat.discord.clock import DiscordClock
+from bridge.trust import tls_context
 
 FAILURES = (discord.DiscordException, aiohttp.ClientError, OSError)
 """All that a call to Discord can raise. A `TimeoutError` is an `OSError`."""
 GUILDS_WITHIN = 2.0
 CALL_WITHIN = 30
+
+_OUT_OF_DATE = (9, 10)
+"""OpenSSL's codes for a certificate that is not yet valid, and for one that has expired."""
 
 # The first two would mislead, since voice messages need neither library. The last comes with a
 # traceback for each attempt, and an outage is reported in our own words.
@@ -22,13 +26,14 @@ logging.getLogger("discord.client").addFilter(lambda line: not str(line.msg).sta
 
 
 class Client(discord.Client):
-    def __init__(self, clock: Clock, *, content: bool) -> None:
+    def __init__(self, clock: DiscordClock, *, content: bool) -> None:
         super().__init__(
             intents=discord.Intents(guilds=True, messages=True, message_content=content),
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,
             guild_ready_timeout=GUILDS_WITHIN,
             http_trace=clock.trace,
+            connector=aiohttp.TCPConnector(ssl=tls_context(), limit=0),
         )
         self.clock = clock
         self.leaving = False
@@ -64,10 +69,10 @@ def is_final(error: Exception) -> bool:
 def reason(error: BaseException) -> str:
     """A failure in a few words. Never its repr or its URL: either can hold a token."""
     match error:
-        case aiohttp.ClientConnectorCertificateError():
-            return (
-                f"its certificate is not valid here; is this machine's date, {date.today()}, right?"
-            )
+        case aiohttp.ClientConnectorCertificateError(certificate_error=cause):
+            if getattr(cause, "verify_code", None) in _OUT_OF_DATE:
+                return f"its certificate is not valid today; is the date, {date.today()}, right?"
+            return f"its certificate is not trusted: {getattr(cause, 'verify_message', cause)}"
         case discord.HTTPException() if error.code:
             return f"HTTP {error.status}, {error.text[:200]}"
         case discord.HTTPException() | aiohttp.ClientResponseError():

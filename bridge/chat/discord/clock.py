@@ -13,7 +13,7 @@ import discord
 TOLERANCE = 10
 
 
-class Clock:
+class DiscordClock:
     def __init__(self) -> None:
         self.trace = aiohttp.TraceConfig()
         """For the client: each answer from Discord sets this clock by its Date header."""

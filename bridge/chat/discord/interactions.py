@@ -1,9 +1,9 @@
 """Slash commands, their completions, and clicks.
 
 Discord wants a first answer within three seconds, and otherwise tells the person that it failed.
-So each is deferred first, and nothing but a stop is carried out unless that has worked. The
-conversation waits for the defer with the person's place in line already taken, so that neither a
-later command nor a stop can slip past unnoticed.
+So each is deferred first, and only a stop or a switch-off is carried out unless that has worked.
+The conversation waits for the defer with the person's place in line already taken, so that neither
+a later command nor a stop can slip past unnoticed.
 """
 
 import asyncio
@@ -17,10 +17,10 @@ from typing import Any
 import discord
 from discord.app_commands import Choice
 
+from bridge.chat.discord.authorization import Authorizer
 from bridge.chat.discord.cards import STOP
 from bridge.chat.discord.client import FAILURES, Client, reason
 from bridge.chat.discord.delivery import Way, deliver, in_answer_to
-from bridge.chat.discord.door import Door
 from bridge.chat.discord.markdown import clip
 from bridge.chat.discord.panels import Panels
 from bridge.chat.discord.replies import Replies
@@ -78,31 +78,31 @@ class Interactions:
         self,
         client: Client,
         conversation: Conversation,
-        door: Door,
+        authorizer: Authorizer,
         replies: Replies,
         panels: Panels,
     ) -> None:
         self.slash = SlashCommands(conversation)
         self._client = client
         self._conversation = conversation
-        self._door = door
+        self._authorizer = authorizer
         self._replies = replies
         self._panels = panels
 
     async def handle(self, interaction: discord.Interaction) -> None:
-        person = self._door.person(interaction.user, interaction.channel_id)
+        person = self._authorizer.person(interaction.user, interaction.channel_id)
         japanese = interaction.locale is discord.Locale.japanese
         language = "ja" if japanese else self._conversation.config.language
         use = _Use(interaction, dict(interaction.data or {}), person, language)
         try:
             if interaction.type is discord.InteractionType.autocomplete:
-                choices = await self._completions(use) if self._door.allows(person) else []
+                choices = await self._completions(use) if self._authorizer.allows(person) else []
                 with suppress(*FAILURES):  # the person has typed on
                     await interaction.response.autocomplete(choices)
-            elif not self._door.allows(person):
+            elif not self._authorizer.allows(person):
                 in_server = interaction.guild_id is not None
-                await self._refuse(use, self._door.turn_away(person, in_server=in_server))
-            elif self._door.is_new(interaction.id):
+                await self._refuse(use, self._authorizer.turn_away(person, in_server=in_server))
+            elif self._authorizer.is_new(interaction.id):
                 await (self._click(use) if "custom_id" in use.data else self._command(use))
         except _NotDeferred as error:
             log.warning("A command was not run, since Discord had given up on it (%s).", error)
@@ -112,7 +112,7 @@ class Interactions:
         args = {option["name"]: option["value"] for option in options}
         if name == "say":
             say = partial(self._conversation.say, use.person, args["text"])
-            await self._run(use, say, stop=self._conversation.is_stop(args["text"]))
+            await self._run(use, say, args["text"])
         elif name == "panel":
             await self._post_panel(use, args.get("room"))
         elif name in self.slash.commands:
@@ -127,6 +127,8 @@ class Interactions:
                 self._panels.watch(use.interaction.message, card)
                 # The panel shows everyone the result. A stop is news for the whole channel.
                 await self._submit(use, self._panels.cards.steps[action], private=action != STOP)
+            case ["stop"]:
+                await self._submit(use, Step("stop"))
             case ["yes" | "no" as answer, token]:
                 await self._respond(use, token, answer == "yes")
             case ["pick", token, *choice]:
@@ -140,19 +142,26 @@ class Interactions:
     async def _submit(self, use: _Use, step: Step, *, private: bool = False) -> None:
         plan = Plan((step,), "exact", text=format_typed(self._conversation.catalog, step))
         submit = partial(self._conversation.submit, use.person, plan, language=use.language)
-        await self._run(use, submit, stop=step.command == "stop", private=private)
+        await self._run(use, submit, plan, private=private)
 
     async def _run(
-        self, use: _Use, ask: Callable[..., Awaitable[Reply]], *, stop: bool, private: bool = False
+        self,
+        use: _Use,
+        ask: Callable[..., Awaitable[Reply]],
+        message: str | Plan,
+        *,
+        private: bool = False,
     ) -> None:
-        age = self._client.clock.age(use.interaction.id)
-        if stop:
-            deferring = asyncio.create_task(use.defer())
-            reply = await ask(age=age)
+        conversation, age = self._conversation, self._client.clock.age(use.interaction.id)
+        limit = self._authorizer.count(use.person)
+        if conversation.is_urgent(message):
+            stops = conversation.holds_stop(message) if isinstance(message, str) else False
+            deferring = asyncio.create_task(use.defer(private=private))
+            reply = await ask(age=age, stop_only=stops and limit is not None)
             with suppress(_NotDeferred):
                 await deferring
-        elif note := self._door.count(use.person):
-            return await self._refuse(use, note)
+        elif limit:
+            return await self._refuse(use, limit)
         else:
             reply = await ask(age=age, ready=use.defer(private=private))
         return await self._replies.send(use.person, reply, use.ways(private=private))
@@ -167,15 +176,15 @@ class Interactions:
         void = intruding or reply.result.notes == (Note("question_expired"),)
         private = void or bool(interaction.message and interaction.message.flags.ephemeral)
         await self._replies.send(use.person, reply, use.ways(private=private))
-        if not intruding:
-            with suppress(*FAILURES):
-                await interaction.edit_original_response(view=None)
+        if not intruding and interaction.message:
+            edit = interaction.edit_original_response
+            await self._replies.close_question(token, interaction.message, edit, reply.language)
 
     async def _post_panel(self, use: _Use, said: str | None) -> None:
         room = self._conversation.config.room_names.get(fold(said or ""))
         if said and not room:
             return await self._refuse(use, Note("discord_no_room", name=said[:40]))
-        if note := self._door.count(use.person):
+        if note := self._authorizer.count(use.person):
             return await self._refuse(use, note)
         await use.defer()
         cards, ways = self._panels.cards.by_room[room], use.ways()

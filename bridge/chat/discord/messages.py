@@ -2,19 +2,18 @@
 
 import asyncio
 import re
-from collections.abc import Awaitable
 from contextlib import suppress
 from dataclasses import dataclass
 
 import discord
 
+from bridge.chat.discord.authorization import Authorizer, Once
 from bridge.chat.discord.client import FAILURES, Client
 from bridge.chat.discord.delivery import deliver, in_reply_to
-from bridge.chat.discord.door import Door, Once
 from bridge.chat.discord.markdown import own_words, without_backticks
 from bridge.chat.discord.replies import Replies
 from bridge.chat.voice import Listener, check_size
-from bridge.commands import Note, Person, Refusal, language_of
+from bridge.commands import Language, Note, Person, Refusal, language_of
 from bridge.conversation import Conversation, Reply
 
 TYPING_AFTER = 0.5
@@ -24,7 +23,8 @@ DOWNLOAD_WITHIN = 15
 
 # Other types are Discord's own lines: that of a new thread has the thread's name as its text.
 _SAID = (discord.MessageType.default, discord.MessageType.reply)
-_MENTION = re.compile(r"<@[!&]?(\d+)>[,:、，：]?|@everyone|@here")
+_MENTION = re.compile(r"<@[!&]?(\d+)>[,:、，：]?|@(?:everyone|here)[,:、，：]?")
+_PERSON = re.compile(r"<@!?\d")
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,10 @@ class Heard:
     text: str
     addressed: bool
     """By a mention, a reply or a direct message, and not merely said in the bot's channel."""
+    for_others: bool = False
+    """Said in the bot's channel, but to somebody else. Only a stop in it counts."""
+    for_one: bool = False
+    """Said to one person, as "stop" to a joker may be. So a stop in it is only offered."""
 
 
 class Messages:
@@ -40,37 +44,54 @@ class Messages:
         client: Client,
         conversation: Conversation,
         listener: Listener,
-        door: Door,
+        authorizer: Authorizer,
         replies: Replies,
     ) -> None:
         self._client = client
         self._conversation = conversation
         self._listener = listener
-        self._door = door
+        self._authorizer = authorizer
         self._replies = replies
-        self._channels = {int(number) for number in conversation.config.discord.channels}
         self._seldom = Once(600)
         self._briefly = Once(10)
         self._unexplained = Once(86400).first
 
-    async def handle(self, message: discord.Message) -> None:
-        """Nothing is awaited before `say`, which is what keeps a person's messages in order."""
-        if message.author.bot or message.webhook_id or message.type not in _SAID:
-            return
+    async def handle(self, message: discord.Message, *, missed: bool = False) -> None:
+        """Nothing is awaited before `say`, which is what keeps a person's messages in order.
+
+        One that was `missed` in an outage is here only because it `is_urgent`.
+        """
         heard = self._hear(message)
         if heard is None:
             return
-        person = self._door.person(message.author, message.channel.id)
-        if not self._door.allows(person):
+        person = self._authorizer.person(message.author, message.channel.id)
+        if not self._authorizer.allows(person):
             # The second limit is for many strangers at once.
-            if heard.addressed and self._seldom.first(person.id) and self._briefly.first(None):
-                note = self._door.turn_away(person, in_server=message.guild is not None)
+            if (
+                heard.addressed
+                and not heard.for_others
+                and self._seldom.first(person.id)
+                and self._briefly.first(None)
+            ):
+                note = self._authorizer.turn_away(person, in_server=message.guild is not None)
                 await self._refuse(message, note)
-        elif self._door.is_new(message.id):
-            await self._admit(message, person, heard)
+        elif self._authorizer.is_new(message.id):
+            await self._admit(message, person, heard, missed=missed)
+
+    def is_allowed(self, message: discord.Message) -> bool:
+        return self._authorizer.allows(self._authorizer.person(message.author, None))
+
+    def is_urgent(self, message: discord.Message) -> bool:
+        """What a voice message holds is not known until it has been transcribed."""
+        heard = self._hear(message)
+        if heard is None or _is_spoken(message):
+            return heard is not None
+        return self._conversation.is_urgent(heard.text, addressed=heard.addressed)
 
     def _hear(self, message: discord.Message) -> Heard | None:
-        """None if the message is elsewhere, or for somebody else."""
+        """None if the message is no person's own, or is elsewhere."""
+        if message.author.bot or message.webhook_id or message.type not in _SAID:
+            return None
         me = self._client.user
         assert me
         role = message.guild.self_role if message.guild else None
@@ -84,48 +105,81 @@ class Messages:
         direct = Heard(without_backticks(text) or ("help" if named else ""), addressed=True)
         if isinstance(message.channel, discord.DMChannel):
             return direct
-        if mentions:
-            to_another = mentions[0].start() == 0 and mentions[0][1] not in mine
-            return direct if named and not to_another else None
-
+        places = {str(message.channel.id), str(getattr(message.channel, "parent_id", None))}
+        here = not places.isdisjoint(map(str, self._conversation.config.discord.channels))
         answered = message.reference.resolved if message.reference else None
         author = answered.author.id if isinstance(answered, discord.Message) else None
-        if message.reference and author not in (me.id, message.author.id):
-            return None
+        to_another = bool(message.reference) and author not in (me.id, message.author.id)
+        first = mentions[0] if mentions and mentions[0].start() == 0 else None
+        if named and (first is None or first[1] in mine):
+            return direct
+        if mentions or to_another:
+            for_one = to_another or bool(first and _PERSON.match(first[0]) and not named)
+            bare = _MENTION.sub(" ", words).strip()
+            return Heard(bare, named, for_others=True, for_one=for_one) if here or named else None
         # Discord lists a reply's ping, and the mentions in a text that it withholds.
         pinged = author == me.id and me.id in (user.id for user in message.mentions)
         if pinged or (role in message.role_mentions and not message.content):
             return direct
-        places = {message.channel.id, getattr(message.channel, "parent_id", None)}
-        return None if places.isdisjoint(self._channels) else Heard(text, author == me.id)
+        return Heard(text, author == me.id) if here else None
 
-    async def _admit(self, message: discord.Message, person: Person, heard: Heard) -> None:
-        spoken = message.flags.voice and bool(message.attachments)
-        if not (heard.text or spoken):
+    async def _admit(
+        self, message: discord.Message, person: Person, heard: Heard, *, missed: bool
+    ) -> None:
+        if not (heard.text or _is_spoken(message)):
             blank = not (message.content or message.attachments or message.stickers)
             withheld = blank and message.guild and not self._client.intents.message_content
-            if withheld and self._unexplained(message.channel.id):
+            if withheld and not heard.for_others and self._unexplained(message.channel.id):
                 await self._refuse(message, Note("discord_cannot_read"))
-        elif not self._conversation.is_stop(heard.text) and (note := self._door.count(person)):
-            if self._briefly.first(person.id):
-                await self._refuse(message, note)
-        else:
-            said = self._transcribe(message.attachments[0]) if spoken else heard.text
-            reply = await self._say(message, person, said, direct=heard.addressed or spoken)
-            if heard.addressed or self._worth_telling(message.channel.id, reply):
-                await self._replies.send(person, reply, in_reply_to(message))
+        elif heard.for_others:
+            await self._overhear(message, person, heard)
+        elif missed:
+            await self._say_if_urgent(message, person, heard)
+        elif (limit := self._authorizer.count(person)) is None:
+            await self._say(message, person, heard)
+        elif not await self._say_if_urgent(message, person, heard) and self._briefly.first(
+            person.id
+        ):
+            await self._refuse(message, limit)
+
+    async def _overhear(self, message: discord.Message, person: Person, heard: Heard) -> None:
+        holds_stop = self._conversation.holds_stop
+        if not heard.for_one and holds_stop(heard.text, addressed=heard.addressed):
+            await self._say(message, person, heard, stop_only=True)
+        elif holds_stop(heard.text) and self._briefly.first(("offer", person.id)):
+            offer = self._replies.stop_offer(self._language(message))
+            await deliver(offer, in_reply_to(message)[:2])
+
+    async def _say_if_urgent(self, message: discord.Message, person: Person, heard: Heard) -> bool:
+        if not self.is_urgent(message):
+            return False
+        stops = self._conversation.holds_stop(heard.text, addressed=heard.addressed)
+        return await self._say(message, person, heard, stop_only=stops or _is_spoken(message))
 
     async def _say(
-        self, message: discord.Message, person: Person, said: str | Awaitable[str], *, direct: bool
-    ) -> Reply:
-        patience = TYPING_AFTER if direct else TYPING_AFTER_OVERHEARD
+        self, message: discord.Message, person: Person, heard: Heard, *, stop_only: bool = False
+    ) -> bool:
+        """Whether it got an answer."""
+        spoken = _is_spoken(message)
+        patience = TYPING_AFTER if heard.addressed or spoken else TYPING_AFTER_OVERHEARD
         typing = asyncio.create_task(_show_typing(message.channel, patience))
         try:
-            return await self._conversation.say(
-                person, said, age=self._client.clock.age(message.id)
+            reply = await self._conversation.say(
+                person,
+                self._transcribe(message.attachments[0]) if spoken else heard.text,
+                age=self._client.clock.age(message.id),
+                addressed=heard.addressed or spoken,
+                stop_only=stop_only,
             )
         finally:
             typing.cancel()
+        if stop_only:
+            told = bool(reply.result.steps)
+        else:
+            told = heard.addressed or self._worth_telling(message.channel.id, reply)
+        if told:
+            await self._replies.send(person, reply, in_reply_to(message))
+        return told
 
     async def _transcribe(self, audio: discord.Attachment) -> str:
         check_size(audio.size, audio.duration or 0)
@@ -146,9 +200,16 @@ class Messages:
         return True
 
     async def _refuse(self, message: discord.Message, note: Note) -> None:
-        language = language_of(message.content) or self._conversation.config.language
         # No direct message: it would go to someone who never wrote to the bot.
-        await deliver(self._replies.refusal(note, language), in_reply_to(message)[:2])
+        post = self._replies.refusal(note, self._language(message))
+        await deliver(post, in_reply_to(message)[:2])
+
+    def _language(self, message: discord.Message) -> Language:
+        return language_of(_MENTION.sub("", message.content)) or self._conversation.config.language
+
+
+def _is_spoken(message: discord.Message) -> bool:
+    return message.flags.voice and bool(message.attachments)
 
 
 async def _show_typing(channel: discord.abc.Messageable, after: float) -> None:

@@ -13,13 +13,14 @@ from bridge.chat.discord.cards import Card, Cards
 from bridge.chat.discord.client import CALL_WITHIN, FAILURES, Client, is_final
 from bridge.chat.discord.delivery import Post
 from bridge.chat.discord.markdown import escape
-from bridge.commands import Note
+from bridge.commands import Note, Trait
 from bridge.conversation import Conversation, Event, StateChanged
+from bridge.devices import Device
 
 MOST_LIVE = 10
 PAUSE = 1.0
 READINGS_EVERY = 20.0
-"""Sensors and countdowns change all the time, and wait for this. An output is shown at once."""
+"""Sensors and countdowns change all the time, and wait for this. All else is shown at once."""
 
 _VERSION = 1
 
@@ -31,6 +32,10 @@ class _Live:
     channel: int
     key: str
     shown: str | None = None
+
+
+def _drifts(device: Device) -> bool:
+    return device.has(Trait.READS) and not (device.has(Trait.BINARY) or device.has(Trait.OUTPUT))
 
 
 class Panels:
@@ -75,7 +80,7 @@ class Panels:
 
     def _on_event(self, event: Event) -> None:
         targets = self._conversation.config.targets
-        if not isinstance(event, StateChanged) or targets[event.device].kind != "sensor":
+        if not isinstance(event, StateChanged) or not _drifts(targets[event.device]):
             self._changed.set()
 
     async def _update(self, message: int, *, keep: bool) -> None:

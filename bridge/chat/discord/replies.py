@@ -3,8 +3,9 @@
 import asyncio
 import logging
 import secrets
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -13,13 +14,16 @@ from discord.ui import Button, Select
 
 from bridge.chat.charts import chart_title, png
 from bridge.chat.discord.client import FAILURES
-from bridge.chat.discord.delivery import Post, Way, deliver, view_of
+from bridge.chat.discord.delivery import Post, Way, deliver, send, view_of
 from bridge.chat.discord.markdown import clip, paginate
-from bridge.commands import Language, Note, Person
+from bridge.commands import Language, Note, Person, Plan
 from bridge.conversation import Conversation, Reply
-from bridge.conversation.pending import ANSWER_WITHIN
 
+Edit = Callable[..., Awaitable[object]]
 Spawn = Callable[[Coroutine[Any, Any, object]], object]
+
+LOOK_EVERY = 1.0
+"""Seconds between looks at whether a question is still open."""
 
 _LISTS_KEPT = 100
 _MOST_BUTTONS = 4
@@ -35,6 +39,8 @@ class Replies:
         self._conversation = conversation
         self._spawn = spawn
         self._lists: dict[str, list[str]] = {}
+        self._asked: set[str] = set()
+        """The questions whose messages still show them as open."""
         self._lines: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def send(self, person: Person, reply: Reply, ways: Sequence[Way]) -> None:
@@ -48,9 +54,24 @@ class Replies:
             charts = await self._charts(reply)
             for page in pages[:-1]:
                 await deliver(Post(page), ways)
-            message = await deliver(Post(pages[-1], view, charts), ways)
-        if message and reply.prompt:
-            self._spawn(_take_buttons_later(message))
+            post = Post(pages[-1], view, charts)
+            if reply.prompt:
+                await self._ask(person, reply, reply.prompt.token, post, ways)
+            else:
+                await deliver(post, ways)
+
+    async def close_question(
+        self, token: str, message: discord.Message, edit: Edit, language: Language
+    ) -> None:
+        """Take the buttons away, and say why. An earlier run's question is marked too."""
+        self._asked.discard(token)
+        closed = self._closed(language)
+        with suppress(*FAILURES):
+            await edit(content=message.content.removesuffix(closed) + closed, view=None)
+
+    def stop_offer(self, language: Language) -> Post:
+        words = self._conversation.wording.note(Note("discord_stop_offer"), language)
+        return Post(paginate(words)[0], self._stop_button(language))
 
     def refusal(self, note: Note, language: Language) -> Post:
         return Post(paginate(f"✗ {self._conversation.wording.note(note, language)}")[0])
@@ -58,6 +79,40 @@ class Replies:
     def page(self, key: str, number: int) -> Post | None:
         pages = self._lists.get(key)
         return _page(key, pages, number) if pages else None
+
+    async def _ask(
+        self, person: Person, reply: Reply, token: str, post: Post, ways: Sequence[Way]
+    ) -> None:
+        """A question that is not shown at once is closed, or an "ok" could answer it unseen."""
+        try:
+            message = await send(post, ways)
+        except FAILURES:
+            self._conversation.dismiss(person)
+            closed = post.content + self._closed(reply.language)
+            await deliver(replace(post, content=closed, view=None), ways)
+            return
+        if message is None:
+            self._conversation.dismiss(person)
+        elif not _only_offers_stop(reply):
+            self._asked.add(token)
+            self._spawn(self._watch_question(token, message, reply.language))
+
+    async def _watch_question(
+        self, token: str, message: discord.Message, language: Language
+    ) -> None:
+        """It may be answered in words, voided by a stop, or run out of time."""
+        while self._conversation.is_open(token):
+            await asyncio.sleep(LOOK_EVERY)
+        if token in self._asked:
+            await self.close_question(token, message, message.edit, language)
+
+    def _closed(self, language: Language) -> str:
+        return f"\n-# {self._conversation.wording.note(Note('discord_closed'), language)}"
+
+    def _stop_button(self, language: Language) -> discord.ui.View:
+        """It is no answer to a question: anyone who may stop can press it, at any time."""
+        label = self._conversation.wording.note(Note("discord_stop"), language)
+        return view_of(Button(label=label, custom_id="stop", style=discord.ButtonStyle.danger))
 
     def _is_list(self, reply: Reply) -> bool:
         """What was done, or is about to be, is never put behind a button."""
@@ -88,8 +143,10 @@ class Replies:
     def _question(self, reply: Reply) -> discord.ui.View | None:
         if reply.prompt is None:
             return None
-        token, choices = reply.prompt.token, reply.prompt.choices
-        wording, language = self._conversation.wording, reply.language
+        prompt, wording, language = reply.prompt, self._conversation.wording, reply.language
+        token = prompt.token
+        if _only_offers_stop(reply):
+            return self._stop_button(language)
 
         def button(label: Note, answer: str, style: discord.ButtonStyle) -> Button[Any]:
             text = wording.note(label, language)
@@ -100,10 +157,10 @@ class Replies:
             return view_of(
                 button(Note("discord_yes"), "yes", green), button(Note("discord_no"), "no", grey)
             )
-        named = {c: wording.device(c, language) for c in choices if len(c) <= 100}
+        named = {c: x for c, x in zip(prompt.choices, prompt.labels, strict=True) if len(c) <= 100}
         if not named:
             return None
-        cancel = button(Note("discord_cancel"), "no", grey)
+        cancel = Button[Any](label=prompt.dismissal, custom_id=f"no:{token}", style=grey)
         if len(named) <= _MOST_BUTTONS and max(map(len, named)) <= _LONGEST_IN_BUTTON:
             blue = discord.ButtonStyle.primary
             picks: list[Button[Any]] = [
@@ -123,7 +180,6 @@ def _page(key: str, pages: list[str], number: int) -> Post:
     return Post(content, view_of(turn("◀", number - 1), turn("▶", number + 1)))
 
 
-async def _take_buttons_later(message: discord.Message) -> None:
-    await asyncio.sleep(ANSWER_WITHIN)
-    with suppress(*FAILURES):
-        await message.edit(view=None)
+def _only_offers_stop(reply: Reply) -> bool:
+    steps = tuple(result.step for result in reply.result.steps)
+    return len(steps) == 1 and Plan(steps, "").holds_stop

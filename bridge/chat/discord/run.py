@@ -11,6 +11,7 @@ import discord
 from bridge.chat.discord import portal
 from bridge.chat.discord.bot import Bot
 from bridge.chat.discord.client import reason
+from bridge.chat.discord.missed import MissedMessages
 from bridge.chat.discord.notices import Notices
 from bridge.chat.voice import Listener
 from bridge.commands import Person
@@ -54,7 +55,7 @@ async def run_bot(
     `directory["discord"]` becomes `Bot.look_up`, which raises `ConnectionError` in an outage.
     """
     token = portal.read_token(token)
-    notices, backoff = Notices(conversation), Backoff()
+    notices, missed, backoff = Notices(conversation), MissedMessages(), Backoff()
     disconnect = conversation.notices.connect(notices.offer)
     warming = asyncio.create_task(listener.warm())
     content, invited = True, False
@@ -70,7 +71,7 @@ async def run_bot(
     directory["discord"] = look_up
     try:
         while True:
-            bot = Bot(conversation, listener, notices, data, content=content)
+            bot = Bot(conversation, listener, notices, missed, data, content=content)
             try:
                 await bot.login(token)
                 if bot.application and not invited:

@@ -1,166 +1,103 @@
-// Each board with its devices. Only what a board has reported is ever drawn.
+// Each board's health, its free pins and, in the simulator, its link and its reset button.
 
 import { bridge } from "./bridge.js";
-import { byId, el, icon } from "./dom.js";
-import { freePin, outputTile } from "./outputs.js";
-import { sensorTiles } from "./sensors.js";
-import { bilingual, t } from "./words.js";
-
-const RECENT = 60;
+import { settle } from "./clicks.js";
+import { byId, el, icon, redraw } from "./dom.js";
+import { language, span, t } from "./words.js";
 
 let setup = null;
-/** By name: {about, update(), nodes}. `about` is the snapshot's entry, kept up to date. */
-const boards = new Map();
-const devices = new Map();
+/** The board whose reboot is waiting for a yes. */
+let asking = null;
 
 export function drawBoards() {
   if (!setup) return;
-  boards.clear();
-  devices.clear();
-  const cards = setup.boards.map(boardCard);
-  byId("boards").replaceChildren(
-    ...(cards.length ? cards : [el("p.card.empty", {}, t("noBoards"))]),
+  byId("boards").hidden = setup.boards.length === 0;
+  redraw(byId("boards"), el("header", {}, el("h2", {}, t("boards"))), setup.boards.map(boardRow));
+}
+
+function boardRow(board) {
+  const presence = !board.online ? "offline" : board.cut ? "unnoticed" : "online";
+  const carrier = board.via ? [board.via] : [board.title, icon(board.link), t(board.link)];
+  const pins = setup.free_pins.filter((pin) => pin.board === board.name).map(freePin);
+  return el(
+    "article.board",
+    { "data-board": board.name, "data-presence": presence, "aria-label": board.name },
+    el("h3", {}, icon("chip"), board.name, el("span.presence", {}, t(presence))),
+    el("p.facts", {}, el("span", {}, carrier), health(board)),
+    board.trouble && el("p.trouble", {}, board.trouble[language()]),
+    pins.length > 0 && el("p.pins", {}, t("freePins"), pins),
+    "cut" in board && (asking === board.name ? rebootQuestion(board) : simulatorButtons(board)),
   );
 }
 
-/** Point out what this page's own message has moved. */
-export function showSteps({ steps, way }) {
-  const moved = steps
-    .map((step, index) => ({ step, view: devices.get(way.steps[index].device) }))
-    .filter(({ step, view }) => view && step.status === "done");
-  for (const { step, view } of moved) {
-    // A board reports a blinking light as on.
-    if (step.command === "led blink" && view.about.state?.on) {
-      view.about.blink = step.args.interval ?? 0.5;
-      view.update();
-    }
-  }
-  moved[0]?.view.nodes[0].scrollIntoView({ block: "nearest" });
+function health({ online, health }) {
+  if (!health || !online) return [];
+  const { signal, booted_at: bootedAt, firmware, reset_cause: cause } = health;
+  return [
+    signal != null && t("signal", signal),
+    bootedAt && t("uptime", span(bridge.now() - bootedAt)),
+    firmware && t("firmware", firmware),
+    cause && t("resetCause", cause[language()]),
+    health.update_waiting && el("b", {}, t("updateWaiting")),
+  ].map((fact) => fact && el("span", {}, fact));
 }
 
-function boardCard(board) {
-  const row = (kind, members, make) => {
-    const views = members
-      .filter((device) => device.board === board.name)
-      .map((about) => {
-        const view = { about, ...make(about, setup.simulated) };
-        devices.set(about.name, view);
-        view.update();
-        return view;
-      });
-    return (
-      views.length > 0 &&
-      el(
-        kind,
-        {},
-        views.flatMap((view) => view.nodes),
-      )
-    );
+function freePin({ name, pin, state }) {
+  const known = !state ? "unknown" : state.on ? "on" : "off";
+  const words = el("span.unseen", {}, t(state ? known : "noState"));
+  return el("span.free", { "data-device": name, "data-state": known }, `GPIO ${pin}`, words);
+}
+
+const operate = (control, board) => bridge.post(`sim/${control}`, { board }).catch(() => {});
+
+function ask(board) {
+  asking = board;
+  drawBoards();
+  settle(byId("boards"));
+}
+
+function simulatorButtons({ name, cut }) {
+  const click = () => operate(cut ? "mend" : "cut", name);
+  const link = { role: "switch", "aria-checked": !cut, click, "data-key": `link ${name}` };
+  const reboot = { click: () => ask(name), "data-key": `reboot ${name}` };
+  return el(
+    "div.actions",
+    {},
+    el("button.switch", link, t("link")),
+    el("button", reboot, icon("reboot"), t("reboot")),
+  );
+}
+
+function rebootQuestion({ name }) {
+  const reboot = () => {
+    operate("reboot", name);
+    ask(null);
   };
-  const presence = el("span.presence");
-  const trouble = el("p.trouble");
-  const operate = (control) => bridge.post(`sim/${control}`, { board: board.name }).catch(() => {});
-  const link = el(
-    "button.switch",
-    { role: "switch", click: () => operate(board.cut ? "mend" : "cut") },
-    t("link"),
+  return el(
+    "div.actions.asking",
+    { role: "group", "aria-label": t("rebootAsk", name) },
+    el("p", {}, t("rebootAsk", name)),
+    el("button.primary", { click: reboot, "data-key": `yes ${name}` }, t("rebootYes")),
+    el("button", { click: () => ask(null), "data-key": `reboot ${name}` }, t("no")),
   );
-  const reboot = el(
-    "button",
-    { click: () => operate("reboot") },
-    icon("reboot"),
-    el("span", {}, t("reboot")),
-  );
-  const pins = row("div.pins", setup.free_pins, freePin);
-  if (pins) pins.prepend(el("span", {}, t("freePins")));
-  const card = el(
-    "section.card.board",
-    { "data-board": board.name, "aria-label": board.name },
-    el(
-      "header",
-      {},
-      el("span.chip", {}, icon("chip")),
-      el(
-        "div.about",
-        {},
-        el("h2", {}, board.name),
-        presence,
-        el("p", {}, board.title, icon(board.link), t(board.link)),
-      ),
-      setup.simulated && el("div.controls", {}, link, reboot),
-    ),
-    trouble,
-    row(
-      "div.outputs",
-      setup.devices.filter((device) => device.kind !== "sensor"),
-      outputTile,
-    ),
-    row(
-      "div.sensors",
-      setup.devices.filter((device) => device.kind === "sensor"),
-      sensorTiles,
-    ),
-    pins,
-  );
-  const update = () => {
-    card.dataset.presence = !board.online ? "offline" : board.cut ? "unnoticed" : "online";
-    presence.textContent = t(card.dataset.presence);
-    trouble.replaceChildren(...bilingual(board.trouble ?? {}));
-    link.setAttribute("aria-checked", !board.cut);
-  };
-  boards.set(board.name, { about: board, update });
-  update();
-  return card;
-}
-
-function setState(about, state) {
-  const ends = state?.remaining == null ? null : bridge.now() + state.remaining;
-  // The ring shows the whole run, which a change of level does not start again.
-  if (!ends || !(Math.abs(ends - about.ends) < 1)) {
-    about.run = state?.capped ? about.max_on : state?.remaining;
-    about.blink = null;
-  }
-  Object.assign(about, { state, ends });
-}
-
-/** With no state, a gap in the chart. */
-function record(about, state) {
-  for (const [measure, { recent }] of Object.entries(about.measures ?? {})) {
-    const time = bridge.now() - (state?.age ?? 0);
-    if (time - recent.at(-2)?.[0] < 1) recent.pop(); // a dragged slider must not wipe out the chart
-    if (recent.push([time, state?.readings[measure] ?? null]) > RECENT) recent.shift();
-  }
-}
-
-function forget(board) {
-  for (const view of devices.values()) {
-    if (view.about.board !== board || !view.about.state) continue;
-    setState(view.about, null);
-    record(view.about, null);
-    view.update();
-  }
 }
 
 bridge.on("snapshot", (snapshot) => {
   setup = snapshot;
-  for (const about of [...setup.devices, ...setup.free_pins]) setState(about, about.state);
+  drawBoards();
+});
+
+bridge.on("board", (board) => {
+  Object.assign(setup.boards.find(({ name }) => name === board.name) ?? {}, board);
+  if (!board.online) for (const pin of setup.free_pins) if (pin.board === board.name) pin.state = null;
   drawBoards();
 });
 
 bridge.on("device", ({ name, state }) => {
-  const { about, update } = devices.get(name);
-  setState(about, state);
-  record(about, state);
-  update();
+  const pin = setup.free_pins.find((each) => each.name === name);
+  if (!pin) return;
+  pin.state = state;
+  drawBoards();
 });
 
-bridge.on("board", (board) => {
-  const { about, update } = boards.get(board.name);
-  Object.assign(about, board);
-  update();
-  if (!board.online) forget(board.name);
-});
-
-bridge.on("lost", () => boards.forEach((_, name) => forget(name)));
-
-setInterval(() => devices.forEach((view) => view.about.ends && view.update()), 250);
+setInterval(drawBoards, 60_000); // for the uptimes

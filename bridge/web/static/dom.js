@@ -23,11 +23,25 @@ function fill(node, classes, attributes, children) {
     if (typeof value === "function") node.addEventListener(name, value);
     else if (value != null) node.setAttribute(name, value);
   }
-  node.append(...children.flat().filter(Boolean));
+  node.append(...children.flat(2).filter(Boolean));
   return node;
 }
 
-/** Web storage throws where a browser has it switched off. The page then just forgets. */
+/**
+ * Replace a node's children without losing the focus. It returns to the element with the same
+ * `data-key`, or else to the nearest ancestor that can take it.
+ */
+export function redraw(node, ...children) {
+  const focused = node.contains(document.activeElement) && document.activeElement;
+  node.replaceChildren(...children.flat(2).filter(Boolean));
+  if (!focused || focused.isConnected) return;
+  const same = [...node.querySelectorAll("[data-key]")].find(
+    (each) => each.dataset.key === focused.dataset.key,
+  );
+  (same ?? node.closest("[tabindex]")).focus({ preventScroll: true });
+}
+
+/** Web storage throws where it is switched off or full. The page then just forgets. */
 export function remembered(storage, name, value) {
   try {
     if (value !== undefined) window[storage].setItem(`pintalk.${name}`, value);

@@ -2,30 +2,34 @@
 
 import { historyChart } from "./chart.js";
 import { el, icon } from "./dom.js";
-import { t, term, word } from "./words.js";
+import { t, word } from "./words.js";
 
-const ANSWER_WITHIN_MS = 60_000;
 const OUTCOME_MARKS = { refused: "refused", confirm: "unknown", ask: "unknown", none: "skipped" };
 
-/** `respond(label, value)` answers the question that it asks, if it asks one. */
-export function replyCard(answer, respond) {
+/** `closed` says why its buttons are gone. `actions` has `respond` and `cancel`, for those. */
+export function replyCard(answer, closed, actions) {
   const { way, outcome } = answer;
   const steps = way.steps.map((step, index) => stepRow(step, answer.steps[index].status, outcome));
-  const notes = way.notes.length > 0 && line(OUTCOME_MARKS[outcome] ?? "skipped", way.notes);
+  const said = [way.headline && el("strong", {}, way.headline), ...way.notes].filter(Boolean);
+  const notes = said.length > 0 && line(OUTCOME_MARKS[outcome] ?? "skipped", said);
   const router =
     answer.router === "api"
       ? [word("button")]
       : [word("router"), el("b.router", {}, answer.router)];
   const ms = answer.ms.toFixed(answer.ms < 10 ? 1 : 0);
+  const question = answer.question && (closed ? ending(closed) : choices(answer, actions.respond));
   return el(
     "div.reply",
-    { "data-outcome": outcome, lang: way.language },
+    { "data-outcome": outcome, "data-open": answer.question && !closed ? "" : null, lang: way.language },
+    answer.question ? [notes, question, steps] : [steps, notes],
+    (answer.charts ?? []).map((chart, index) => historyChart(chart, way.charts[index])),
+    !closed && cancelButtons(way.jobs, actions.cancel),
     answer.router && el("p.route", {}, router, el("span.ms", {}, `${ms} ms`)),
-    outcome === "confirm" ? [notes, ...steps] : [...steps, notes],
-    (answer.charts ?? []).map(historyChart),
-    answer.question && choices(answer, respond),
   );
 }
+
+export const pendingCard = () =>
+  el("div.reply.pending", { role: "img", "aria-label": t("waiting") }, el("i"), el("i"), el("i"));
 
 /** Only the bridge's own refusal is certain that nothing happened. */
 export function failureCard({ status, message }) {
@@ -41,6 +45,7 @@ export function failureCard({ status, message }) {
 }
 
 function stepRow({ typed, said, link, board }, status, outcome) {
+  const carrier = link === "mqtt" || link === "serial" ? [icon(link), `${t(link)} · ${board}`] : link;
   const way = el(
     "ol.way",
     {},
@@ -48,11 +53,11 @@ function stepRow({ typed, said, link, board }, status, outcome) {
     el(
       "li",
       {},
-      link && el("span.link", {}, icon(link), `${t(link)} · ${board}`),
-      el("span.status", { "data-mark": status ?? "unknown" }, word(status ?? outcome)),
+      link && el("span.link", {}, carrier),
+      status && el("span.status", { "data-mark": status }, word(status)),
     ),
   );
-  return said.length ? line(status, said, way) : el("div.line.bare", {}, way);
+  return said.length ? line(status ?? OUTCOME_MARKS[outcome], said, way) : el("div.line.bare", {}, way);
 }
 
 function line(mark, texts, ...more) {
@@ -69,18 +74,24 @@ function line(mark, texts, ...more) {
   );
 }
 
-function choices(answer, respond) {
+function choices({ outcome, choices = [], way }, respond) {
   const button = (kind, label, value) => el(kind, { click: () => respond(label, value) }, label);
   const buttons =
-    answer.outcome === "confirm"
+    outcome === "confirm"
       ? [button("button.primary", t("yes"), true), button("button", t("no"), false)]
       : [
-          ...(answer.choices ?? [])
-            .slice(0, 25)
-            .map((choice) => button("button", term(choice), choice)),
-          button("button.quiet", t("cancel"), false),
+          choices.slice(0, 25).map((choice, index) => button("button", way.labels[index], choice)),
+          button("button.quiet", way.dismissal, false),
         ];
-  const row = el("div.choices", {}, buttons);
-  setTimeout(() => row.remove(), ANSWER_WITHIN_MS);
-  return row;
+  return el("div.choices", {}, buttons);
+}
+
+const ending = ({ why, label }) => el("p.closed", {}, t(why, label));
+
+function cancelButtons(jobs, cancel) {
+  const button = (job) => {
+    const label = t("cancelJob", job);
+    return el("button", { click: () => cancel(label, { command: "cancel", args: { job } }) }, label);
+  };
+  return jobs.length > 0 && el("div.choices", {}, jobs.map(button));
 }

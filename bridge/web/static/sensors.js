@@ -3,26 +3,26 @@
 import { bridge } from "./bridge.js";
 import { plot } from "./chart.js";
 import { el } from "./dom.js";
-import { pinName } from "./outputs.js";
-import { language, number, t, term } from "./words.js";
+import { language, number, t } from "./words.js";
 
-export function sensorTiles(device, simulated) {
-  const tiles = Object.keys(device.measures).map((measure) => tile(device, measure, simulated));
+const isBinary = (device) => device.traits.includes("binary");
+
+export function sensorTiles(device) {
+  const tiles = Object.keys(device.measures).map((measure) => tile(device, measure));
   return {
     nodes: tiles.map(({ node }) => node),
     update: () => tiles.forEach(({ update }) => update()),
   };
 }
 
-function tile(device, measure, simulated) {
-  const { unit, recent } = device.measures[measure];
+function tile(device, measure) {
+  const { unit, recent, label, limits } = device.measures[measure];
   const [value, chart] = [el("p.reading"), el("div.spark")];
-  const control = simulated ? simulate(device, measure) : null;
+  const control = device.measures[measure].span ? simulate(device, measure) : null;
   const node = el(
     "article.tile.sensor",
-    { "data-device": device.name, "data-measure": measure },
-    el("h3", { title: device.name }, device.label[language()], el("span", {}, term(measure))),
-    el("span.pin", {}, pinName(device)),
+    { "data-device": device.name, "data-measure": measure, title: device.wiring },
+    el("h3", {}, device.label[language()], !isBinary(device) && el("span", {}, label[language()])),
     value,
     chart,
     control?.node,
@@ -32,9 +32,9 @@ function tile(device, measure, simulated) {
     node.dataset.state = reading == null ? "unknown" : "on";
     if (reading == null)
       value.replaceChildren(el("small", {}, t(device.state ? "failed" : "noState")));
-    else if (device.driver === "digital") value.replaceChildren(t(reading ? "on" : "off"));
+    else if (isBinary(device)) value.replaceChildren(el("b", {}, device.shown.text[language()]));
     else value.replaceChildren(number(reading), el("small", {}, unit));
-    chart.replaceChildren(plot(recent).node);
+    chart.replaceChildren(plot(recent, limits).node);
     if (reading != null) control?.follow(reading);
   };
   return { node, update };
@@ -42,7 +42,7 @@ function tile(device, measure, simulated) {
 
 function simulate(device, measure) {
   const [min, max] = device.measures[measure].span;
-  const digital = device.driver === "digital";
+  const digital = isBinary(device);
   let sending = false;
   let touched = -Infinity;
   const read = () => (digital ? Number(node.checked) : node.valueAsNumber);
@@ -60,7 +60,8 @@ function simulate(device, measure) {
   const step = 10 ** Math.floor(Math.log10((max - min) / 50));
   const node = el("input", {
     ...(digital ? { type: "checkbox", role: "switch" } : { type: "range", min, max, step }),
-    "aria-label": t("simulate", `${device.label[language()]} ${term(measure)}`),
+    "aria-label": t("simulate", `${device.label[language()]} ${device.measures[measure].label[language()]}`),
+    "data-key": `${device.name}.${measure}`,
     input: send,
   });
   const follow = (reading) => {

@@ -14,16 +14,24 @@ const WORDS = {
     "The state of the devices is unknown, and nothing is queued. Reconnecting…",
     "機器の状態は不明です。指示をためて後で送ることはありません。再接続しています…",
   ],
+  lostLong: [
+    "If pintalk has been restarted, open the link that it printed.",
+    "pintalk を再起動した場合は、表示されたリンクを開いてください。",
+  ],
   locked: ["This page needs a key", "このページにはキーが必要です"],
   lockedMore: [
-    "Open the link that pintalk printed when it last started, or enter the API token.",
-    "pintalk が直近の起動時に表示したリンクを開くか、API トークンを入力してください。",
+    "Paste the link that pintalk printed when it last started, or the API token.",
+    "pintalk が直近の起動時に表示したリンクか、API トークンを貼り付けてください。",
+  ],
+  tokenPlace: [
+    "The token is PINTALK_API_TOKEN, in the .env file beside devices.yaml. The simulator keeps its own in http/token, in its data folder.",
+    "トークンは devices.yaml と同じ場所の .env にある PINTALK_API_TOKEN です。シミュレーターでは、データフォルダーの http/token にあります。",
   ],
   rejected: [
     "That key is wrong, or is from before the bridge restarted.",
     "キーが違うか、ブリッジを再起動する前のものです。",
   ],
-  token: ["API token", "API トークン"],
+  token: ["Link or API token", "リンクまたは API トークン"],
   open: ["Open", "開く"],
 
   chat: ["Chat", "チャット"],
@@ -34,12 +42,15 @@ const WORDS = {
     "日本語でも英語でも指示できます。まずはこちらから。",
   ],
   message: ["Message", "メッセージ"],
-  placeholder: ["Tell your devices what to do…", "機器への指示を入力…"],
+  placeholder: ["Say what to do…", "機器への指示を入力…"],
   send: ["Send", "送信"],
   waiting: ["Waiting for the answer", "応答を待っています"],
   yes: ["Yes, do it", "はい、実行する"],
   no: ["No", "いいえ"],
-  cancel: ["Cancel", "取り消す"],
+  answered: ["Answered: {}", "回答済み: {}"],
+  expired: ["This question has expired. Nothing was done.", "この確認は期限切れです。何もしていません。"],
+  closed: ["This question is closed.", "この確認は終了しました。"],
+  earlier: ["Earlier news ({})", "これまでのお知らせ（{}件）"],
   unanswered: [
     "No answer came from the bridge. This may or may not have run, and it will not be sent again.",
     "ブリッジから応答がありません。実行されたかどうかは不明です。再送はしません。",
@@ -59,7 +70,10 @@ const WORDS = {
   confirm: ["needs a yes", "要確認"],
 
   devices: ["Devices", "機器"],
-  noBoards: ["devices.yaml has no boards yet.", "devices.yaml にはまだボードがありません。"],
+  noDevices: ["devices.yaml has no devices yet.", "devices.yaml にはまだ機器がありません。"],
+  boards: ["Boards", "ボード"],
+  elsewhere: ["Elsewhere", "その他"],
+  scenes: ["Scenes", "シーン"],
   online: ["Online", "オンライン"],
   offline: ["Offline", "オフライン"],
   unnoticed: ["Link cut…", "切断中…"],
@@ -67,49 +81,52 @@ const WORDS = {
   serial: ["USB", "USB"],
   link: ["Link", "リンク"],
   reboot: ["Reboot", "再起動"],
+  rebootAsk: [
+    "Reboot {}? Whatever is running on it is interrupted.",
+    "{} を再起動しますか？動作中の機器は中断されます。",
+  ],
+  rebootYes: ["Yes, reboot", "はい、再起動する"],
+  uptime: ["Up {}", "稼働 {}"],
+  signal: ["Signal {} dBm", "電波 {} dBm"],
+  firmware: ["Firmware {}", "ファームウェア {}"],
+  resetCause: ["Last start: {}", "前回の起動: {}"],
+  updateWaiting: ["An update is waiting", "更新があります"],
   freePins: ["Free pins", "空きピン"],
   asksFirst: ["Asks before it moves", "動かす前に確認します"],
   on: ["On", "オン"],
   off: ["Off", "オフ"],
   noState: ["Unknown", "不明"],
-  noAngle: ["Angle unknown", "角度は不明"],
   failed: ["No reading", "読み取り失敗"],
   left: ["{} left", "残り {}"],
   capped: ["limit in {}", "上限まで {}"],
   simulate: ["Simulate {}", "{} の値を変える"],
 
-  jobs: ["Jobs", "予約"],
+  agenda: ["Jobs and rules", "予約とルール"],
   noJobs: ["Nothing is scheduled.", "予約はありません。"],
-  paused: [
-    "Rules and repeating jobs are paused by a stop.",
-    "停止により、ルールと繰り返しの予約は一時停止中です。",
-  ],
+  owed: ["Owed", "オフ待ち"],
+  scene: ["Running", "実行中"],
+  job: ["Job", "予約"],
+  rule: ["Rule", "ルール"],
+  onHold: ["Paused", "一時停止中"],
+  showAll: ["Show all {}", "{}件すべて表示"],
+  showFewer: ["Show fewer", "折りたたむ"],
+  cancel: ["Cancel", "取り消す"],
+  cancelJob: ["Cancel job {}", "予約 {} を取り消す"],
+  skip: ["Skip once", "1回休む"],
+  remove: ["Remove", "削除"],
+  paused: ["A stop has paused the automation.", "停止により、自動実行は一時停止中です。"],
+  delayed: ["Jobs are paused until {}.", "予約は {} まで一時停止中です。"],
   resume: ["Resume", "再開"],
   due: ["in {}", "あと {}"],
+  days: ["{}d", "{}日"],
+  hours: ["{}h", "{}時間"],
+  minutes: ["{}m", "{}分"],
 };
-
-// Names from devices.yaml. Any other stays as its owner wrote it.
-const TERMS = new Map(
-  Object.entries({
-    temperature: "温度",
-    humidity: "湿度",
-    moisture: "水分",
-    distance: "距離",
-    value: "値",
-    state: "状態",
-    open: "開",
-    closed: "閉",
-    locked: "施錠",
-    unlocked: "解錠",
-  }),
-);
 
 export const language = () => document.documentElement.lang;
 
 export const t = (key, fact = "") =>
   WORDS[key][language() === "ja" ? 1 : 0].replace("{}", () => fact);
-
-export const term = (name) => (language() === "ja" && TERMS.get(name)) || name;
 
 /** Words that follow a later change of language. */
 export const word = (key) => el("span", { "data-t": key }, t(key));
@@ -129,7 +146,16 @@ export function setLanguage(code) {
   each("data-t-placeholder", (node, text) => (node.placeholder = text));
 }
 
-export const number = (value) => `${Number(value.toFixed(Math.abs(value) < 10 ? 2 : 1))}`;
+export const number = (value) =>
+  `${Number(Math.abs(value) < 10 ? value.toPrecision(3) : value.toFixed(1))}`;
+
+/** Seconds as 3d 4h, 4h 5m or 5m. */
+export function span(seconds) {
+  const minutes = Math.max(0, Math.floor(seconds / 60));
+  const [days, hours] = [Math.floor(minutes / 1440), Math.floor(minutes / 60) % 24];
+  if (days) return `${t("days", days)} ${t("hours", hours)}`;
+  return `${hours ? `${t("hours", hours)} ` : ""}${t("minutes", minutes % 60)}`;
+}
 
 /** Seconds as 0:42, 5:00 or 26:00:00. */
 export function countdown(seconds) {

@@ -1,9 +1,9 @@
-"""Who gets in, how often, and only once."""
+"""Who may use the bot, their rate limit, and handling each event only once."""
 
 import asyncio
 import logging
 from collections import deque
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 
 import discord
 
@@ -34,8 +34,8 @@ class Once:
         return True
 
 
-class Door:
-    def __init__(self, config: Config) -> None:
+class Authorizer:
+    def __init__(self, config: Callable[[], Config]) -> None:
         self.owners: tuple[int, ...] = ()
         self.is_new = Once(3600).first
         """For the id of a message or an interaction: Discord may deliver one several times."""
@@ -56,7 +56,7 @@ class Door:
         )
 
     def allows(self, person: Person) -> bool:
-        return self._config.permits(person, self._config.discord.allow)
+        return self._config().permits(person, self._config().discord.allow)
 
     def turn_away(self, person: Person, *, in_server: bool) -> Note:
         if self._logged.first(person.id):

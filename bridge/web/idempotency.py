@@ -34,7 +34,7 @@ Act = Callable[[Awaitable[object] | None], Coroutine[Any, Any, str]]
 """Does a request, moving nothing before what it is given has ended. Returns the answer."""
 
 
-class Retries:
+class IdempotencyKeys:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._requests: dict[bytes, bytes] = {}
@@ -54,22 +54,24 @@ class Retries:
         """A request is carried to its end even if its client hangs up."""
         return await asyncio.shield(self._start(act(None)))
 
-    async def run_once(
-        self, key: bytes, request: bytes, act: Act, *, urgent: bool
-    ) -> tuple[str, bool]:
-        """The answer, and whether it is an earlier one. An `urgent` act does not await the disk."""
+    def start_once(self, key: bytes, request: bytes, act: Act, *, urgent: bool) -> None:
+        """Start the act, unless its key has come before. An `urgent` one awaits no disk."""
         key, request = hashlib.sha256(key).digest(), hashlib.sha256(request).digest()
         if key in self._requests:
             if self._requests[key] != request:
                 raise Problem(422, "That Idempotency-Key was used for a different request.")
-            return await self._earlier(key), True
+            return
         self._requests[key] = request
         if len(self._requests) > KEPT:
             del self._requests[next(iter(self._requests))]
         claim = self._start(self._claim(key, request, urgent=urgent))
         answer = self._answers[key] = self._start(act(None if urgent else claim))
         self._start(self._keep(key, answer))
-        return await asyncio.shield(answer), False
+
+    def answer(self, key: bytes) -> asyncio.Task[str]:
+        """The answer for a key that is known, now or to come."""
+        key = hashlib.sha256(key).digest()
+        return self._answers.get(key) or self._start(self._stored(key))
 
     async def close(self, grace: float) -> None:
         if self._tasks:
@@ -82,6 +84,8 @@ class Retries:
         task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
+        # Whoever asked may have stopped waiting, and a `Problem` is then nobody's to log.
+        task.add_done_callback(lambda done: done.cancelled() or done.exception())
         return task
 
     async def _claim(self, key: bytes, request: bytes, *, urgent: bool) -> None:
@@ -110,9 +114,7 @@ class Retries:
             if self._answers.get(key) is answer:
                 del self._answers[key]
 
-    async def _earlier(self, key: bytes) -> str:
-        if key in self._answers:
-            return await asyncio.shield(self._answers[key])
+    async def _stored(self, key: bytes) -> str:
         query = "SELECT answer FROM requests WHERE key = ? AND answer IS NOT NULL"
         row = await self._store.transact(lambda db: db.execute(query, (key,)).fetchone())
         if row is None:

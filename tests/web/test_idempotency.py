@@ -6,7 +6,7 @@ import sqlite3
 from contextlib import closing, contextmanager
 
 from bridge.store import FILE_NAME
-from bridge.web import orders, retries
+from bridge.web import endpoints, idempotency
 from tests.web.support import open_request, served, step, until
 
 TOGGLE = step("led toggle", device="desk_lamp")
@@ -36,13 +36,13 @@ def runs(site):
 
 def arrivals(monkeypatch):
     """Grows as each keyed request takes its place in line."""
-    seen, claim = [], retries.Retries._claim
+    seen, claim = [], idempotency.IdempotencyKeys._claim
 
     async def noted(*args, **options):
         seen.append(args)
         await claim(*args, **options)
 
-    monkeypatch.setattr(retries.Retries, "_claim", noted)
+    monkeypatch.setattr(idempotency.IdempotencyKeys, "_claim", noted)
     return seen
 
 
@@ -86,7 +86,7 @@ async def test_a_stop_waits_for_no_disk_and_no_queue_and_voids_what_does(
     site, tmp_path, monkeypatch
 ):
     arrived = arrivals(monkeypatch)
-    monkeypatch.setattr(orders, "MAX_WAITING", 1)
+    monkeypatch.setattr(endpoints, "MAX_WAITING", 1)
     await site.say("motor on fan")
     with slow_disk(tmp_path / "data"):
         held = asyncio.create_task(keyed(site, "a"))
@@ -125,7 +125,7 @@ async def test_a_key_that_cannot_be_stored_moves_nothing_but_still_stops(site, t
 
 
 async def test_only_the_newest_keys_are_kept(site, tmp_path, monkeypatch):
-    monkeypatch.setattr(retries, "KEPT", 3)
+    monkeypatch.setattr(idempotency, "KEPT", 3)
     for key in "abcd":
         await keyed(site, key)
     replayed = ["Idempotent-Replayed" in (await keyed(site, key)).headers for key in "dcba"]
