@@ -138,7 +138,9 @@ class Endpoints:
 
         def ask(ready: Ready, stop_only: bool) -> Awaitable[Reply]:
             if models_answer is None or stop_only:
-                return conversation.say(person, text, age=age, ready=ready, stop_only=stop_only)
+                return conversation.say(
+                    person, text, age=age, ready=ready, prefers=_way(request), stop_only=stop_only
+                )
             return conversation.submit_answer(person, text, models_answer, ready=ready)
 
         return await self._serve(request, caller, body, ask, text)

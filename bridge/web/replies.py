@@ -34,8 +34,7 @@ def reply_json(backend: Backend, reply: Reply, way: Language | None) -> dict[str
 
 def _way(conversation: Conversation, reply: Reply, page: Language) -> dict[str, Any]:
     result, prompt, wording = reply.result, reply.prompt, conversation.wording
-    typed = result.router in ("exact", "api") or not reply.text
-    language = page if typed and not prompt else reply.language
+    language = reply.language if reply.text or prompt else page
     made = (step for step in result.steps if step.status == "scheduled")
     jobs = (note.facts["job"] for step in made for note in step.notes if "job" in note.facts)
     way: dict[str, Any] = {

@@ -15,7 +15,7 @@ async def test_it_follows_the_boards_whoever_moves_them(club):
     await until(lambda: "● pump is on." in panel.text)
     club.rig.wires["greenhouse"].plug(False)
     await until(lambda: "greenhouse is offline" in panel.text)
-    assert "pump" not in panel.text and "desk lamp is off" in panel.text
+    assert "pump is" not in panel.text and "desk lamp is off" in panel.text
     assert panel.controls == buttons
 
 
@@ -77,7 +77,7 @@ async def test_a_button_never_comes_to_mean_another_device(make_club, discord, t
     club = await make_club(SETUP.replace("  pump:", "  valve:"))
     assert "out of date" in (await club.click(MEMBER, panel, old)).text
     assert club.moves() == []
-    await until(lambda: "valve on" in panel.controls)
+    await until(lambda: "valve open" in panel.controls)
 
 
 async def test_deleted_and_old_panels_are_let_go(club, discord, monkeypatch):

@@ -167,7 +167,7 @@ async def test_a_stop_neither_waits_for_its_defer_nor_needs_it(club, discord):
 async def test_a_slow_defer_keeps_its_place_in_line(club, discord):
     slow = asyncio.Event()
     await discord.slash(MEMBER, "led on", {"device": "desk_lamp"}, let_through=slow)
-    later = await discord.say(MEMBER, "led off desk_lamp")
+    later = await discord.say(MEMBER, "led toggle desk_lamp")
     await club.settle()
     assert club.moves() == []
     slow.set()

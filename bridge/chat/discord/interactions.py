@@ -111,7 +111,7 @@ class Interactions:
         name, options = use.command()
         args = {option["name"]: option["value"] for option in options}
         if name == "say":
-            say = partial(self._conversation.say, use.person, args["text"])
+            say = partial(self._conversation.say, use.person, args["text"], prefers=use.language)
             await self._run(use, say, args["text"])
         elif name == "panel":
             await self._post_panel(use, args.get("room"))

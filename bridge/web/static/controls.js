@@ -25,8 +25,7 @@ export function controls(device) {
     node: el(
       "div.controls",
       {},
-      nodes("slider", "text"),
-      row("div.extras", nodes("color", "menu")),
+      nodes("color", "menu", "slider", "text"),
       row("div.buttons", nodes("button")),
     ),
     update: () => made.forEach((each, index) => each.show?.(device.shown?.controls[index] ?? null)),
@@ -75,7 +74,6 @@ const MAKERS = {
       clearTimeout(timer);
       if (!scrolled) timer = setTimeout(commit, input.matches(":focus-visible") ? KEYS_REST_MS : 0);
     });
-    input.addEventListener("blur", () => timer === undefined && release());
     const show = (value) => {
       reported = value;
       if (!held) draw(value);

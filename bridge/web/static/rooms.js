@@ -56,23 +56,19 @@ export function forgetStates(board) {
 }
 
 function room(name, title, devices) {
-  const grid = (kind, members, make) => {
-    const nodes = members.flatMap((about) => {
-      const view = { about, ...make(about) };
-      views.set(about.name, view);
-      view.update();
-      return view.nodes;
-    });
-    return nodes.length > 0 && el(kind, {}, nodes);
+  const tiles = (about) => {
+    const outputs = about.traits.includes("output");
+    const view = { about, ...(outputs ? outputTile : sensorTiles)(about) };
+    views.set(about.name, view);
+    view.update();
+    return view.nodes;
   };
-  const outputs = devices.filter((device) => device.traits.includes("output"));
-  const sensors = devices.filter((device) => !outputs.includes(device));
+  const reads = (device) => Number(!device.traits.includes("output"));
   return el(
     "section.room",
     { "data-room": name ?? "", "aria-label": title },
     el("h2", {}, title),
-    grid("div.outputs", outputs, outputTile),
-    grid("div.sensors", sensors, sensorTiles),
+    el("div.tiles", {}, devices.toSorted((a, b) => reads(a) - reads(b)).map(tiles)),
   );
 }
 
