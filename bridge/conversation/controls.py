@@ -8,15 +8,16 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
-from bridge.commands import Command, DeviceState, Language, Note, Param, Step, Trait, Value
+from bridge.commands import Command, DeviceState, Language, Note, Param, Result, Step, Trait, Value
 from bridge.commands.arguments import Choice, ColorCode, Range, Text
 from bridge.config import Config
 from bridge.devices import Control, Device
+from bridge.devices.describe import describe
 
 MOST_BUTTONS = 4
 """More choices than this, for one parameter, are a menu."""
 
-_SLIDERS = (Control.LEVEL, Control.TRAVEL, Control.ANGLE)
+_GRADED = (Control.LEVEL, Control.TRAVEL, Control.ANGLE, Control.COLOR)
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class Widget:
     """The argument that the step still lacks, unless it is a button."""
     options: tuple[str, ...] = ()
     use: Control | None = None
+    scale: Range | None = None
+    """A slider's ends and unit."""
 
 
 def widgets(config: Config, device: Device) -> list[Widget]:
@@ -37,10 +40,10 @@ def widgets(config: Config, device: Device) -> list[Widget]:
     declared = device.declared_kind.controls.values()
     covered = {(each[0] if isinstance(each, tuple) else each).name for each in declared}
     for command in config.catalog:
-        # A command for any device, such as `extend`, is no control of this one.
+        # A command for any device, such as `status`, is no control of this one.
         own = command.target and (command.kind or command.needs) and command.effect == "moves"
-        if own and command.name not in covered and device.accepts(command):
-            found += _of_command(config, device, command)
+        if own and device.accepts(command):
+            found += list(_of_command(config, device, command, found, command.name in covered))
     return found
 
 
@@ -51,6 +54,8 @@ def shown_by(widget: Widget, device: Device, state: DeviceState) -> Value | None
         if widget.use is Control.LEVEL:
             return state.level if state.on else 0
         return values.get(widget.param.name)
+    if not _has_known_state(device):
+        return None
     if asked := widget.step.without(*device.step_args).args:
         known = asked.keys() <= {*values, *(["position"] if device.has(Trait.POSITION) else [])}
         return all(values.get(name) == value for name, value in asked.items()) if known else None
@@ -74,25 +79,41 @@ def openness(device: Device, state: DeviceState) -> float | None:
 
 def brief_state(config: Config, device: Device, state: DeviceState) -> list[Note]:
     """Such as "On" and "80%", to stand under the device's name."""
-    parts: list[Note] = []
     if device.has(Trait.BINARY):
         return [] if state.failed else [_on_or_off(device, any(state.readings.values()))]
-    if state.on is not None:
-        parts.append(_on_or_off(device, state.on))
-        if state.on and state.level is not None and device.has(Trait.LEVEL):
-            parts.append(Note("control_amount", value=state.level, unit="%"))
-    params = {p.name: p for c in config.catalog if device.takes(c) for p in c.own_params}
-    for name, value in _values(device, state).items():
-        param = params.get(name)
-        if param is None or isinstance(param.type, ColorCode) or state.on is False:
-            continue
-        if isinstance(param.type, Range) and isinstance(value, int | float):
-            parts.append(Note("control_amount", value=round(value, 1), unit=param.type.unit))
-        elif isinstance(value, str):
-            parts.append(_word(value))
-    if not parts and device.has(Trait.POSITION):
-        parts.append(Note("control_unplaced"))
-    return parts
+    if not device.has(Trait.OUTPUT):
+        return []
+    params = {p.name: p for c in config.catalog if c.kind == device.kind for p in c.own_params}
+    values = _values(device, state)
+    is_plain = _has_known_state(device) and values.keys() <= params.keys()
+    if device.declared_kind.describe and not is_plain:
+        return [describe(device, state)]  # it has more to say, such as that its place is assumed
+    parts = [] if state.on is None else [_on_or_off(device, state.on)]
+    if state.on is False:
+        return parts
+    if state.level is not None and device.has(Trait.LEVEL):
+        parts.append(Note("control_amount", value=state.level, unit="%"))
+    if device.thermostat and "active" in values:
+        parts.append(Note("control_active" if values["active"] else "control_idle"))
+    for name, value in values.items():
+        match params[name].type if name in params else None:
+            case Range(unit=unit) if isinstance(value, int | float):
+                parts.append(Note("control_amount", value=round(value, 1), unit=unit))
+            case Text() | Choice():
+                parts.append(_word(value))
+    return parts or [Note("control_unplaced" if device.has(Trait.POSITION) else "control_idle")]
+
+
+def jobs_made(result: Result) -> list[int]:
+    """The numbers of the jobs that a message has made, for its reply's Cancel buttons."""
+    made = (step for step in result.steps if step.status == "scheduled")
+    numbers = (note.facts.get("job") for step in made for note in step.notes)
+    return list(dict.fromkeys(number for number in numbers if isinstance(number, int)))
+
+
+def _has_known_state(device: Device) -> bool:
+    """Of an infrared appliance, say, only what was last sent is known."""
+    return device.has(Trait.ON_OFF) or device.has(Trait.POSITION)
 
 
 def _standard(config: Config, device: Device) -> Iterator[Widget]:
@@ -111,13 +132,15 @@ def _standard(config: Config, device: Device) -> Iterator[Widget]:
     yield from button(Control.BEEP, Note("control_beep"))
     for position in device.choices("position"):
         yield from button(Control.POSITION, _word(position), position)
-    for control in (*_SLIDERS, Control.COLOR):
+    for control in _GRADED:
         step, name = device.step_for(control), _param(device, control)
         # An angle between a lock's two positions would only jam it.
         if step and name and not (control is Control.ANGLE and device.choices("position")):
             param = config.catalog[step.command].params[name]
-            shape: Literal["slider", "color"] = "slider" if control in _SLIDERS else "color"
-            yield Widget(shape, _word(name), step, param, use=control)
+            if isinstance(param.type, Range):
+                yield Widget("slider", _word(name), step, param, use=control, scale=param.type)
+            elif isinstance(param.type, ColorCode):
+                yield Widget("color", _word(name), step, param, use=control)
     if step := device.step_for(Control.ON):  # such as a motor's direction
         command = config.catalog[step.command]
         for param in command.own_params:
@@ -125,20 +148,26 @@ def _standard(config: Config, device: Device) -> Iterator[Widget]:
                 yield from _choices(step, param, param.type.options)
 
 
-def _of_command(config: Config, device: Device, command: Command) -> Iterator[Widget]:
+def _of_command(
+    config: Config, device: Device, command: Command, others: list[Widget], covered: bool
+) -> Iterator[Widget]:
+    """One that the kind's controls have `covered` can only add the device's other choices."""
     step = Step(command.name, device.step_args)
     own = [p for p in command.own_params if p.name != "device" and device.accepts(command, p)]
     wanted = [p for p in own if p.required or p.name in command.needs_one_of[:1]]
-    if not wanted:
+    if not wanted and not covered:
         yield Widget("button", Note("control_command", words=_short_name(command)), step)
-    elif len(wanted) == 1:
-        (param,) = wanted
-        if options := config.choices(command, param, device):
-            yield from _choices(step, param, tuple(options))
-        elif isinstance(param.type, Range) and _range(device, param) is not None:
-            yield Widget("slider", _word(param.name), step, param)
-        elif isinstance(param.type, Text) and param.type.names is None:
-            yield Widget("text", _word(param.name), step, param)
+    if len(wanted) != 1 or (covered and not (wanted[0].of_device and wanted[0].required)):
+        return
+    (param,) = wanted
+    if options := config.choices(command, param, device):
+        taken = [widget.step for widget in others]
+        rest = tuple(x for x in options if step.given({param.name: x}) not in taken)
+        yield from _choices(step, param, rest)
+    elif scale := _scale(device, command, param):
+        yield Widget("slider", _word(param.name), step, param, scale=scale)
+    elif isinstance(param.type, Text) and param.type.names is None and not others:
+        yield Widget("text", _word(param.name), step, param)
 
 
 def _choices(step: Step, param: Param, options: tuple[str, ...]) -> Iterator[Widget]:
@@ -148,7 +177,9 @@ def _choices(step: Step, param: Param, options: tuple[str, ...]) -> Iterator[Wid
         yield from (Widget("button", _word(x), step.given({param.name: x})) for x in options)
 
 
-def _range(device: Device, param: Param) -> Range | None:
+def _scale(device: Device, command: Command, param: Param) -> Range | None:
+    if command.needs is Trait.THERMOSTAT and device.thermostat:
+        return Range(*device.thermostat.limits, device.thermostat.unit)
     return param.type if isinstance(param.type, Range) and param.type.bounded else None
 
 

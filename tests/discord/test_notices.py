@@ -8,7 +8,18 @@ from bridge.chat.discord import notices
 from bridge.chat.discord.notices import Thinner
 from bridge.commands import Note, Notice
 from tests.discord.club import SETUP
-from tests.fakes.discord import CHANNEL, LOUNGE, MEMBER, OWNER, SEND, dm, until
+from tests.fakes.discord import (
+    CHANNEL,
+    KEYHOLDERS,
+    LOUNGE,
+    MEMBER,
+    MEMBERS,
+    OWNER,
+    SEND,
+    STRANGER,
+    dm,
+    until,
+)
 
 
 def news(board, place=None):
@@ -45,6 +56,18 @@ async def test_a_notice_goes_to_its_place_or_the_channels_or_the_owner(make_club
     discord.closed_dms.add(OWNER)
     assert await channels("b6", None) == []
     assert "nowhere to go" in caplog.text and "b6 has gone offline" in caplog.text
+
+
+async def test_an_alert_pings_only_its_groups_and_its_text_stays_text(make_club, discord):
+    club = await make_club(SETUP.replace("members: {", f"members: {{users: [{STRANGER}], "))
+    text = f"**Ding** @everyone <@&{KEYHOLDERS}> <@{OWNER}>"
+    club.engine.notices.send(news("before", str(LOUNGE)))
+    club.engine.notices.send(Notice(news(text).notes, str(LOUNGE), ping=("members",)))
+    club.engine.notices.send(news("after", str(LOUNGE)))
+    await discord.post_with("after")
+    assert [post.pinged for post in discord.posts] == [set(), {MEMBERS, STRANGER}, set()]
+    alert = discord.posts[1]
+    assert (alert.channel, text in alert.text, text in alert.content) == (LOUNGE, True, False)
 
 
 async def test_what_happens_together_is_one_message(club, discord):

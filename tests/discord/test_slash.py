@@ -8,6 +8,7 @@ from bridge.commands import Person, Range, StepResult, command
 from bridge.config import BUILTIN
 from tests.discord.club import PEOPLE, SETUP
 from tests.fakes.discord import CHANNEL, KEYHOLDER, LOUNGE, MEMBER, OWNER, STRANGER, until
+from tests.web.everything import EVERYTHING
 
 SCENES = "scenes:\n  closing_time: {aliases: [閉店], run: [led off desk_lamp]}\n"
 PUMP = {"device": "pump"}
@@ -34,11 +35,12 @@ def plugin(name, **params):
 
 
 async def test_every_command_of_the_catalog_is_published_in_both_languages(make_club, discord):
-    await make_club(SETUP + SCENES)
-    commands = published(discord)
+    club = await make_club(EVERYTHING + PEOPLE + SCENES)
+    commands, config = published(discord), club.conversation.config
     assert set(commands) == {"say", "panel", *(each.name for each in BUILTIN)}
     for each in BUILTIN:
-        assert set(commands[each.name]["options"]) == set(each.params)
+        usable = {name for name, param in each.params.items() if config.offers(each, param)}
+        assert set(commands[each.name]["options"]) == usable
         for part in (commands[each.name], *commands[each.name]["options"].values()):
             assert not part["description_localizations"]["ja"].isascii(), part
     level = commands["led set"]["options"]["level"]

@@ -72,6 +72,13 @@ class Posted:
     files: list = field(default_factory=list)
     nonce: str | None = None
     edits: int = 0
+    allowed_mentions: dict = field(default_factory=dict)
+
+    @property
+    def pinged(self):
+        """Those who are both mentioned in it and listed as allowed."""
+        listed = [*self.allowed_mentions.get("roles", []), *self.allowed_mentions.get("users", [])]
+        return {int(id) for id in re.findall(r"<@&?(\d+)>", self.content)} & set(map(int, listed))
 
     @property
     def text(self):
@@ -456,7 +463,7 @@ class FakeDiscord:
 
     def _fill(self, post, body):
         self._insist(message_faults(body, new=not post.content))
-        for key in body.keys() & {"content", "components", "files", "nonce"}:
+        for key in body.keys() & {"content", "components", "files", "nonce", "allowed_mentions"}:
             setattr(post, key, body[key])
         return post
 

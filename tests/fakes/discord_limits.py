@@ -24,7 +24,7 @@ def message_faults(body, *, new):
     if new or "content" in body:
         yield from _within("content", (body.get("content") or "").strip(), 2000)
         # Not a limit of Discord's but a rule of ours: its default is to ping whoever is named.
-        if body.get("allowed_mentions") != {"parse": []}:
+        if body.get("allowed_mentions", {}).get("parse") != []:
             yield f"this could ping: {body.get('allowed_mentions')}"
     yield from _within("nonce", body.get("nonce", ""), 25, 0)
     yield from _within("files", body.get("files", []), 10, 0)

@@ -27,6 +27,7 @@ from bridge.chat.discord.missed import MissedMessages
 from bridge.chat.discord.notices import Notices
 from bridge.chat.discord.panels import Panels
 from bridge.chat.discord.replies import Replies
+from bridge.chat.discord.slash import SlashCommands
 from bridge.chat.voice import Listener
 from bridge.commands import Note, Notice, Person
 from bridge.conversation import Conversation
@@ -53,6 +54,7 @@ class Bot(Client):
     ) -> None:
         super().__init__(DiscordClock(), content=content)
         self._conversation = conversation
+        self._first_config = conversation.config
         self._notices = notices
         self._missed = missed
         self._reading_back = asyncio.Lock()
@@ -128,7 +130,7 @@ class Bot(Client):
         log.info("Connected to Discord as %s.", self.user)
         if not self._introduced:
             self._introduced = True
-            self._spawn(self._publish_commands())
+            self._spawn(self._keep_published())
             self._spawn(self._notices.keep_posting(self, lambda: self._authorizer.owners[0]))
             self._spawn(self._panels.keep_live())
             self._spawn(self._keep_informed())
@@ -178,6 +180,28 @@ class Bot(Client):
         channels, people = map(int, config.discord.channels), [*self._authorizer.owners, *named]
         async with self._reading_back:
             await self._missed.read_back(self, channels, people, self._texts.is_urgent, handle)
+
+    async def _keep_published(self) -> None:
+        """The slash commands and the panels' buttons follow a reload of the set-up."""
+        reloaded = asyncio.Event()
+
+        def follow() -> None:
+            self._interactions.slash = SlashCommands(self._conversation)
+            self._panels.lay_out()
+            reloaded.set()
+
+        disconnect, published = self._conversation.reloaded.connect(follow), None
+        if self._first_config is not self._conversation.config:  # reloaded while connecting
+            follow()
+        reloaded.set()
+        try:
+            while await reloaded.wait():
+                reloaded.clear()
+                if published != (payload := self._interactions.slash.payload):
+                    await self._publish_commands()
+                    published = payload
+        finally:
+            disconnect()
 
     async def _publish_commands(self) -> None:
         """One overwrite: only a command that is new counts towards Discord's 200 a day."""

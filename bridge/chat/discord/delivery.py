@@ -23,6 +23,8 @@ class Post:
     """Already escaped, and short enough."""
     view: discord.ui.View | None = None
     charts: Sequence[bytes] = ()
+    pings: discord.AllowedMentions | None = None
+    """Without it, no mention in the content alerts anyone."""
     nonce: str = field(default_factory=lambda: secrets.token_hex(12))
     """By this Discord knows a second attempt from a second message."""
 
@@ -30,6 +32,8 @@ class Post:
         given: dict[str, Any] = {"content": self.content}
         if self.view:
             given["view"] = self.view
+        if self.pings:
+            given["allowed_mentions"] = self.pings
         if self.charts:
             given[files] = [
                 discord.File(io.BytesIO(png), f"chart{number}.png")

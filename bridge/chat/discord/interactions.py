@@ -129,6 +129,8 @@ class Interactions:
                 await self._submit(use, self._panels.cards.steps[action], private=action != STOP)
             case ["stop"]:
                 await self._submit(use, Step("stop"))
+            case ["cancel", job]:
+                await self._submit(use, Step("cancel", {"job": int(job)}))
             case ["yes" | "no" as answer, token]:
                 await self._respond(use, token, answer == "yes")
             case ["pick", token, *choice]:
@@ -204,20 +206,29 @@ class Interactions:
         if param is None or (command and not config.permits(use.person, command.allow or None)):
             return []
         args = {option["name"]: option["value"] for option in options}
-        values = await self._conversation.completions(param, str(focused["value"]), args)
+        typed = fold(str(focused["value"]))
+        if command is None:
+            values = [room for said, room in config.room_names.items() if typed in said]
+        elif options := param.type.schema().get("enum"):
+            values = [option for option in options if typed in fold(option)]
+        else:
+            values = await self._conversation.completions(param, str(focused["value"]), args)
         labels = {value: value for value in values if is_offerable(value)}
         if command and command.target and param.name == "device":
             labels = {
                 device: self._label(device, use.language)
                 for device in labels
-                if command.effect == "reads"
-                or config.permits(use.person, config.devices[device].allow)
+                if config.devices[device].accepts(command)
+                and (
+                    command.effect == "reads"
+                    or config.permits(use.person, config.devices[device].allow)
+                )
             }
         return [Choice(name=labels[value], value=value) for value in list(labels)[:MOST_OPTIONS]]
 
     def _label(self, device: str, language: Language) -> str:
         alias = self._conversation.wording.device(device, language)
-        return device if alias == device else clip(f"{alias} ({device})", LONGEST_TEXT)
+        return alias if fold(alias) == fold(device) else clip(f"{alias} ({device})", LONGEST_TEXT)
 
     async def _refuse(self, use: _Use, note: Note) -> None:
         """Seen by that person alone."""

@@ -22,6 +22,8 @@ GATHER = 0.25
 RETRY_AFTER = 10.0
 LATE_AFTER = 60.0
 MOST_WAITING = 100
+MOST_PINGS = 40
+"""Of roles, and of users: as many as one message can hold."""
 
 log = logging.getLogger(__name__)
 
@@ -81,7 +83,8 @@ class _Letter:
         """What happens together, such as a board's cut-offs, is told in one message."""
         joined = f"{self.post.content}\n{later.post.content}"
         together = later.place == self.place and later.written_at - self.written_at < GATHER
-        if taken := together and not self.started and len(joined) < PAGE // 2:
+        plain = not (self.post.pings or later.post.pings)
+        if taken := together and plain and not self.started and len(joined) < PAGE // 2:
             self.post = Post(joined)
         return taken
 
@@ -111,14 +114,33 @@ class Notices:
     def _write(self, notice: Notice) -> None:
         text = self._conversation.wording.notes(notice.notes, self._conversation.config.language)
         place = int(notice.place) if notice.place and notice.place.isdecimal() else None
-        for page in paginate(text):
+        for post in self._with_pings(list(map(Post, paginate(text))), notice.ping):
             last = self._waiting[-1] if self._waiting else None
-            letter = _Letter(Post(page), place, self._now())
+            letter = _Letter(post, place, self._now())
             if not (last and last.take_in(letter)):
                 self._waiting.append(letter)
         while len(self._waiting) > MOST_WAITING:
             del self._waiting[1]  # the first may be on its way
         self._written.set()
+
+    def _with_pings(self, posts: list[Post], names: tuple[str, ...]) -> list[Post]:
+        """Discord is told whom it may alert, so no text can add to them."""
+        known = self._conversation.config.groups
+        groups = [known[name] for name in names if name in known]
+        roles = list(dict.fromkeys(role for group in groups for role in group.roles))[:MOST_PINGS]
+        users = list(dict.fromkeys(user for group in groups for user in group.users))[:MOST_PINGS]
+        if not (roles or users):
+            return posts
+        line = " ".join([*(f"<@&{role}>" for role in roles), *(f"<@{user}>" for user in users)])
+        pings = discord.AllowedMentions(
+            everyone=False,
+            roles=[discord.Object(role) for role in roles],
+            users=[discord.Object(user) for user in users],
+            replied_user=False,
+        )
+        if posts and len(line) + len(posts[0].content) < PAGE // 2:
+            return [Post(f"{line} {posts[0].content}", pings=pings), *posts[1:]]
+        return [*posts, Post(line, pings=pings)]
 
     async def _post(self, letter: _Letter, client: Client, owner: int) -> None:
         letter.started = True

@@ -48,6 +48,13 @@ class Panels:
         """By message, oldest first."""
         self._changed = asyncio.Event()
 
+    def lay_out(self) -> None:
+        """After the set-up has changed."""
+        self.cards = Cards(self._conversation)
+        for live in self._live.values():
+            live.shown = None
+        self._changed.set()
+
     def post(self, card: Card) -> Post:
         return self._post(card, self.cards.text(card))
 

@@ -18,6 +18,7 @@ from bridge.chat.discord.delivery import Post, Way, deliver, send, view_of
 from bridge.chat.discord.markdown import clip, paginate
 from bridge.commands import Language, Note, Person, Plan
 from bridge.conversation import Conversation, Reply
+from bridge.conversation.controls import jobs_made
 
 Edit = Callable[..., Awaitable[object]]
 Spawn = Callable[[Coroutine[Any, Any, object]], object]
@@ -47,7 +48,7 @@ class Replies:
         # One at a time for each person, so that the last reply is about the last command.
         async with self._lines.setdefault(person.id, asyncio.Lock()):
             pages = paginate(reply.body)
-            view = self._question(reply)
+            view = self._question(reply) or self._cancel_buttons(reply)
             if len(pages) > 1 and self._is_list(reply):
                 first = self._keep(pages)
                 pages, view = [first.content], first.view
@@ -139,6 +140,16 @@ class Replies:
             else:
                 charts.append(drawn)
         return charts
+
+    def _cancel_buttons(self, reply: Reply) -> discord.ui.View | None:
+        def button(job: int) -> Button[Any]:
+            label = self._conversation.wording.note(
+                Note("discord_cancel_job", job=job), reply.language
+            )
+            return Button(label=label, custom_id=f"cancel:{job}")
+
+        jobs = jobs_made(reply.result)[:_MOST_OPTIONS]
+        return view_of(*map(button, jobs)) if jobs else None
 
     def _question(self, reply: Reply) -> discord.ui.View | None:
         if reply.prompt is None:

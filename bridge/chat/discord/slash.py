@@ -7,7 +7,7 @@ from typing import Any
 
 from bridge.chat.discord.markdown import clip
 from bridge.commands import MAX_MESSAGE, Command, Language, Note, Param
-from bridge.commands.arguments import Choice, Flag, Range, Text
+from bridge.commands.arguments import Choice, Duration, Flag, Range, Text
 from bridge.config import BUILTIN
 from bridge.conversation import Conversation
 
@@ -52,6 +52,32 @@ _OPTIONS = {
     "job": Note("discord_option_job"),
     "since": Note("discord_option_since"),
     "command": Note("discord_option_command"),
+    "until": Note("discord_option_until"),
+    "date": Note("discord_option_date"),
+    "only_if": Note("discord_option_only_if"),
+    "fade": Note("discord_option_fade"),
+    "direction": Note("discord_option_direction"),
+    "effect": Note("discord_option_effect"),
+    "tune": Note("discord_option_tune"),
+    "percent": Note("discord_option_percent"),
+    "code": Note("discord_option_code"),
+    "text": Note("discord_option_display_text"),
+    "target": Note("discord_option_target"),
+    "duration": Note("discord_option_duration"),
+    "when": Note("discord_option_when"),
+    "run": Note("discord_option_run"),
+    "hold": Note("discord_option_hold"),
+    "cooldown": Note("discord_option_cooldown"),
+    "rule": Note("discord_option_rule"),
+    "ask": Note("discord_option_ask"),
+    "ended": Note("discord_option_ended"),
+    "now": Note("discord_option_now"),
+}
+# For a command's own parameter whose name, in the table above, is a shared one's or a number's.
+_OWN_OPTIONS: Mapping[tuple[str, type], Note] = {
+    ("board", Text): Note("discord_option_which_board"),
+    ("by", Duration): Note("discord_option_duration"),
+    ("for", Duration): Note("discord_option_duration"),
 }
 
 log = logging.getLogger(__name__)
@@ -62,6 +88,7 @@ class SlashCommands:
 
     def __init__(self, conversation: Conversation) -> None:
         self._wording = conversation.wording
+        self._config = conversation.config
         self.commands: dict[str, Command] = {}
         self.payload = self._own()
         families: dict[str, list[Command]] = defaultdict(list)
@@ -86,11 +113,16 @@ class SlashCommands:
         """`led on` and `led off` under `/led`, which Discord then does not let run by itself."""
         if any(command.name == head for command in family):
             return False
-        members = [self._command(c.name.split()[1], c) | {"type": SUBCOMMAND} for c in family]
-        if not self._add({"name": head, "description": head, "options": members}):
-            return False
-        self.commands |= {command.name: command for command in family}
-        return True
+        # Each member repeats the shared options, whose descriptions may then have to go.
+        for terse in (False, True):
+            members = [
+                self._command(c.name.split()[1], c, terse=terse) | {"type": SUBCOMMAND}
+                for c in family
+            ]
+            if self._add({"name": head, "description": head, "options": members}):
+                self.commands |= {command.name: command for command in family}
+                return True
+        return False
 
     def _add_alone(self, command: Command) -> None:
         name = command.name.replace(" ", "-")
@@ -106,19 +138,25 @@ class SlashCommands:
             self.payload.append(command | _WHERE)
         return added
 
-    def _command(self, name: str, command: Command) -> Payload:
-        options = [self._option(command, param) for param in command.params.values()]
+    def _command(self, name: str, command: Command, *, terse: bool = False) -> Payload:
+        params = (
+            p for p in command.params.values() if p.required or self._config.offers(command, p)
+        )
+        options = [self._option(command, param, terse=terse) for param in params]
         options.sort(key=lambda option: not option["required"])
         return self._described(name, command.summary) | {"options": options}
 
-    def _option(self, command: Command, param: Param) -> Payload:
-        # A plugin's `level` need not be a brightness.
-        ours = BUILTIN.get(command.name) is command or param not in command.own_params
-        plain = f"{param.name} ({param.type.hint})" if param.type.hint else param.name
-        if ours and param.name in _OPTIONS:
-            option = self._described(param.name, self._worded(_OPTIONS[param.name]))
-        else:
-            option = self._described(param.name, {"en": plain, "ja": plain})
+    def _option(self, command: Command, param: Param, *, terse: bool) -> Payload:
+        note, hint = _OPTIONS.get(param.name), param.type.hint
+        if param not in command.own_params:
+            note, hint = (None, "") if terse else (note, hint)
+        elif BUILTIN.get(command.name) is command:
+            note = _OWN_OPTIONS.get((param.name, type(param.type)), note)
+        elif not (command.target and param.name == "device"):
+            note = None  # a plugin's `level` need not be a brightness
+        plain = f"{param.name} ({hint})" if hint else param.name
+        words: Mapping[Language, str] = self._worded(note) if note else {"en": plain, "ja": plain}
+        option = self._described(param.name, words)
         aims = command.target and param.name == "device"  # a pin or a room does as well
         return option | {"required": param.required and not aims} | _typed(param)
 
