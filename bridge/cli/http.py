@@ -14,11 +14,10 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING
 
 from bridge.automation import Automation, describe_job
-from bridge.boards import Fleet
 from bridge.cli.common import Failure
 from bridge.cli.wiring import Bridge
 from bridge.commands import Person, fold
-from bridge.config import Config, Secrets
+from bridge.config import Secrets
 from bridge.store import Database
 from bridge.web.address import Address, http_folder, keep_port, last_port, published, stored_token
 from bridge.web.backend import AgendaItem, Backend
@@ -46,7 +45,8 @@ async def serve_http(bridge: Bridge, secrets: Secrets, options: "Options") -> As
             bridge.conversation,
             _Schedule(bridge.automation),
             stack.enter_context(Database(folder, MIGRATIONS)),
-            _Simulation(bridge.simulator, bridge.fleet, config) if bridge.simulator else None,
+            _Simulation(bridge.simulator, bridge) if bridge.simulator else None,
+            bridge.upkeep.health,
         )
         send_key = token_urlsafe(32)
         try:
@@ -145,16 +145,16 @@ class _Schedule:
 
 
 class _Simulation:
-    def __init__(self, simulation: "Simulation", fleet: Fleet, config: Config) -> None:
+    def __init__(self, simulation: "Simulation", bridge: Bridge) -> None:
         self.pins, self.span, self.is_cut = simulation.pins, simulation.span, simulation.is_cut
         self.cut, self.mend, self.reboot = simulation.cut, simulation.mend, simulation.reboot
         self._simulation = simulation
-        self._fleet = fleet
-        self._config = config
+        self._bridge = bridge
 
     async def set(self, device: str, measure: str | None, value: float | None) -> None:
         """The sensor is read at once: a slider that took seconds to show would seem broken."""
         self._simulation.set(device, measure, value)
-        name = self._config.device_names[fold(device)]
-        if not self.is_cut(self._config.devices[name].board):
-            await self._fleet.read(name)
+        config = self._bridge.conversation.config
+        name = config.device_names[fold(device)]
+        if not self.is_cut(config.devices[name].board):
+            await self._bridge.fleet.read(name)

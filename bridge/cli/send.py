@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bridge.cli.common import Failure, data_folder
+from bridge.cli.common import DEFAULT_CONFIG, Failure
 
 if TYPE_CHECKING:
     from bridge.web.address import Address
@@ -19,7 +19,7 @@ def send(
     simulated: Annotated[bool, typer.Option("--sim", help="Talk to the simulator.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the answer as JSON.")] = False,
     config: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Only if the bridge runs this set-up.")
+        Path | None, typer.Option(metavar="FILE", help="The set-up whose bridge is meant.")
     ] = None,
     data: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The --data of that bridge.")
@@ -50,22 +50,44 @@ def send(
 
 def find_bridge(data: Path | None, config: Path | None, *, simulated: bool) -> "Address":
     """Never a real bridge with --sim. A simulator only with --sim, or in a named folder."""
-    folder = data_folder(data, simulated=simulated)
-    address = _running_in(folder)
+    address = _running_in(data) if data else _only_bridge(config, simulated=simulated)
     if address is None:
         start = "sim" if simulated else "run"
         hint = f"Start one with `pintalk {start} --http PORT`, and give both the same --data."
-        if not (data or simulated) and _running_in(data_folder(None, simulated=True)):
+        if not (data or simulated) and _running(simulated=True):
             hint = "A simulator is running: add --sim to talk to it."
-        raise Failure(f"No bridge is listening in {folder}, so nothing was sent. {hint}")
+        where = f" in {data}" if data else ""
+        raise Failure(f"No bridge is listening{where}, so nothing was sent. {hint}")
     if address.simulated != simulated and (simulated or data is None):
         found = "a simulator" if address.simulated else "a bridge with real boards"
-        raise Failure(f"{folder} is in use by {found}, so nothing was sent.")
+        raise Failure(f"{data or 'The data folder'} is in use by {found}, so nothing was sent.")
     if config and address.config != config.resolve():
         raise Failure(f"That bridge runs {address.config}, not {config}, so nothing was sent.")
     if address.simulated and not simulated:
         typer.echo("This is a simulator: no real device will move.", err=True)
     return address
+
+
+def _only_bridge(config: Path | None, *, simulated: bool) -> "Address | None":
+    """That of the set-up which is named or is here. From anywhere else, the only one that runs."""
+    from bridge.store.folders import data_folder
+
+    running = _running(simulated=simulated)
+    wanted = config or (DEFAULT_CONFIG if DEFAULT_CONFIG.exists() else None)
+    for address in running:
+        if wanted and address.config == wanted.resolve():
+            return address
+    has_run = wanted and data_folder(wanted, simulated=simulated, claim=False).is_dir()
+    if len(running) > 1 or (running and has_run and not config):
+        others = " and ".join(str(address.config) for address in running)
+        raise Failure(f"Running now: {others}. Nothing was sent: say which with --config.")
+    return running[0] if running else None
+
+
+def _running(*, simulated: bool) -> "list[Address]":
+    from bridge.store.folders import all_folders
+
+    return list(filter(None, map(_running_in, all_folders(simulated=simulated))))
 
 
 def _running_in(folder: Path) -> "Address | None":

@@ -33,14 +33,17 @@ class AgendaItem(Protocol):
     def paused(self) -> bool: ...
 
 
-@dataclass(frozen=True)
-class Health:
-    signal: int | None
-    """In dBm."""
-    booted_at: float | None
-    firmware: str | None
-    reset_cause: Note | None
-    update_waiting: bool
+class Health(Protocol):
+    @property
+    def signal(self) -> int | None: ...
+    @property
+    def booted_at(self) -> float: ...
+    @property
+    def firmware(self) -> str: ...
+    @property
+    def reset_cause(self) -> Note: ...
+    @property
+    def update_waiting(self) -> bool: ...
 
 
 class Schedule(Protocol):
@@ -81,4 +84,4 @@ class Backend:
     store: Store
     """A database with the layout of `idempotency.MIGRATIONS`."""
     simulation: Simulation | None
-    health: Callable[[str], Health | None] = lambda board: None
+    health: Callable[[str], Health | None]

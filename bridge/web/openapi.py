@@ -9,6 +9,7 @@ from importlib.metadata import version
 from typing import Any, get_args
 
 from bridge.commands import MAX_COMMANDS, MAX_MESSAGE, Catalog, Command, Outcome, Param, Status
+from bridge.commands.arguments import Text
 from bridge.config import Config
 
 MAX_OPERATIONS = 100
@@ -25,9 +26,12 @@ _MEANINGS = {
     "room": "Every such device in this room, in place of device",
     "except": "Devices to leave out of a kind or a room",
     "for": "How long it stays on",
+    "until": "The time of day at which it ends, in place of for; written as at is",
     "after": "A delay before it starts",
-    "at": "The time of day at which it starts, as HH:MM",
-    "every": "Repeat on these days; needs at",
+    "at": "The time of day at which it starts: HH:MM, sunrise, sunset, or as in sunset-30m",
+    "date": "The day on which it starts, as YYYY-MM-DD; needs at",
+    "every": "Repeat on days (day, weekday, weekend, or as in mon,thu; needs at), or as in 2h",
+    "only_if": "Run only if this holds when it is due, as in soil < 30",
 }
 
 
@@ -82,9 +86,7 @@ _SCHEMAS = {
 def openapi(catalog: Catalog, config: Config, url: str) -> Json:
     paths = _general(catalog)
     # Built-in commands for devices that nobody has would only tempt a model.
-    kinds = {None, *(device.kind for device in config.targets.values())}
-    usable = [command for command in catalog if command.kind in kinds]
-    for command in usable:
+    for command in filter(config.offers, catalog):
         name = command.name.replace(" ", "_")
         if len(paths) < MAX_OPERATIONS:
             body = _arguments(command, config)
@@ -157,7 +159,11 @@ def _operation(name: str, summary: str, body: Json | None, answer: str = "Reply"
 
 
 def _arguments(command: Command, config: Config) -> Json:
-    properties = {name: _property(command, param, config) for name, param in command.params.items()}
+    properties = {
+        name: _property(command, param, config)
+        for name, param in command.params.items()
+        if param.required or config.offers(command, param)
+    }
     # A pin or a group can stand in for the device.
     required = (
         param.name
@@ -169,10 +175,17 @@ def _arguments(command: Command, config: Config) -> Json:
 
 def _property(command: Command, param: Param, config: Config) -> Json:
     schema = param.type.schema()
+    if isinstance(schema["type"], list):  # OpenAPI 3.0 and Dify allow one, and any may be typed
+        schema = {"type": "string"}
     shared = param not in command.own_params
     if shared and param.name == "kind" and command.kind:
         schema["enum"] = [command.kind]
-    parts = [_MEANINGS[param.name] if shared else f"The {param.name}", schema.get("description")]
+    parts = [
+        (shared and _MEANINGS.get(param.name)) or f"The {param.name}",
+        schema.get("description"),
+    ]
+    if not shared and isinstance(param.type, Text) and param.type.hint:
+        parts.append(f"As in {param.type.hint}")
     if "minimum" in schema:
         parts.append(f"From {schema['minimum']:.10g} to {schema['maximum']:.10g}")
     options = list(dict.fromkeys(schema.get("enum") or config.choices(command, param) or ()))

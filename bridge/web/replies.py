@@ -5,6 +5,7 @@ from typing import Any
 
 from bridge.commands import Language, Note, Series, StepResult, format_typed
 from bridge.conversation import Conversation, Reply
+from bridge.conversation.controls import jobs_made
 from bridge.devices import Control
 from bridge.web.backend import Backend
 from bridge.web.tiles import limits
@@ -35,8 +36,6 @@ def reply_json(backend: Backend, reply: Reply, way: Language | None) -> dict[str
 def _way(conversation: Conversation, reply: Reply, page: Language) -> dict[str, Any]:
     result, prompt, wording = reply.result, reply.prompt, conversation.wording
     language = reply.language if reply.text or prompt else page
-    made = (step for step in result.steps if step.status == "scheduled")
-    jobs = (note.facts["job"] for step in made for note in step.notes if "job" in note.facts)
     way: dict[str, Any] = {
         "language": language,
         "headline": reply.headline,
@@ -45,7 +44,7 @@ def _way(conversation: Conversation, reply: Reply, page: Language) -> dict[str, 
         "charts": [
             _chart_way(conversation, x, language) for step in result.steps for x in step.series
         ],
-        "jobs": list(dict.fromkeys(job for job in jobs if isinstance(job, int))),
+        "jobs": jobs_made(result),
     }
     if prompt:
         way |= {

@@ -1,9 +1,10 @@
 """The routes, and the server's life."""
 
+import asyncio
 import logging
 import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from socket import socket
@@ -72,13 +73,31 @@ async def serve(
     )
     await runner.setup()
     with stream.listening():
+        accepting = asyncio.create_task(_accept(listener, runner))
         try:
-            await web.SockSite(runner, listener).start()
             yield instance
         finally:
+            accepting.cancel()
+            await asyncio.wait([accepting])
+            listener.close()
             stream.drop_readers()
             await runner.cleanup()
             await idempotency.close(GRACE)
+
+
+async def _accept(listener: socket, runner: web.AppRunner) -> None:
+    """In place of asyncio's server, which on Windows closes for good when one accept fails."""
+    loop = asyncio.get_running_loop()
+    listener.setblocking(False)
+    assert runner.server
+    while True:
+        try:
+            accepted, _ = await loop.sock_accept(listener)
+        except OSError:  # the client has gone already, or this process is out of sockets
+            await asyncio.sleep(0.1)
+        else:
+            with suppress(OSError):
+                await loop.connect_accepted_socket(runner.server, accepted)
 
 
 @dataclass(frozen=True)
@@ -172,7 +191,7 @@ class _Site:
             await _operate(simulation, request.match_info["control"], body)
         except ValueError as error:
             raise Problem(400, str(error)[:300]) from None
-        self.stream.tell_cuts()
+        self.stream.tell_boards()
         return web.json_response({"pins": simulation.pins()})
 
 

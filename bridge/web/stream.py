@@ -54,7 +54,8 @@ class Stream:
         self._notices: deque[Json] = deque(maxlen=NOTICES_KEPT)
         self._numbers = count(1)
         self._jobs_changed = False
-        self._cut: dict[str, bool] = {}
+        self._boards: dict[str, Json] = {}
+        """As each was last told."""
 
     @contextmanager
     def listening(self) -> Iterator[None]:
@@ -71,13 +72,12 @@ class Stream:
         for reader in self._readers:
             reader.drop()
 
-    def tell_cuts(self) -> None:
-        """The simulator announces no cut, and the terminal can make one too."""
-        if simulation := self._backend.simulation:
-            for board in self._backend.conversation.config.boards:
-                if self._cut.get(board, False) != simulation.is_cut(board):
-                    self._cut[board] = simulation.is_cut(board)
-                    self._send("board", self._views.board(board))
+    def tell_boards(self) -> None:
+        """Nothing announces a board's health, or that the simulator has cut its link."""
+        for name in self._backend.conversation.config.boards:
+            if (board := self._views.board(name)) != self._boards.get(name):
+                self._boards[name] = board
+                self._send("board", board)
 
     async def serve(self, request: web.Request) -> web.StreamResponse:
         if len(self._readers) >= MAX_READERS:
@@ -85,6 +85,7 @@ class Stream:
         # With no await between the snapshot and joining, no event is missed or told twice.
         reader = _Reader(request.transport)
         unsent = _encode("snapshot", self._snapshot())
+        self.tell_boards()  # to the other readers: this one has it in its snapshot
         self._readers.add(reader)
         # The second header keeps nginx from holding events back.
         headers = {"Content-Type": "text/event-stream", "X-Accel-Buffering": "no"}
@@ -107,8 +108,8 @@ class Stream:
         return self._views.snapshot() | extra
 
     def _on_reload(self) -> None:
-        self._views.tiles.forget()
-        self._send("snapshot", self._snapshot())
+        if self._readers:
+            self._send("snapshot", self._snapshot())
 
     def _send(self, name: str, data: Json) -> None:
         event = _encode(name, data) if self._readers else b""
@@ -119,13 +120,16 @@ class Stream:
         while True:
             await asyncio.sleep(PING_EVERY)
             self._send("ping", {"time": time.time()})
-            self.tell_cuts()
+            if self._readers:
+                self.tell_boards()
 
     def _on_event(self, event: Event) -> None:
         if isinstance(event, StateChanged):
             self._views.record(event.device, event.state)
             if self._readers:
                 device = self._backend.conversation.config.targets[event.device]
+                if self._views.tiles.is_outdated(device):  # it has learnt a code, say
+                    self._on_reload()
                 state, shown = (
                     state_json(device, event.state),
                     self._views.tiles.shown(device, event.state),
@@ -137,7 +141,8 @@ class Stream:
         else:
             if not event.presence.online:
                 self._views.record_gap(event.board)
-            self._send("board", self._views.board(event.board))
+            self._boards[event.board] = self._views.board(event.board)
+            self._send("board", self._boards[event.board])
 
     def _on_notice(self, notice: Notice) -> None:
         text = self._views.words(notice.notes)

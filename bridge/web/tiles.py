@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import Any, get_args
 
 from bridge.commands import DeviceState, Language, Note, Step, language_of
-from bridge.commands.arguments import Range
 from bridge.conversation import Conversation
 from bridge.conversation.controls import Widget, brief_state, openness, shown_by, widgets
 from bridge.devices import Control, Device
@@ -19,17 +18,18 @@ class Tiles:
         self._conversation = conversation
         self._widgets: dict[str, list[Widget]] = {}
 
-    def forget(self) -> None:
-        """The set-up has changed."""
-        self._widgets.clear()
+    def is_outdated(self, device: Device) -> bool:
+        """Whether its controls have changed since its `tile` was made."""
+        return self._widgets.get(device.name) != widgets(self._conversation.config, device)
 
     def tile(self, device: Device) -> Json:
         wording = self._conversation.wording
+        self._widgets[device.name] = widgets(self._conversation.config, device)
         pins = [f"GPIO {pin}" if isinstance(pin, int) else pin for pin in device.pins]
         return {
             "label": {x: wording.device(device.name, x) for x in LANGUAGES},
             "wiring": " · ".join([device.name, device.via or device.board, *pins]),
-            "controls": [self._control(device, widget) for widget in self._widgets_of(device)],
+            "controls": [self._control(device, widget) for widget in self._widgets[device.name]],
             "shown": self.shown(device, self._conversation.state(device.name)),
         }
 
@@ -39,7 +39,7 @@ class Tiles:
         return {
             "text": self._words(brief_state(self._conversation.config, device, state)),
             "open": openness(device, state),
-            "controls": [shown_by(widget, device, state) for widget in self._widgets_of(device)],
+            "controls": [shown_by(widget, device, state) for widget in self._widgets[device.name]],
         }
 
     def scene(self, name: str) -> Json:
@@ -49,11 +49,6 @@ class Tiles:
             for language in LANGUAGES
         }
         return {"label": label, "step": step_json(Step("scene run", {"scene": name}))}
-
-    def _widgets_of(self, device: Device) -> list[Widget]:
-        if device.name not in self._widgets:
-            self._widgets[device.name] = widgets(self._conversation.config, device)
-        return self._widgets[device.name]
 
     def _control(self, device: Device, widget: Widget) -> Json:
         shape: Json = {
@@ -70,7 +65,7 @@ class Tiles:
                 {"value": option, "label": self._words([Note("control_word", term=option)])}
                 for option in widget.options
             ]
-        if widget.param and isinstance(scale := widget.param.type, Range):
+        if scale := widget.scale:
             fine = not scale.integer and scale.high - scale.low <= 50
             increment = min(0.5, (scale.high - scale.low) / 20) if fine else 1
             shape |= {

@@ -3,7 +3,6 @@
 import time
 from collections import defaultdict, deque
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any
 
 from bridge.commands import DeviceState, Note, Step, Trait
@@ -95,8 +94,13 @@ class Views:
             return shape | {"model": via, "title": via, "link": via, "via": via}
         shape |= {"model": board.model, "title": CHIPS[board.model].title, "link": board.link}
         if health := self._health(name):
-            cause = health.reset_cause and self.words([health.reset_cause])
-            shape["health"] = asdict(health) | {"reset_cause": cause}
+            shape["health"] = {
+                "signal": health.signal,
+                "booted_at": health.booted_at,
+                "firmware": health.firmware,
+                "reset_cause": self.words([health.reset_cause]),
+                "update_waiting": health.update_waiting,
+            }
         return shape | ({"cut": self._simulation.is_cut(name)} if self._simulation else {})
 
     def jobs(self) -> Json:

@@ -47,14 +47,19 @@ async def test_each_command_is_a_flat_tool_that_describes_its_inputs(site):
     document = (await site.http.get("/v1/openapi.json?server=http://pi.example:80/")).json()
     assert document["servers"] == [{"url": "http://pi.example:80"}]
     found = tools(document)
-    assert found.keys() > {c.name.replace(" ", "_") for c in site.bridge.conversation.catalog}
+    assert found.keys() > {"led_on", "relay_off", "feed", "skip", "rule_add"}
+    assert not found.keys() & {"scene_run", "thermostat_set"}  # which nothing here could use
     assert len(found) == len(document["paths"])
     for name, (_, _, operation) in found.items():
         assert re.fullmatch(r"[\w-]{1,64}", name) and operation["description"]
         assert "parameters" not in operation
         jsonschema.Draft4Validator.check_schema(inputs(operation))
         for schema in inputs(operation)["properties"].values():
-            assert schema["type"] and schema["description"] and "default" not in schema
+            assert (
+                isinstance(schema["type"], str)
+                and schema["description"]
+                and "default" not in schema
+            )
     relay, feed = inputs(found["relay_on"][2]), inputs(found["feed"][2])
     assert "One of: pump, heater, mister." in relay["properties"]["device"]["description"]
     assert (feed["required"], feed["properties"]["grams"]["maximum"]) == (["grams"], 50)
@@ -76,6 +81,10 @@ async def test_the_tools_work_and_answer_as_described(site):
     await call("led_set", device="desk_lamp", level=100)
     await call("sendMessage", text="扇風機をつけて")
     await call("runCommands", steps=[{"command": "relay on", "args": {"device": "heater"}}])
+    timing = {"at": "07:00", "until": "07:05", "every": "mon,thu", "only_if": "soil < 30"}
+    for given in (timing, {"every": "2h", "for": 60}):
+        assert (await call("relay_on", device="pump", **given))["steps"][0]["status"] == "scheduled"
+    assert (await call("cancel", job="1"))["steps"][0]["status"] == "done"
     asked = await call("servo_move", device="window")
     assert (await call("answerQuestion", question=asked["question"], answer="open"))["steps"]
     assert (await call("sensor_read", device="soil"))["steps"][0]["readings"]

@@ -10,10 +10,10 @@ from subprocess import DEVNULL, PIPE
 import pytest
 from typer.testing import CliRunner
 
-from bridge.cli import common
 from bridge.cli.app import app
-from bridge.cli.common import data_folder
-from bridge.config import example_path, parse_config
+from bridge.config import example_path, load_config, parse_config
+from bridge.store import folders
+from bridge.store.folders import data_folder
 from bridge.web.address import published, read_address
 from tests.web.support import TOKEN, open_request, served
 
@@ -22,7 +22,8 @@ BRANDS = parse_config("language: en")
 
 @pytest.fixture(autouse=True)
 def own_folders(monkeypatch, tmp_path):
-    monkeypatch.setattr(common, "user_data_path", lambda *_, **__: tmp_path)
+    monkeypatch.setattr(folders, "user_data_path", lambda *_, **__: tmp_path)
+    monkeypatch.chdir(tmp_path)
 
 
 async def send(*args):
@@ -79,6 +80,26 @@ async def test_a_real_bridge_is_never_reached_with_sim():
         assert (await send("--sim", "addbrand NTT"))[0] == 1
         assert "real boards" in (await send("--sim", "--data", folder, "addbrand NTT"))[1]
         assert (await send("addbrand NTT"))[0] == 0
+
+
+async def test_of_several_set_ups_it_never_guesses(tmp_path, monkeypatch):
+    shed, tank = files = [tmp_path / name / "devices.yaml" for name in ("shed", "tank")]
+    for file in files:
+        file.parent.mkdir()
+        file.write_text("language: en")
+
+    def bridge(file):
+        return served(load_config(file), data_folder(file, simulated=False), simulated=False)
+
+    async with bridge(shed):
+        assert (await send("addbrand NTT"))[0] == 0
+        async with bridge(tank):
+            assert "say which" in (await send("addbrand KDDI"))[1]
+            assert "NTT" in (await send("--config", shed, "listbrands"))[1]
+            monkeypatch.chdir(tank.parent)
+            status, said = await send("listbrands")
+            assert (status, "NTT" in said) == (0, False)
+        assert "say which" in (await send("addbrand KDDI"))[1]
 
 
 async def test_a_stale_address_commands_nothing_and_gives_nothing_away(example, tmp_path):

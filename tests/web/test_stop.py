@@ -1,6 +1,7 @@
 """A stop or a switch-off gets past whatever holds other requests back."""
 
 import asyncio
+import time
 
 import pytest
 
@@ -31,7 +32,7 @@ async def test_only_what_stops_or_switches_off_gets_past(site, monkeypatch, obst
         assert site.level("fan") == 1
         if obstacle == "a full queue":
             monkeypatch.setattr(endpoints, "MAX_WAITING", 0)
-        query = "?sent=0" if obstacle == "an old request" else ""
+        query = f"?sent={time.time() - 10}" if obstacle == "an old request" else ""
         await site.post(path + query, body)
         assert (site.level("fan"), site.level("desk_lamp")) == (0, 0), body
     mixed = {"text": "motor off fan; led on desk_lamp"}
