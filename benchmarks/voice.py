@@ -13,7 +13,7 @@ import os
 import platform
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -22,12 +22,14 @@ from typing import Any
 
 from bridge.chat.voice import Listener
 from bridge.chat.voice.listener import DEFAULT_MODEL
-from bridge.commands import Refusal, language_of
+from bridge.commands import Plan, Refusal, Result, language_of
+from bridge.commands.speech import Transcript
 from bridge.config import BUILTIN, Config, Secrets, example_path, load_config
 from bridge.config.model import Voice
 from bridge.conversation import Interpreter
 from bridge.conversation.cases import Case, load_cases
 from bridge.conversation.scoring import Scorer, Verdict
+from bridge.routers import Context
 from tests.fakes.sounds import in_a_room, noises
 from tests.fakes.speech import espeak, open_jtalk, piper, to_voice_message
 
@@ -51,7 +53,13 @@ class Trial:
     clip: Clip
     verdict: Verdict
     seconds: float
-    refused: bool
+
+
+class OfSpeech(Interpreter):
+    speech: Transcript | None = None
+
+    async def read(self, text: str, context: Context) -> Plan | Result:
+        return await super().read(text, replace(context, speech=self.speech))
 
 
 def clips(cases: Sequence[Case], options: argparse.Namespace) -> Iterator[Clip]:
@@ -77,12 +85,12 @@ async def hear(config: Config, todo: Sequence[Clip], decibels: float) -> list[di
         audio = to_voice_message(in_a_room(clip.record(), decibels, seed))
         started = perf_counter()
         try:
-            text, refusal = await listener.transcribe(audio), None
+            transcript = asdict(await listener.transcribe(audio))
         except Refusal as refused:
-            text, refusal = refused.notes[0].facts.get("text", ""), refused.notes[0].code
-            if refusal not in ("voice_doubtful", "voice_no_speech", "voice_other_language"):
+            transcript = None
+            if refused.notes[0].code not in ("voice_no_speech", "voice_other_language"):
                 raise  # Or a broken model would move nothing, and score for that.
-        heard.append({"text": text, "refusal": refusal, "seconds": perf_counter() - started})
+        heard.append({"transcript": transcript, "seconds": perf_counter() - started})
     return heard
 
 
@@ -96,39 +104,41 @@ async def run(options: argparse.Namespace) -> list[Trial]:
         if options.transcripts:
             options.transcripts.write_text(json.dumps(heard))
 
-    scorer = Scorer(BUILTIN, config, Interpreter(BUILTIN, config, Secrets({}), ["phrases"]))
+    interpreter = OfSpeech(BUILTIN, config, Secrets({}), ["phrases"])
+    scorer = Scorer(BUILTIN, config, interpreter)
     trials = []
     for clip, answer in zip(todo, heard, strict=True):
         verdict: Verdict = "missed" if clip.case.steps else "right"
         seconds = answer["seconds"]
-        if not answer["refusal"]:
-            attempt = await scorer.attempt(replace(clip.case, text=answer["text"]))
+        speech = answer["transcript"] and Transcript(**answer["transcript"])
+        if speech:
+            interpreter.speech = speech
+            attempt = await scorer.attempt(replace(clip.case, text=speech.text))
             verdict, seconds = attempt.verdict, seconds + attempt.reply.ms / 1000
-        trials.append(Trial(clip, verdict, seconds, bool(answer["refusal"])))
+        trials.append(Trial(clip, verdict, seconds))
         if verdict != "right":
-            why = answer["refusal"] or "passed on"
-            print(f"{verdict} ({clip.voice}, {why}): {clip.case.text} -> {answer['text']}")
+            print(f"{verdict} ({clip.voice}): {clip.case.text} -> {speech and speech.text}")
     return trials
 
 
 def report(trials: Sequence[Trial]) -> None:
     print(f"\n{platform.machine()}, {os.cpu_count()} cores\n")
-    print("| Voice | Orders right | Other clips still | Wrong actions | Wrong, held for a yes |")
-    print("|---|---|---|---|---|")
+    print("| Voice | Orders right | Right or offered | Others still | Wrong | Wrongly offered |")
+    print("|---|---|---|---|---|---|")
     for voice in [*dict.fromkeys(trial.clip.voice for trial in trials), "all"]:
         some = [trial for trial in trials if voice in (trial.clip.voice, "all")]
-        orders = share([trial for trial in some if trial.clip.case.steps])
+        ordered = [trial for trial in some if trial.clip.case.steps]
+        orders = f"{share(ordered)} | {share(ordered, 'offered')}"
         others = share([trial for trial in some if not trial.clip.case.steps])
         counts = Counter(trial.verdict for trial in some)
         print(f"| {voice} | {orders} | {others} | {counts['wrong']} | {counts['held']} |")
     spoken = [trial for trial in trials if trial.clip.case.steps]
     times = sorted(trial.seconds for trial in spoken)
-    print(f"\nOrders that the listener refused: {sum(trial.refused for trial in spoken)}")
-    print(f"Time an order: median {median(times):.2f} s, slowest {times[-1]:.2f} s")
+    print(f"\nTime an order: median {median(times):.2f} s, slowest {times[-1]:.2f} s")
 
 
-def share(trials: Sequence[Trial]) -> str:
-    right = sum(trial.verdict == "right" for trial in trials)
+def share(trials: Sequence[Trial], *also: Verdict) -> str:
+    right = sum(trial.verdict in ("right", *also) for trial in trials)
     return f"{right}/{len(trials)} ({right / len(trials):.0%})" if trials else "-"
 
 

@@ -15,8 +15,9 @@ from bridge.conversation.resolver import Resolver
 from bridge.conversation.wording import Wording
 from bridge.routers import Passed
 
-Verdict = Literal["right", "missed", "held", "wrong", "error"]
-"""`held` is a wrong plan that waits for a yes. `error` is a model that gave no usable answer."""
+Verdict = Literal["right", "offered", "missed", "held", "wrong", "error"]
+"""`offered` is a right plan that waits for a yes, and `held` a wrong one. `error` is a model that
+gave no usable answer."""
 
 _READS = {"status", "sensor read"}
 _TROUBLE = ("model_", "dify_", "openai_")
@@ -78,7 +79,7 @@ class Scorer:
             if result.outcome == ("confirm" if case.confirm else "run"):
                 return "right"
             if result.outcome == "confirm":
-                return "missed"
+                return "offered"
         if any(self._catalog[step.command].effect != "reads" for step in got):
             return "wrong" if result.outcome == "run" else "held"
         return "missed" if case.steps else "right"
@@ -116,6 +117,7 @@ def summary(trials: Sequence[Trial]) -> Iterator[tuple[str, str]]:
     yield "  other text", share([trial for trial in trials if not trial.case.steps])
     yield "Wrong actions", str(counts["wrong"])
     yield "Held for a yes", str(counts["held"])
+    yield "Offered", str(counts["offered"])
     yield "Missed", str(counts["missed"])
     yield "Model errors", str(counts["error"])
     times = [trial.reply.ms for trial in trials]

@@ -39,7 +39,7 @@ def evaluate(write, server, tmp_path):
 def test_every_verdict_is_counted_and_each_failure_listed(evaluate, server):
     server.answers = {
         "gloomy": answer("led on", device="desk light"),
-        "soak them": answer("relay on", device="mister"),
+        "soak them": answer("relay off", device="mister"),
         "I like pumps": answer("relay on", device="pump"),
         "don't": answer("relay on", device="pump"),
         "how warm": answer("status", device="climate"),
@@ -66,8 +66,9 @@ def test_every_verdict_is_counted_and_each_failure_listed(evaluate, server):
         "Accuracy": "4/9 (44%)",
         "commands": "3/5 (60%)",
         "other text": "1/4 (25%)",
-        "Wrong actions": "2",
-        "Held for a yes": "1",
+        "Wrong actions": "1",
+        "Held for a yes": "2",
+        "Offered": "0",
         "Missed": "1",
         "Model errors": "1",
         "Tokens": f"{9 * TOKENS:,} ({TOKENS} a model call, 9 calls)",
@@ -75,12 +76,12 @@ def test_every_verdict_is_counted_and_each_failure_listed(evaluate, server):
     listed = re.findall(r"^([A-Z]+), line (\d+)", output, re.MULTILINE)
     assert listed == [
         ("WRONG", "3"),
-        ("WRONG", "4"),
+        ("HELD", "4"),
         ("HELD", "5"),
         ("ERROR", "8"),
         ("MISSED", "9"),
     ]
-    assert "expected: relay on pump\n  got (dify, run): relay on mister" in output
+    assert "expected: relay on pump\n  got (dify, run): relay off mister" in output
 
 
 def test_timing_and_order_count_and_unlisted_arguments_do_not(evaluate):

@@ -30,8 +30,8 @@ async def refusal(listener, audio):
     return raised.value.notes[0]
 
 
-def words(text):
-    return fold(text).strip(".。")
+def words(transcript):
+    return fold(transcript.text).strip(".。")
 
 
 async def test_two_languages_at_once_each_get_their_own_words_while_the_loop_runs(listener):
@@ -54,9 +54,8 @@ async def test_a_word_that_sounds_like_a_configured_name_is_not_turned_into_it(l
 async def test_a_name_that_only_the_hint_supports_is_doubtful(listener):
     from tests.fakes.sounds import in_a_room
 
-    note = await refusal(listener, in_a_room(speak("箱を開けて", "ja"), decibels=3, seed=69))
-    assert note.code == "voice_doubtful"
-    assert "窓" in note.facts["text"]
+    heard = await listener.transcribe(in_a_room(speak("箱を開けて", "ja"), decibels=3, seed=69))
+    assert "窓" in [heard.text[start:end] for start, end in heard.unclear]
 
 
 async def test_an_order_is_doubtful_if_what_followed_it_was_left_out(listener):
@@ -66,8 +65,8 @@ async def test_an_order_is_doubtful_if_what_followed_it_was_left_out(listener):
     from tests.fakes.sounds import wav
 
     order, retraction = speak("Turn on the heater."), speak("やっぱりやめて", "ja")
-    note = await refusal(listener, wav(np.concatenate([decode(order), decode(retraction)])))
-    assert note.code == "voice_doubtful"
+    heard = await listener.transcribe(wav(np.concatenate([decode(order), decode(retraction)])))
+    assert not heard.sure
 
 
 async def test_a_third_language_is_not_translated(listener):

@@ -17,8 +17,9 @@ from pathlib import Path
 from threading import Thread
 
 from bridge.chat.voice.limits import check_size
-from bridge.chat.voice.names import spoken_names
+from bridge.chat.voice.names import Names, spoken_names
 from bridge.commands import Note, Refusal
+from bridge.commands.speech import Transcript
 from bridge.config import Config
 
 DEFAULT_MODEL = "openai/whisper-small"
@@ -36,13 +37,17 @@ class Listener:
     """Hears one recording at a time. The model is loaded on first use, or by `warm`."""
 
     def __init__(self, config: Config, *, patience: float = PATIENCE) -> None:
-        self._config = config
+        self._model, self._names = _model_of(config), spoken_names(config)
         self._patience = patience
         self._turn = asyncio.Lock()
         self._worker: _Worker | None = None
 
-    async def transcribe(self, audio: bytes) -> str:
-        """The words in an audio file, or a `Refusal` if they are not fit to act on."""
+    def reconfigure(self, config: Config) -> None:
+        """Later recordings use this set-up's names and model."""
+        self._model, self._names = _model_of(config), spoken_names(config)
+
+    async def transcribe(self, audio: bytes) -> Transcript:
+        """The words in an audio file, with their doubts. A `Refusal` if there are none."""
         check_size(len(audio))
         if not _installed():
             raise Refusal(Note("voice_not_installed", command='pip install ".[voice]"'))
@@ -71,17 +76,19 @@ class Listener:
             self._worker.end()
             self._worker = None
 
-    async def _ask(self, audio: bytes | None, deadline: float = float("inf")) -> str | None:
+    async def _ask(self, audio: bytes | None, deadline: float = float("inf")) -> Transcript | None:
         """One exchange with the worker. None means that the model is still loading."""
         async with self._turn:
             if asyncio.get_running_loop().time() > deadline:
                 raise self._too_late()
+            if self._worker and self._worker.model != self._model:
+                self.close()
             if self._worker is None or self._worker.ended:
-                self._worker = _Worker(self._config)
+                self._worker = _Worker(self._model)
             try:
                 # Never less than the default: on a small machine, starting takes seconds.
                 async with asyncio.timeout(max(self._patience, PATIENCE)):
-                    answer = await asyncio.to_thread(self._worker.ask, audio)
+                    answer = await asyncio.to_thread(self._worker.ask, self._names, audio)
             except TimeoutError:
                 self.close()
                 raise self._too_late() from None
@@ -100,14 +107,15 @@ class Listener:
 
 
 class _Worker:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, model: str) -> None:
+        self.model = model
         self._process = subprocess.Popen(
             [sys.executable, "-m", "bridge.chat.voice.worker"],
             cwd=_ROOT,  # `-m` imports from there, and a plugin must not shadow a library.
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
         )
-        self._setup: list[object] = [(_model_of(config), spoken_names(config))]
+        self._setup: list[object] = [model]
         self._finalize = weakref.finalize(self, _end, self._process)
 
     def end(self) -> None:
@@ -118,12 +126,12 @@ class _Worker:
     def ended(self) -> bool:
         return self._process.poll() is not None
 
-    def ask(self, audio: bytes | None) -> str | Refusal | None:
+    def ask(self, names: Names, audio: bytes | None) -> Transcript | Refusal | None:
         assert self._process.stdin and self._process.stdout
-        messages, self._setup = [*self._setup, audio], []
+        messages, self._setup = [*self._setup, (names, audio)], []
         self._process.stdin.write(b"".join(map(pickle.dumps, messages)))
         self._process.stdin.flush()
-        answer: str | Refusal | None = pickle.load(self._process.stdout)
+        answer: Transcript | Refusal | None = pickle.load(self._process.stdout)
         return answer
 
 

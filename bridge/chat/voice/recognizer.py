@@ -11,15 +11,16 @@ from faster_whisper.feature_extractor import FeatureExtractor
 from tokenizers import Tokenizer
 
 from bridge.chat.voice.audio import RATE, WINDOW_SECONDS, Samples, find_phrases
-from bridge.chat.voice.doubt import Evidence, Reading, doubtful
+from bridge.chat.voice.doubt import Evidence, Hypothesis, loops, weigh
 from bridge.chat.voice.names import Names
 from bridge.commands import Language, Note, Refusal
+from bridge.commands.speech import Transcript
 
-# Whisper is usually given 30 s, nearly all of it padding. A third of that takes under a third of
-# the time, which pays for a model three times the size. With less silence after the words, it
-# fails to see that they have ended.
-_LEAST_SECONDS = 10
-_SILENCE_SECONDS = 3
+# Whisper is usually given 30 s, nearly all of it padding, and its time is in proportion. With
+# little silence after the words it now and then fails to see that they have ended, and repeats
+# them. Only then is it given more.
+_SILENCE_SECONDS = 2
+_LONG_SILENCE_SECONDS = 8
 _FRAMES_A_SECOND = 100
 _STEPS_A_SECOND = 50
 _HINT_TOKENS = 120
@@ -29,7 +30,7 @@ _BEAM = 5
 
 
 class Recognizer:
-    def __init__(self, folder: Path, names: Names) -> None:
+    def __init__(self, folder: Path) -> None:
         self._model = ctranslate2.models.Whisper(
             str(folder), compute_type="int8", intra_threads=min(4, os.cpu_count() or 1)
         )
@@ -42,25 +43,27 @@ class Recognizer:
             for number, token in self._tokenizer.get_added_tokens_decoder().items()
         }
         self._features = FeatureExtractor(feature_size=self._model.n_mels)
-        self._names = names
-        self._hints = {language: self._hint(language) for language in names}
+        self._names: Names = {}
+        self._hints: dict[Language, list[int]] = {}
 
-    def transcribe(self, speech: list[Samples]) -> str:
-        heard = [self._hear(window) for window in speech]
-        text = " ".join(words for words, _ in heard)
-        if not all(sure for _, sure in heard):
-            raise Refusal(Note("voice_doubtful", text=text))
-        return text
+    def transcribe(self, speech: list[Samples], names: Names) -> Transcript:
+        if names != self._names:
+            self._names = names
+            self._hints = {language: self._hint(language) for language in names}
+        heard = [self._hear(window, _SILENCE_SECONDS) for window in speech]
+        if len(heard) == 1:
+            return heard[0]
+        # The rivals of one part say nothing about the whole.
+        return Transcript(" ".join(part.text for part in heard), garbled=True)
 
-    def _encode(self, speech: Samples) -> Any:
-        seconds = max(_LEAST_SECONDS, math.ceil(len(speech) / RATE) + _SILENCE_SECONDS)
-        mel = self._features(np.pad(speech, (0, seconds * RATE - len(speech))))
-        mel = mel[None, :, : min(seconds, WINDOW_SECONDS) * _FRAMES_A_SECOND]
+    def _encode(self, speech: Samples, silence: float) -> Any:
+        seconds = min(len(speech) / RATE + silence, WINDOW_SECONDS)
+        frames = 2 * math.ceil(seconds * _STEPS_A_SECOND)
+        mel = self._features(np.pad(speech, (0, int(silence * RATE) + RATE)))[None, :, :frames]
         return self._model.encode(ctranslate2.StorageView.from_array(np.ascontiguousarray(mel)))
 
-    def _hear(self, speech: Samples) -> tuple[str, bool]:
-        """The words, and whether they are sure."""
-        sound, seconds = self._encode(speech), len(speech) / RATE
+    def _hear(self, speech: Samples, silence: float) -> Transcript:
+        sound, seconds = self._encode(speech, silence), len(speech) / RATE
         language, language_odds = self._language(sound)
         start = self._special("startoftranscript", language, "transcribe")
         prompt = [*self._hints[language], *start, *self._special("notimestamps")]
@@ -69,8 +72,7 @@ class Recognizer:
             sound,
             [prompt],
             beam_size=_BEAM,
-            patience=2,
-            num_hypotheses=2 * _BEAM,
+            num_hypotheses=_BEAM,
             length_penalty=0,
             # At most half of this is written, and the prompt counts too.
             max_length=limit + max(limit, len(prompt)),
@@ -78,25 +80,29 @@ class Recognizer:
             return_no_speech_prob=True,
         )
         readings = [
-            Reading(self._tokenizer.decode(tokens).strip(), score, len(tokens))
+            Hypothesis(self._tokenizer.decode(tokens).strip(), score, len(tokens))
             for tokens, score in zip(result.sequences_ids, result.scores, strict=True)
         ]
         text = readings[0].text
         if result.no_speech_prob > 0.5 or not any(map(str.isalnum, text)):
             raise Refusal(Note("voice_no_speech"))
-        if readings[0].tokens >= limit:  # Cut short.
-            return text, False
+        cut_short = readings[0].tokens >= limit
+        if (cut_short or loops(text)) and silence < _LONG_SILENCE_SECONDS:
+            return self._hear(speech, _LONG_SILENCE_SECONDS)
+        if cut_short:
+            return Transcript(text, garbled=True)
         # Scored as Whisper would write it unprompted, so that only the words count.
         plain = text.rstrip(".!?。、")
         plain = f" {plain[0].upper()}{plain[1:]}" if language == "en" else plain
         frames = int(seconds * _FRAMES_A_SECOND)
-        (unhinted,) = self._model.align(sound, start, [self._tokens(plain)], frames)
+        tokens = self._tokenizer.encode(plain, add_special_tokens=False)
+        (unhinted,) = self._model.align(sound, start, [tokens.ids], frames)
+        lead = len(plain) - len(plain.lstrip())
+        spans = [(max(0, left - lead), right - lead) for left, right in tokens.offsets]
         first_steps = dict(reversed(unhinted.alignments))
         times = sorted(step / _STEPS_A_SECOND for step in first_steps.values())
-        evidence = Evidence(
-            readings, language_odds, unhinted.text_token_probs, times, find_phrases(speech)
-        )
-        return text, not doubtful(evidence, self._names[language])
+        odds, phrases = unhinted.text_token_probs, find_phrases(speech)
+        return weigh(Evidence(readings, language_odds, odds, spans, times, phrases))
 
     def _language(self, sound: Any) -> tuple[Language, float]:
         """Told that Spanish is English, Whisper translates it, and not reliably."""

@@ -1,8 +1,8 @@
 """The process that a `Listener` starts.
 
-It reads pickles from its input: the model and the names, then one recording at a time, or None to
-ask whether the model is ready. To each it answers with the words, a `Refusal`, or None while the
-model is loading.
+It reads pickles from its input: the model, then the names with one recording at a time, or with
+None to ask whether the model is ready. To each it answers with a `Transcript`, a `Refusal`, or
+None while the model is loading.
 """
 
 import os
@@ -15,6 +15,7 @@ from typing import BinaryIO
 import psutil
 
 from bridge.commands import Note, Refusal
+from bridge.commands.speech import Transcript
 
 _SETTINGS = {
     "HF_HUB_DISABLE_PROGRESS_BARS": "1",
@@ -32,22 +33,22 @@ def serve(requests: BinaryIO, answers: BinaryIO) -> None:
     from bridge.chat.voice.model import prepare
     from bridge.chat.voice.recognizer import Recognizer
 
-    model, names = pickle.load(requests)
+    model = pickle.load(requests)
     # Loading goes on in the background, so a bad recording is refused without waiting for it.
     background = ThreadPoolExecutor(1)
     loading = None
     while True:
-        audio = pickle.load(requests)
-        answer: str | Refusal | None = None
+        names, audio = pickle.load(requests)
+        answer: Transcript | Refusal | None = None
         try:
             speech = [] if audio is None else find_speech(decode(audio))
-            loading = loading or background.submit(lambda: Recognizer(prepare(model), names))
+            loading = loading or background.submit(lambda: Recognizer(prepare(model)))
             if loading.done():
                 if error := loading.exception():
                     loading = None  # The network may be back for the next message.
                     reason = str(error).strip().partition("\n")[0] or type(error).__name__
                     raise Refusal(Note("voice_no_model", model=model, reason=reason))
-                answer = loading.result().transcribe(speech)
+                answer = loading.result().transcribe(speech, names)
         except Refusal as refusal:
             answer = refusal
         pickle.dump(answer, answers)
