@@ -53,7 +53,7 @@ def main() -> int:
     path = sys.argv[1:]
     gpt2 = loader.from_file(*path) if path else loader.from_pretrained("openai-community/gpt2")
     over = False
-    for config, limit in ((load_config(example_path()), 900), (building(), 1199)):
+    for config, limit in ((load_config(example_path()), 999), (building(), 999)):
         prompt, recent = Prompt(BUILTIN, config), tuple(config.devices)[:1]
         asked = [prompt.inputs(message, recent) for message in MESSAGES]
         system = max(len(gpt2.encode(inputs.system)) for inputs in asked)

@@ -93,7 +93,7 @@ def checks(graphon: Graphon, folder: Path) -> Iterator[tuple[str, object, object
             return ran["prompt"], json.loads(ran["outputs"]["result"])
 
         seen, result = post(AWKWARD, f"```json\n{LAMP}\n```", "first")
-        yield "--http: the model gets the one prompt", seen, [inputs.system, AWKWARD]
+        yield "--http: the model gets the one prompt", seen, [prompt.whole().system, AWKWARD]
         yield "--http: the text arrives intact", result["text"], AWKWARD
         yield "--http: the pin moves", result["pins"]["desk"]["5"], 1
         _, result = post("don't water the plants", PUMP, "second")

@@ -55,7 +55,7 @@ def test_the_http_workflow_holds_the_prompt_and_no_secret(example, monkeypatch):
     document = exported(*HTTP, "http://pi.local:8080")
     _, llm, send, _ = nodes(document).values()
     texts = [message["text"] for message in llm["prompt_template"]]
-    assert texts == [Prompt(BUILTIN, example).inputs("").system, "{{#start.query#}}"]
+    assert texts == [Prompt(BUILTIN, example).whole().system, "{{#start.query#}}"]
     assert {field["key"]: field["value"] for field in send["body"]["data"]} == {
         "text": "{{#start.query#}}",
         "answer": "{{#llm.text#}}",

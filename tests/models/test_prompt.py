@@ -18,7 +18,8 @@ devices: {pump: {kind: relay, board: shed, pin: 2}}
 
 def offered(config, catalog=BUILTIN):
     reference = Prompt(catalog, config).inputs("hi").reference
-    lines = {re.split(r":| \(", line)[0] for line in reference.splitlines()}
+    heads = (re.split(r":| \(", line)[0] for line in reference.splitlines())
+    lines = {name for head in heads for name in head.split(", ")}
     return {declared.name for declared in catalog} & lines
 
 
@@ -28,20 +29,24 @@ def large():
 
 
 def test_the_example_lists_every_command_and_every_name(example):
-    assert offered(example) == {declared.name for declared in BUILTIN} - {"scene run"}
-    reference = Prompt(BUILTIN, example).inputs("hi").reference
+    assert offered(example) == {declared.name for declared in BUILTIN if example.offers(declared)}
     for device in example.devices.values():
-        names = (device.name, *device.aliases, *device.on_phrases, *device.positions)
+        message = " ".join((*device.aliases, *device.on_phrases))
+        reference = Prompt(BUILTIN, example).inputs(message).reference
+        assert "Only the likely" not in reference
+        names = (device.name, *device.aliases, *device.on_phrases, *device.choices("position"))
         assert all(name in reference for name in names)
 
 
 def test_commands_that_the_set_up_cannot_use_are_left_out():
     brands = {"addbrand", "addalias", "delbrand", "delalias", "findbrand", "listbrands", "help"}
-    assert offered(parse_config("language: en")) == brands
-    assert offered(parse_config(SHED)) - brands == {
-        *("relay on", "relay off", "relay toggle", "status", "history"),
-        *("stop", "resume", "jobs", "cancel"),
-    }
+    empty, shed = offered(parse_config("language: en")), offered(parse_config(SHED))
+    assert brands <= empty
+    assert {"relay on", "relay off", "relay toggle", "status", "history", "extend"} <= shed - empty
+    assert not {"led on", "thermostat set", "sensor read", "scene run"} & shed
+    assert "sunset" not in Prompt(BUILTIN, parse_config(SHED)).inputs("hi").system
+    located = parse_config(SHED + "location: {latitude: 35, longitude: 139}")
+    assert "sunset-30m" in Prompt(BUILTIN, located).inputs("hi").system
     assert "Timing" not in Prompt(BUILTIN, parse_config("language: en")).inputs("hi").system
 
 
@@ -56,9 +61,9 @@ def test_plugins_scenes_and_the_user_s_notes_are_in_it():
         + "router: {information: Tom is the tomato.}"
     )
     inputs = Prompt(Catalog([*BUILTIN, feed]), config).inputs("hi")
-    assert "feed: food flakes|pellets, wait? duration (Feed the fish)" in inputs.reference
+    assert "feed: food flakes|pellets, wait? time (Feed the fish)" in inputs.reference
     assert "scene run: scene" in inputs.reference
-    assert inputs.reference.endswith("Scenes:\nclosing (閉店)")
+    assert "Scenes:\nclosing (閉店)" in inputs.reference
     assert inputs.information.endswith("Tom is the tomato.")
 
 
@@ -66,7 +71,7 @@ def test_its_own_examples_pass_the_checks(example):
     lines = Prompt(BUILTIN, example).inputs("hi").information.splitlines()
     pairs = [line.split(" => ") for line in lines if " => " in line]
     plans = [(text, read_answer(BUILTIN, example, text, answer)) for text, answer in pairs]
-    assert sum(len(steps) for _, steps in plans) == 4
+    assert sum(len(steps) for _, steps in plans) == 3
     assert not any(Guard(BUILTIN, example).doubts(*plan) for plan in plans)
 
 

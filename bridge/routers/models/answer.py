@@ -21,10 +21,14 @@ from bridge.commands import (
     Refusal,
     Step,
     fold,
+    parse_typed,
     suggest,
 )
 from bridge.commands.arguments import DeviceList, Text
+from bridge.commands.builtin.automation import ALL
+from bridge.commands.timing import CommandLines, ConditionText
 from bridge.config import Config
+from bridge.config.conditions import parse_condition
 from bridge.devices import CLASSES
 from bridge.routers.router import Passed
 
@@ -134,36 +138,50 @@ class _Reader:
             if isinstance(value, int | float):
                 raise
             raise Refusal(Note("model_bad_value", name=key)) from None
-        if isinstance(param.type, Text | DeviceList):
+        if isinstance(param.type, ConditionText | CommandLines):
+            self._check_code(param, str(read))
+        elif isinstance(param.type, Text | DeviceList) and not isinstance(read, int):
             for name in read if isinstance(read, tuple) else (str(read),):
-                self._check_name(param, name)
+                self._check_name(declared, param, name)
 
-    def _check_name(self, param: Param, name: str) -> None:
+    def _check_code(self, param: Param, code: str) -> None:
+        """A condition, or a rule's commands. What is wrong with them would quote the model."""
+        try:
+            if isinstance(param.type, ConditionText):
+                parse_condition(code, self._config)
+                return
+            for line in code.split(";"):
+                step = parse_typed(self._catalog, line)
+                self.step({"command": step.command, "args": dict(step.args)})
+        except Refusal:
+            raise Refusal(Note("model_bad_value", name=param.name)) from None
+
+    def _check_name(self, command: Command, param: Param, name: str) -> None:
         if fold(name) in self._message:
             return
-        names = param.type.names if isinstance(param.type, Text) else "device"
-        if names in (None, "brand"):
+        known = self._known(command, param)
+        if known is None:
             # The guards have a short one confirmed.
             if len(name.encode()) > _NAME_BYTES or re.search(r"[!,。、]|\. |( .*){3}", name):
                 raise Refusal(Note("model_made_up", name=param.name))
-        elif fold(name) not in map(fold, known := self._known(names)):
+        elif fold(name) not in map(fold, known):
             raise Refusal(Note("model_unknown_name", name=param.name), *suggest(name, known))
 
-    def _known(self, names: str | None) -> Collection[str]:
-        config, devices = self._config, self._config.devices.values()
-        match names:
-            case "position":
-                return {name for device in devices for name in device.positions}
-            case "measure":
-                return {name for device in devices for name in device.measures}
-            case "command":
-                return {word for c in self._catalog for word in (c.name, c.name.split()[0])}
+    def _known(self, command: Command, param: Param) -> Collection[str] | None:
+        """The names that a parameter may hold. The gate says why a real device will not do."""
+        config = self._config
+        if isinstance(param.type, DeviceList):
+            return [*config.device_names, *config.room_names]
         tables: Mapping[str | None, Collection[str]] = {
             "device": config.device_names,
             "kind": config.declared.kinds,
             "class": CLASSES,
-            "room": config.room_names,
-            "scene": config.scene_names,
-            "board": config.boards,
+            "command": {word for c in self._catalog for word in (c.name, c.name.split()[0])},
+            "job": [ALL, *config.device_names, *config.scene_names, *config.schedules],
         }
-        return tables[names]
+        if isinstance(param.type, Text) and param.type.names in tables:
+            return tables[param.type.names]
+        choices = config.choices(command, param)
+        if choices is None:
+            return None
+        return [ALL, *(said for name, others in choices.items() for said in (name, *others))]

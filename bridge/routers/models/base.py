@@ -33,7 +33,7 @@ class ModelRouter(ABC):
             tokens = cost if isinstance(cost, int) else None
             self.tokens += tokens or 0
             steps = read_answer(self._catalog, self._config, text, answer)
-        return Plan(steps, self.name, self._guard.doubts(text, steps), tokens)
+        return Plan(steps, self.name, self._guard.doubts(text, steps, context), tokens)
 
     @abstractmethod
     async def check(self) -> None:

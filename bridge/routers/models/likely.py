@@ -18,6 +18,7 @@ class Ranking:
         self._groups: dict[tuple[str, str | None], list[str]] = defaultdict(list)
         for device in config.devices.values():
             traits = [("room", device.room), ("kind", device.kind)]
+            traits.append(("class", device.device_class.name))
             for trait in (*traits, *(("measure", measure) for measure in device.measures)):
                 self._groups[trait].append(device.name)
         # Among equals the kinds take turns, so that "it's hot in the lab" sees more than lights.
@@ -37,8 +38,10 @@ class Ranking:
         words = {token.text.lower(): token.roles for token in self._lexer.tokens(text)}
         for roles in words.values():
             for role in roles.keys() & _NAMES:
-                scores[roles[role]] += _SURE
-            traits = [(role, roles[role]) for role in ("room", "kind") if role in roles]
+                named = roles[role]
+                for name in [named] if isinstance(named, str) else named:
+                    scores[name] += _SURE
+            traits = [(role, roles[role]) for role in ("room", "kind", "class") if role in roles]
             traits += [("measure", measure) for measure in roles.get("measure", ())]
             for fitting in (roles.get("part", ()), *(self._groups.get(t, ()) for t in traits)):
                 for name in fitting:

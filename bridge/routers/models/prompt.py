@@ -1,17 +1,20 @@
 """The one prompt, derived from the catalog and the config.
 
 What never changes comes first, so that a server can cache it: the format, the notes and the
-commands. Then come the devices, then what "it" means, and last the message.
+commands. Then come the devices, then the date and what "it" means, and last the message.
 """
 
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
 
-from bridge.commands import Catalog, Command, Param
-from bridge.commands.arguments import Duration, Range
+from bridge.commands import Catalog, Step, fold
 from bridge.config import BUILTIN, Config, Device, Scene
+from bridge.devices import Control
+from bridge.routers.models.catalog import command_lines, entry_line, named, timing_line
 from bridge.routers.models.likely import Ranking
 
 VARIABLES = ("CommandReference", "Information", "query")
@@ -20,20 +23,17 @@ QUERY = "{{query}}"
 
 _FORMAT = """\
 Answer with JSON only: {"steps":[{"command":"<command>","args":{"<name>":<value>}}]}
-Give no steps for chat, a prohibition, a condition, a past event or an unlisted device.
+Give no steps for chat, a prohibition, a past event or an unlisted device.
 A question only reads. Give only the args that were said. Copy names as written."""
-_AIMING = "In place of device you may give pin, or a group: kind, room, except (a list)."
-# With their units, since a small model writes ten minutes as 10.
-_TIMING = """\
-Timing args: for (how long) and after (delay), like "30s", "5m", "1h"; at ("HH:MM"); \
-every (day, weekday, weekend, mon..sun)."""
-_NEED_DIMMER = {"led set", "led dim", "led brighten"}
-_NEED_JOBS = {"stop", "resume", "jobs", "cancel"}
-_LED_TRAITS = {"pwm": ["level"], "neopixel": ["level", "color"]}
+_AIMING = "In place of device you may give pin, or a group: kind, class, room, except (a list)."
+_PARTIAL = "Only the likely devices are listed. A group also covers the others."
 
-_LISTING_TOKENS = 600
-"""For the devices and scenes. With the fixed part, a prompt stays under 1,200 tokens."""
-_TOKEN = re.compile(r"[A-Za-z]{1,5}|[0-9]{1,2}|[^ ]")
+_MOST_TOKENS = 905
+"""That leaves room for a long message under 1,000. Plugins and the user's notes are extra."""
+_LEAST_DEVICES = 3
+_TOKEN = re.compile(r"[A-Za-z]{1,8}|[0-9]{1,2}|[^ \w]{1,2}|[^ ]")
+
+Entry = Device | Scene
 
 
 @dataclass(frozen=True)
@@ -58,142 +58,128 @@ def fill(template: str, values: Mapping[str, str]) -> str:
 class Prompt:
     def __init__(self, catalog: Catalog, config: Config) -> None:
         self._config = config
-        commands = _usable(catalog, config)
-        self.command_names = [command.name for command in commands]
+        self._commands = [command for command in catalog if config.offers(command)]
+        self.command_names = [command.name for command in self._commands]
+        timed = any(
+            c.takes_schedule and (c.target or BUILTIN.get(c.name) is not c) for c in self._commands
+        )
         notes = [
             _FORMAT,
-            _AIMING if any(command.target for command in commands) else "",
-            _TIMING if any(command.takes_schedule for command in commands) else "",
+            _AIMING if any(command.target for command in self._commands) else "",
+            timing_line(config) if timed else "",
             *_examples(config),
-            config.router.information.strip(),
         ]
-        self._information = _inert("\n".join(filter(None, notes)))
-        self._commands = ["Commands (? = optional):", *map(_command_line, commands)]
-        self._everything: list[Device | Scene] = [*config.devices.values(), *config.scenes.values()]
-        fits = len(self._affordable(self._everything)) == len(self._everything)
-        self._ranking = None if fits else Ranking(config)
+        own = "\n".join(filter(None, notes))
+        self._information = _inert(f"{own}\n{config.router.information.strip()}".strip())
+        general = [command for command in self._commands if not command.kind]
+        self._general = ["Commands (? = optional):", *command_lines(general, config)]
+        builtin = command_lines((c for c in general if BUILTIN.get(c.name) is c), config)
+        self._budget = _MOST_TOKENS - sum(map(_estimate, (SYSTEM, own, *builtin))) - 30
+        self._lines: dict[tuple[str, ...], list[str]] = {}
+        self._everything: list[Entry] = [*config.devices.values(), *config.scenes.values()]
 
     def inputs(self, text: str, recent: Sequence[str] = ()) -> Inputs:
-        """For one message. `recent` is the devices that "it" would mean."""
+        """For one message. `recent` is the devices that "it" would mean.
+
+        What does not fit is left out in this order: the Japanese aliases that the message lacks,
+        then the devices that it is least likely to mean, with the commands that only they take.
+        """
         recent = [name for name in recent if name in self._config.devices]
-        listed = self._everything
-        if self._ranking:
-            listed = self._affordable(self._ranking.order(text, recent))
+        message = None if self._fits else fold(text)
+        listed = self._affordable(self._everything, message)
+        if len(listed) < len(self._everything):
+            listed = self._affordable(self._ranking.order(text, recent), message)
+        partial = [_PARTIAL] * (len(listed) < len(self._everything))
+        lines = [*partial, *self._listing(listed, message)]
+        today = f"Today: {datetime.now(self._config.zone):%a %Y-%m-%d}"
         # Naming only some of a large group would have "turn them off" miss the rest.
         it = [f'"It" or "them" means: {", ".join(recent)}'] if 0 < len(recent) <= 10 else []
-        return self._inputs([*self._listing(listed), *it], text)
+        return self._inputs([*lines, today, *it], text)
 
     def whole(self) -> Inputs:
         """With every device, for an app that holds the prompt itself."""
-        return self._inputs(self._listing(self._everything), "")
+        return self._inputs(self._listing(self._everything, None), "")
+
+    @cached_property
+    def _ranking(self) -> Ranking:
+        return Ranking(self._config)
+
+    @cached_property
+    def _fits(self) -> bool:
+        return len(self._affordable(self._everything, None)) == len(self._everything)
 
     def _inputs(self, listing: Iterable[str], text: str) -> Inputs:
-        reference = "\n".join([*self._commands, *listing])
+        reference = "\n".join([*self._general, *listing])
         return Inputs(_inert(reference), self._information, _inert(text))
 
-    def _affordable(self, entries: Iterable[Device | Scene]) -> list[Device | Scene]:
-        kept: list[Device | Scene] = []
-        lines: set[str] = set()
-        spent = 0
+    def _affordable(self, entries: Iterable[Entry], message: str | None) -> list[Entry]:
+        kept: list[Entry] = []
         for entry in entries:
-            new = {self._heading(entry), _entry_line(entry)} - lines
-            spent += sum(map(_estimate, new))
-            if spent > _LISTING_TOKENS and kept:
+            cost = sum(map(_estimate, self._listing([*kept, entry], message)))
+            if cost > self._budget and len(kept) >= _LEAST_DEVICES:
                 break
             kept.append(entry)
-            lines |= new
         return kept
 
-    def _listing(self, entries: Sequence[Device | Scene]) -> Iterator[str]:
-        if len(entries) < len(self._everything):
-            yield "Only the likely devices are listed. A group also covers the others."
+    def _listing(self, entries: Sequence[Entry], message: str | None) -> list[str]:
+        devices = [entry for entry in entries if isinstance(entry, Device)]
+        devices += self._free_pins
         sections: dict[str, list[str]] = {}
         for entry in entries:
-            sections.setdefault(self._heading(entry), []).append(_entry_line(entry))
-        for heading, lines in sections.items():
-            yield from (heading, *lines)
+            sections.setdefault(self._heading(entry, message), []).append(
+                entry_line(entry, message)
+            )
+        listed = (line for heading, lines in sections.items() for line in (heading, *lines))
+        return [*self._lines_for(devices), *listed]
 
-    def _heading(self, entry: Device | Scene) -> str:
+    @cached_property
+    def _free_pins(self) -> list[Device]:
+        """One stands for all."""
+        return [device for device in self._config.targets.values() if device.free][:1]
+
+    def _lines_for(self, devices: Sequence[Device]) -> list[str]:
+        taken = tuple(
+            c.name for c in self._commands if c.kind and any(d.accepts(c) for d in devices)
+        )
+        if taken not in self._lines:
+            commands = (command for command in self._commands if command.name in taken)
+            self._lines[taken] = command_lines(commands, self._config)
+        return self._lines[taken]
+
+    def _heading(self, entry: Entry, message: str | None) -> str:
         if isinstance(entry, Scene):
             return "Scenes:"
         if entry.room is None:
             return "Devices in no room:" if self._config.rooms else "Devices:"
         default = ", the default room" if entry.room == self._config.default_room else ""
-        return f"Devices in {_named(entry.room, self._config.rooms[entry.room])}{default}:"
-
-
-def _usable(catalog: Catalog, config: Config) -> list[Command]:
-    """A command that could only be refused costs tokens, and tempts the model."""
-    targets = config.targets.values()
-
-    def has_subject(command: Command) -> bool:
-        if command.name in _NEED_DIMMER:
-            return any(device.kind == "led" and device.dimmable for device in targets)
-        if command.target:
-            return any(command.kind in (None, device.kind) for device in targets)
-        return command.name != "scene run" or bool(config.scenes)
-
-    commands = list(filter(has_subject, catalog))
-    if any(command.takes_schedule for command in commands):
-        return commands
-    return [command for command in commands if command.name not in _NEED_JOBS]
+        room = named(entry.room, self._config.rooms[entry.room], message)
+        return f"Devices in {room}{default}:"
 
 
 def _examples(config: Config) -> Iterator[str]:
     """A weak model may copy one blindly, so only a light is ever switched on in them."""
 
-    def example(text: str, command: str = "", args: object = None) -> str:
-        answer = {"steps": [{"command": command, "args": args}] if command else []}
+    def example(text: str, *steps: Step) -> str:
+        answer = {"steps": [{"command": step.command, "args": step.args} for step in steps]}
         return f"{text} => {json.dumps(answer, ensure_ascii=False, separators=(',', ':'))}"
 
-    def first(*kinds: str) -> Device | None:
-        devices = config.devices.values()
-        return next((device for kind in kinds for device in devices if device.kind == kind), None)
+    def first(control: Control, devices: Iterable[Device]) -> Step | None:
+        return next(filter(None, (device.step_for(control) for device in devices)), None)
 
+    # A light comes last, so that the examples show two kinds where there are two.
+    devices = sorted(config.devices.values(), key=lambda device: device.device_class.harmless)
     yield "Examples:"
-    if light := first("led"):
-        name = light.name
-        yield example(f"{name} on, please", "led on", {"device": name})
-        yield example(
-            f"light pin {light.pin} for 9 seconds", "led on", {"pin": light.pin, "for": "9s"}
-        )
-    if device := first("relay", "motor", "led"):
-        name, off = device.name, f"{device.kind} off"
-        yield example(f"{name} off in 2 minutes", off, {"device": name, "after": "2m"})
-        yield example(f"is the {name} on?", "status", {"device": name})
+    if on := first(Control.ON, (device for device in devices if device.device_class.harmless)):
+        yield example(f"{on.args['device']} on for 9 seconds", on.given({"for": "9s"}))
+    if off := first(Control.OFF, devices):
+        name = off.args["device"]
+        yield example(f"{name} off in 2 minutes", off.given({"after": "2m"}))
+        yield example(f"is the {name} on?", Step("status", {"device": name}))
     yield example("nice weather today")
 
 
-def _command_line(command: Command) -> str:
-    # A built-in command's name says what it does. A plugin's may not.
-    hint = command.hint or ("" if BUILTIN.get(command.name) is command else command.summary["en"])
-    args = ", ".join(map(_argument, command.own_params))
-    return command.name + (f": {args}" if args else "") + (f" ({hint})" if hint else "")
-
-
-def _argument(param: Param) -> str:
-    hint = "duration" if isinstance(param.type, Duration) else param.type.hint
-    if isinstance(param.type, Range) and param.type.high >= 10**6:
-        hint = "number"
-    return f"{param.name}{'' if param.required else '?'} {hint}".strip()
-
-
-def _entry_line(entry: Device | Scene) -> str:
-    if isinstance(entry, Scene):
-        return _named(entry.name, entry.aliases)
-    names = _named(entry.name, [*entry.aliases, *(f'on: "{said}"' for said in entry.on_phrases)])
-    choices = {"position": entry.positions, "measure": entry.measures}
-    traits = [f"{name} {'|'.join(options)}" for name, options in choices.items() if options]
-    traits += _LED_TRAITS.get(entry.driver, []) if entry.kind == "led" else []
-    return f"{names}: {', '.join([entry.kind, *traits])}"
-
-
-def _named(name: str, aliases: Sequence[str]) -> str:
-    return f"{name} ({', '.join(aliases)})" if aliases else name
-
-
 def _estimate(line: str) -> int:
-    """GPT-2 tokens, erring high. Other tokenizers spend fewer, above all on Japanese."""
+    """GPT-2 tokens, erring a little high. Other tokenizers spend fewer, above all on Japanese."""
     kana_or_kanji = sum(1 if "\u3041" <= c <= "\u30ff" else 2 for c in line if not c.isascii())
     return len(_TOKEN.findall(line)) + kana_or_kanji + 1
 
