@@ -7,6 +7,7 @@ import pytest
 
 from bridge.commands import Catalog, Range, Step, Time, command, parse_typed
 from bridge.config import BUILTIN, parse_config
+from bridge.routers import Context
 from bridge.routers.guards import Guard
 
 TRUSTED = """
@@ -15,16 +16,11 @@ would you mind shutting the vent? | servo move window closed
 could I get some light in here? | led on desk_lamp
 desk lamp please? | led on desk_lamp
 it's too dark at my desk | led on desk_lamp
-it's hot at my desk today | motor on fan
 I can't read my notes | led on desk_lamp
-it's not warm enough for the seedlings | relay on heater
 that light hurts my eyes | led dim desk_lamp
 the lamp on my desk is too bright | led off desk_lamp
 the fan is on and I'm freezing | motor off fan
-the soil is bone dry | relay on pump for=30s
-stop the greenhouse from freezing | relay on heater
 I left the heater on, kill it | relay off heater
-what a scorcher | motor on fan
 darkness everywhere except the strip | led off kind=led except=shelf_strip
 scrap job 3 | cancel 3
 turn on the fan turn off the lamp | motor on fan; led off desk_lamp
@@ -45,7 +41,6 @@ light the LED on pin five | led on pin=5
 light the LED on GPIO5 | led on desk_lamp
 make number 4 go high | led on pin=4
 fan at 20 | motor set fan 20
-soak the plants for an hour and a half | relay on pump for=90m
 run the fan for ten minutes | motor on fan; motor off fan after=10m
 heater off, then mist for 20 seconds | relay off heater; relay on mister for=20s
 in 5 minutes run the pump for 30s | relay on pump after=5m for=30s
@@ -60,12 +55,9 @@ add Never Summer to the brands | addbrand "Never Summer"
 track 3M as well | addbrand 3M
 add ｎｔｔ | addbrand NTT
 is the pump on? don't touch it | status pump
-ちょっと暑いな | motor on fan
-今日は暑いね | motor on fan
 なんか暗いなあ | led on desk_lamp
 暗くて字が読めない | led on desk_lamp
 暗くなってきました | led on desk_lamp
-部屋をあたたかくして | relay on heater
 ミストを止めてくれる？ | relay off mister
 窓を開けてもらえませんか | servo move window open
 窓を閉めてヒーターをつけて | servo move window closed; relay on heater
@@ -75,6 +67,13 @@ is the pump on? don't touch it | status pump
 毎朝6時半に水やり | relay on pump at=06:30 every=day
 棚のライト以外の電気を消して | led off kind=led except=shelf_strip
 任天堂も銘柄に入れといて | addbrand 任天堂
+what a racket | motor off fan
+I'm off home | relay off kind=relay
+bung the mister on for us | relay on mister
+don't need the fan anymore | motor off fan
+top up the pump if the soil is below 40 | relay on pump only_if="soil < 40"
+misting every monday and thursday at 6am | relay on mister at=06:00 every=mon,thu
+give the pump 5 more minutes | extend pump by=5m
 """
 
 DOUBTED = """
@@ -132,7 +131,7 @@ start the fan and run the pump for 1 minute | motor on fan for=1m; relay on pump
 lamp on at 9 AM | led on desk_lamp | time
 lamp on at 9pm | led on desk_lamp at=09:00 | time
 lamp on every day at 6am | led on desk_lamp at=06:00 | time
-lamp on tomorrow at 6am | led on desk_lamp at=06:00 | time
+lamp on tomorrow | led on desk_lamp | time
 lamp on Monday at 6am | led on desk_lamp at=06:00 every=mon | time
 pump on every 2 hours | relay on pump for=2h | time
 turn on the pump later | relay on pump | time
@@ -175,8 +174,8 @@ turn off the heater | relay toggle heater | direction
 heater off, fan on | relay on heater; motor off fan | direction
 kill the fan and the pump | motor off fan; relay on pump | direction
 stop watering the plants | relay on pump | direction
-keep the pump off | relay on pump | direction
-the pump must stay off | relay on pump | direction
+keep the pump off | relay on pump | prohibition
+the pump must stay off | relay on pump | prohibition
 skip the watering | relay on pump | direction
 switch it off | led on desk_lamp | direction
 dim the desk lamp | led brighten desk_lamp | direction
@@ -186,6 +185,26 @@ lock the door | servo move door unlocked | direction
 set the desk lamp to 400% | led set desk_lamp 100 | amount
 turn on the pump around 7 | relay on pump | amount
 spin the fan at thirty percent | motor on fan | amount
+it's hot at my desk today | motor on fan | guess
+it's not warm enough for the seedlings | relay on heater | guess
+the soil is bone dry | relay on pump for=30s | guess
+stop the greenhouse from freezing | relay on heater | guess
+what a scorcher | motor on fan | guess
+soak the plants for an hour and a half | relay on pump for=90m | guess
+ちょっと暑いな | motor on fan | guess
+今日は暑いね | motor on fan | guess
+部屋をあたたかくして | relay on heater | guess
+open all the covers | led on kind=led | guess
+let there be cheer | led on desk_lamp; led on shelf_strip | guess
+let me in | servo move door unlocked | guess
+全部のカーテンを開けて | led on kind=led | guess
+back to normal | resume | command
+heater on while I'm away | relay on heater | condition
+start the pump if the soil is below 40 | relay on pump only_if="soil < 30" | own_condition
+start the pump | relay on pump only_if="soil < 30" | own_condition
+heater on every monday and thursday at 6am | relay on heater at=06:00 every=mon | time
+heater on at 6am | relay on heater at=06:00 date=2031-01-08 | added_time
+heater on tomorrow at 6am | relay on heater at=06:00 date=2031-01-08 | date
 """
 
 
@@ -220,9 +239,10 @@ def test_a_plugin_s_own_arguments_can_hold_the_time(example):
 
     catalog = Catalog([*BUILTIN, brew])
     guard = Guard(catalog, example)
-    assert codes(guard, "steep it for 4 minutes", "brew 4", catalog) == []
+    assert codes(guard, "steep the tea for 4 minutes", "brew 4", catalog) == []
     assert codes(guard, "tea at 7:30", "brew ready=07:30", catalog) == []
     assert codes(guard, "tea at 7:30", "brew", catalog) == ["time"]
+    assert codes(guard, "hello there", "brew", catalog) == ["command"]
 
 
 def test_a_board_or_scene_that_the_message_does_not_pick_is_doubted():
@@ -254,3 +274,10 @@ def test_any_text_can_be_checked(guard):
         text = chance.choice(["", " "]).join(chance.choices(pieces, k=chance.randrange(7)))
         doubted += bool(codes(guard, text, chance.choice(table)[1]))
     assert 0 < doubted < 600
+
+
+def test_it_points_to_the_last_device(guard):
+    steps = [parse_typed(BUILTIN, "relay on heater")]
+    assert guard.doubts("bung it on again", steps, Context(recent=("heater",))) == ()
+    assert guard.doubts("bung it on again", steps, Context(recent=("pump",)))
+    assert guard.doubts("lovely weather", steps, Context(recent=("heater",)))

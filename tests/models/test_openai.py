@@ -6,7 +6,7 @@ from bridge.commands import Note, Plan, Step
 from bridge.routers import Context, Passed
 from tests.fakes.dify import TOKENS, answer
 
-HOT = "ちょっと暑いな"
+HOT = "扇風機の出番だな"
 FAN_ON = (Step("motor on", {"device": "fan"}),)
 
 

@@ -1,30 +1,42 @@
-"""Checks of a model's plan against the message that it came from.
+"""Checks of a model's plan against the tolerant reader's view of the message.
 
 A doubt never refuses: it has the person confirm. The model is there for what the grammar cannot
-read, such as "it's too dark at my desk". So a guard speaks only where the words that are known
-contradict the plan, never because some words are unknown.
+read, such as "it's too dark at my desk". So a guard speaks where the known words contradict the
+plan, or where the plan starts something that they do not point to.
 """
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime
 
-from bridge.commands import Catalog, Note, Refusal, Step, fold, normalize
+from bridge.commands import Catalog, Note, Question, Refusal, Step, fold, normalize
 from bridge.commands.arguments import Text
+from bridge.commands.timing import CommandLines, ConditionText
 from bridge.config import Config
-from bridge.routers.guards.message import read_message
+from bridge.routers.guards.effects import Effects
 from bridge.routers.guards.mood import mood_doubts
-from bridge.routers.guards.targets import Targets
+from bridge.routers.guards.targets import TargetGuard
 from bridge.routers.guards.times import time_doubts
-from bridge.routers.phrases.lexer import Lexer
+from bridge.routers.phrases import Phrases
+from bridge.routers.router import Context
+from bridge.routers.tolerant import Message, Mood, Tolerant, read_message
+
+_NO_CONTEXT = Context()
 
 
 class Guard:
     def __init__(self, catalog: Catalog, config: Config) -> None:
         self._catalog = catalog
-        self._lexer = Lexer(config)
-        self._targets = Targets(catalog, config)
+        self._config = config
+        self._phrases = Phrases(catalog, config)
+        self._tolerant = Tolerant(catalog, config, self._phrases)
+        self._effects = Effects(catalog, config)
+        self._targets = TargetGuard(catalog, config, self._effects)
 
-    def doubts(self, text: str, steps: Sequence[Step]) -> tuple[Note, ...]:
+    def doubts(
+        self, text: str, steps: Sequence[Step], context: Context = _NO_CONTEXT
+    ) -> tuple[Note, ...]:
         """Why the person has to confirm these steps. Reads never need it."""
         try:
             valid = [self._catalog.read(step.command, step.args) for step in steps]
@@ -33,29 +45,51 @@ class Guard:
         changes = [step for step in valid if self._catalog[step.command].effect != "reads"]
         if not changes:
             return ()
+        if context.speech:
+            return (Note("doubt_speech"),)
         text = normalize(text)
+        if self._is_sure(text, changes, context):
+            return ()
         names = {name: _pattern(name) for name in self._free_text(changes)}
         doubts = [Note("doubt_name", name=n) for n, said in names.items() if not said.search(text)]
-        if not any(self._catalog[step.command].takes_schedule for step in changes):
-            # The brand "Never Summer" is no prohibition, and "3M" is no time.
-            for said in names.values():
-                text = said.sub("_", text)
-        message = read_message(self._lexer, text)
-        doubts += mood_doubts(message)
-        doubts += time_doubts(message, changes)
-        doubts += self._targets.doubts(message, changes, valid)
+        for said in names.values():  # the brand "Never Summer" is no prohibition, nor "3M" a time
+            text = said.sub("_", text)
+        message = read_message(self._phrases.lexer, text)
+        if not doubts and self._is_likely(message, changes, context):
+            return ()
+        doubts += mood_doubts(message, changes)
+        doubts += time_doubts(
+            message, changes, self._catalog, datetime.now(self._config.zone).date()
+        )
+        doubts += self._targets.doubts(message, changes, valid, context.recent)
         return tuple(dict.fromkeys(doubts))
 
+    def _is_sure(self, text: str, changes: Sequence[Step], context: Context) -> bool:
+        with suppress(Question, Refusal):
+            plan = self._phrases.read(text, context)
+            return bool(plan and not plan.doubts and self._effects.same(plan.steps, changes))
+        return False
+
+    def _is_likely(self, message: Message, changes: Sequence[Step], context: Context) -> bool:
+        """Both may have dropped a "while", so there it takes the person to agree."""
+        if not message.having(Mood.LIMITS):
+            with suppress(Question, Refusal):
+                plan = self._tolerant.likely(message, context)
+                return bool(plan and self._effects.same(plan.steps, changes))
+        return False
+
     def _free_text(self, steps: Sequence[Step]) -> Iterator[str]:
-        """Brand names, and a plugin's text: what no list in the config can vouch for."""
+        """A brand, a display's text, a plugin's: what no list in the config can vouch for."""
         for step in steps:
             for param in self._catalog[step.command].own_params:
                 free = isinstance(param.type, Text) and param.type.names in (None, "brand")
-                if free and param.name in step.args:
+                parsed = isinstance(param.type, ConditionText | CommandLines)
+                if free and not parsed and param.name in step.args:
                     yield str(step.args[param.name])
 
 
 def _pattern(name: str) -> re.Pattern[str]:
     """The name as a whole: NT is not in "add NTT"."""
+    name = normalize(name)
     words = r"[\s_]+".join(map(re.escape, name.replace("_", " ").split() or [fold(name)]))
     return re.compile(rf"(?<![a-z0-9]){words}(?![a-z0-9])", re.IGNORECASE)

@@ -1,62 +1,83 @@
 """A time that the plan dropped, changed or made up."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
 
-from bridge.commands import SCHEDULE, TIMING, Note, Step, Value, fold
+from bridge.commands import SCHEDULE, TIMING, Catalog, Note, Step, Value, fold
+from bridge.commands.arguments import Duration
+from bridge.commands.timing import WEEK, weekdays_of
 from bridge.config import BUILTIN
-from bridge.routers.guards.message import NAME_ROLES, Clause, Message, has
+from bridge.routers.phrases import Role, Token
 from bridge.routers.phrases.clauses import Unplaced
-from bridge.routers.phrases.lexer import Token
-from bridge.routers.phrases.quantities import Clock
+from bridge.routers.phrases.quantities import TimeOfDay
 from bridge.routers.phrases.timing import clock_times
+from bridge.routers.tolerant import Clause, Message, Mood
+from bridge.routers.tolerant.spans import NAME_ROLES, NO_WORD, has
 
-# The arguments that can stand for a duration, by the words around it.
+# The timing keys that can hold a quantity, by the slot that the words around it give it.
 _DURATIONS = {
     "for": ("for",),
     "after": ("after",),
     "within": ("for", "after"),
-    "span": ("for", "interval"),
+    "span": ("for",),
+    "interval": ("every",),
+    "fade": (),
     "since": (),
 }
-_CLOCKS = ("at", "hour_or_level")
-_AIM = ("device", "pin", "kind", "room", "scene")
+_CLOCKS = {"at": "at", "hour_or_level": "at", "sun": "at", "until": "until"}
+_DAYS = (Role.EVERY, Role.WEEKDAY, Role.DAYPART, Role.VAGUE)
+_AIM = ("device", "pin", "kind", "class", "room", "scene")
 
 
-def time_doubts(message: Message, steps: Sequence[Step]) -> Iterator[Note]:
-    said = False
+def time_doubts(
+    message: Message, steps: Sequence[Step], catalog: Catalog, today: date
+) -> Iterator[Note]:
     for clause in message.clauses:
-        shares = _shares(message, clause, steps)
-        for index, token in enumerate(clause.tokens):
-            if _is_time(clause, index):
-                said = True
-                if not all(_kept(message, clause, index, share) for share in shares):
-                    yield Note("doubt_time", said=message.quote(token))
-                    return
+        shares = [_Share(part, catalog) for part in _shares(message, clause, steps)]
+        for before, token in zip([NO_WORD, *clause.tokens], clause.tokens, strict=False):
+            if _is_time(before, token) and not all(
+                share.keeps(message, clause, before, token) for share in shares
+            ):
+                yield Note("doubt_time", said=message.quote(token)[:40])
+                return
     # A `for` that nobody asked for only ends a run sooner.
-    given = {name for step in steps for name in SCHEDULE if name in step.args}
-    slots = {slot for slot, _ in message.values("slot")}
+    slots = {slot for slot, _ in message.values(Role.SLOT)}
     backed = {
-        "after": said and not slots.isdisjoint(_DURATIONS),
+        "after": not slots.isdisjoint(_DURATIONS),
         "at": not slots.isdisjoint(_CLOCKS),
-        "every": message.has("every", "each"),
+        "date": "date" in slots or message.has(Role.DATE, Role.WEEKDAY),
+        "every": "interval" in slots or message.has(Role.EVERY, Role.EACH),
     }
-    if not all(backed[name] for name in given):
+    if not all(backed[name] for step in steps for name in SCHEDULE if name in step.args):
         yield Note("doubt_added_time")
+    for day in (str(step.args["date"]) for step in steps if "date" in step.args):
+        if not _is_day_said(message, date.fromisoformat(day), today):
+            yield Note("doubt_date", date=day)
 
 
-def _is_time(clause: Clause, index: int) -> bool:
-    token = clause.tokens[index]
-    if has(token, "greeting", *NAME_ROLES):
+def _is_day_said(message: Message, day: date, today: date) -> bool:
+    ahead = (day - today).days
+    dates = [tuple(value) for slot, value in message.values(Role.SLOT) if slot == "date"]
+    return (
+        ahead in message.values(Role.DATE)
+        or (0 < ahead <= 7 and WEEK[day.weekday()] in message.values(Role.WEEKDAY))
+        or (0 <= ahead <= 366 and (day.month, day.day) in dates)
+    )
+
+
+def _is_time(before: Token, token: Token) -> bool:
+    if has(token, (Role.GREETING, *NAME_ROLES)):
         return False
-    if has(token, "slot"):
-        return token.roles["slot"][0] in (*_DURATIONS, *_CLOCKS)
-    before = clause.tokens[index - 1 : index]
-    if has(token, "number"):  # "for 5", with no unit
-        return any(has(word, "before_duration", "before_delay") for word in before)
-    if has(token, "unit") and any(has(word, "half", "slot") for word in before):
+    if Role.SLOT in token.roles:
+        return token.roles[Role.SLOT][0] in (*_DURATIONS, *_CLOCKS, "date")
+    if Role.NUMBER in token.roles:  # "for 5", with no unit
+        return has(before, (Role.BEFORE_DURATION, Role.BEFORE_DELAY))
+    if Role.UNIT in token.roles and has(before, (Role.HALF, Role.SLOT)):
         return True  # 半日
     # "It's hot today" means now.
-    return has(token, "vague", "every", "weekday", "daypart") or bool(token.roles.get("date"))
+    return has(token, _DAYS) or bool(token.roles.get(Role.DATE))
 
 
 def _shares(message: Message, clause: Clause, steps: Sequence[Step]) -> list[Sequence[Step]]:
@@ -64,61 +85,79 @@ def _shares(message: Message, clause: Clause, steps: Sequence[Step]) -> list[Seq
     by_target: dict[tuple[str, ...], list[Step]] = {}
     for step in steps:
         by_target.setdefault(tuple(fold(str(step.args.get(n))) for n in _AIM), []).append(step)
-    if message.one_order:
+    timed = sum(bool(c.quantities and c.things) for c in message.clauses)
+    if len(message.having(Mood.ORDER)) <= 1 and timed <= 1 and not message.has(Role.THEN):
         return list(by_target.values())
-    named = set(map(fold, clause.values("device", "phrase")))
-    return [share for target, share in by_target.items() if target[0] in named] or [steps]
+    named = set(map(fold, clause.devices))
+    own: list[Sequence[Step]] = [share for target, share in by_target.items() if target[0] in named]
+    return own if own and not message.has(Role.THEN) else [steps]
 
 
-def _kept(message: Message, clause: Clause, index: int, steps: Sequence[Step]) -> bool:
-    token = clause.tokens[index]
-    slot, value = token.roles.get("slot", (None, None))
-    if slot in _DURATIONS:
-        repeats = index > 0 and has(clause.tokens[index - 1], "each")
-        names: tuple[str, ...] = ("interval",) if repeats else _DURATIONS[slot]
-        if slot == "span" and (message.has("then") or clause.has("no")):
-            names += ("after",)  # "wait 5 minutes, then"
-        given = _given(steps, *names)
-        if "for" in names:  # on now, and off after that long
-            given += _given([step for step in steps[1:] if step.command.endswith(" off")], "after")
-        own = [value / unit for unit in (1, 60, 3600)]  # a plugin may count in minutes
-        return value in given or any(v in own for v in _plugin_values(steps))
-    if slot in _CLOCKS:
-        if slot == "hour_or_level":
-            if value in _given(steps, "level", "speed", "angle"):
+@dataclass
+class _Share:
+    steps: Sequence[Step]
+    catalog: Catalog
+
+    def keeps(self, message: Message, clause: Clause, before: Token, token: Token) -> bool:
+        slot, value = token.roles.get(Role.SLOT, (None, None))
+        if slot in _DURATIONS:
+            repeats = Role.EACH in before.roles
+            waits = slot == "span" and (message.has(Role.THEN) or clause.has(Role.NO))
+            names = ("every",) if repeats else _DURATIONS[slot] + ("after",) * waits
+            return self._keeps_duration(value, names)
+        if slot in _CLOCKS:
+            if slot == "hour_or_level" and value in self._own_values():
                 return True
-            value = Clock(value * 60, sure=value > 12)
-        times = (*_given(steps, "at"), *_plugin_values(steps))
-        return any(time in times for time in _clock_readings(message, clause, value))
-    return _day_kept(message, token, steps)
+            times = (*self._given(_CLOCKS[slot]), *self._own_values())
+            return any(time in times for time in _times_of(message, clause, value))
+        dated = slot == "date" or has(token, (Role.DATE, Role.WEEKDAY))
+        return bool(dated and self._given("date")) or self._keeps_day(message, token)
+
+    def _keeps_duration(self, seconds: float, names: Sequence[str]) -> bool:
+        given = self._given(*names)
+        if "for" in names:  # on now, and off after that long
+            given += [step.args["after"] for step in self.steps[1:] if "after" in step.args]
+        for step in self.steps:
+            command = self.catalog[step.command]
+            own = {p.name: p for p in command.params.values() if p.name not in TIMING}
+            for name, value in step.args.items():
+                if name in own and isinstance(own[name].type, Duration):  # a fade, a wait
+                    given.append(value)
+                elif name in own and BUILTIN.get(step.command) is None:
+                    # A plugin may count in minutes.
+                    given += [seconds] * (value in (seconds, seconds / 60, seconds / 3600))
+        return seconds in given
+
+    def _keeps_day(self, message: Message, token: Token) -> bool:
+        """Without a date, "tomorrow" and one Monday are always lost. So is "later"."""
+        repeats = (every for every in self._given("every") if isinstance(every, str))
+        days = {day for every in repeats for day in weekdays_of(every)}
+        if has(token, (Role.EVERY, Role.WEEKDAY)):
+            said = {
+                d for word in message.values(Role.EVERY, Role.WEEKDAY) for d in weekdays_of(word)
+            }
+            return said == days and message.has(Role.EVERY, Role.EACH)
+        if Role.DAYPART in token.roles and not token.roles.get(Role.DATE):
+            return any(slot in _CLOCKS for slot, _ in message.values(Role.SLOT))
+        return False
+
+    def _given(self, *names: str) -> list[Value]:
+        return [step.args[name] for step in self.steps for name in names if name in step.args]
+
+    def _own_values(self) -> list[Value]:
+        return [value for step in self.steps for value in step.without(*TIMING).args.values()]
 
 
-def _day_kept(message: Message, token: Token, steps: Sequence[Step]) -> bool:
-    """A job has no date, so "tomorrow" and one Monday are always lost. So is "later"."""
-    days = _given(steps, "every")
-    if has(token, "every"):
-        return token.roles["every"] in days
-    if has(token, "weekday"):
-        return token.roles["weekday"] in days and message.has("every", "each")
-    if has(token, "daypart") and not token.roles.get("date"):
-        return any(slot in _CLOCKS for slot, _ in message.values("slot"))
-    return False
-
-
-def _clock_readings(message: Message, clause: Clause, clock: Clock) -> list[str]:
-    halves = clause.values("meridiem", "daypart") or message.values("daypart")
+def _times_of(message: Message, clause: Clause, said: Any) -> list[str]:
+    """Each way in which a plan may write that time."""
+    if event := getattr(said, "event", None):
+        offset = Duration().write(abs(said.minutes) * 60) if said.minutes else ""
+        return [f"{event}{'-' if said.minutes < 0 else '+' if offset else ''}{offset}"]
+    clock = said if isinstance(said, TimeOfDay) else TimeOfDay(said * 60, sure=said > 12)
+    halves = clause.values(Role.MERIDIEM, Role.DAYPART) or message.values(Role.DAYPART)
+    halves = [own] if (own := getattr(clock, "daypart", None)) else halves
     try:
         readings = [m for half in set(halves) or [None] for m in clock_times(clock, half)]
     except Unplaced:
         return []
-    return [f"{minutes // 60:02}:{minutes % 60:02}" for minutes in readings]
-
-
-def _given(steps: Sequence[Step], *names: str) -> list[Value]:
-    return [step.args[name] for step in steps for name in names if name in step.args]
-
-
-def _plugin_values(steps: Sequence[Step]) -> Iterator[Value]:
-    for step in steps:
-        if BUILTIN.get(step.command) is None:
-            yield from (value for name, value in step.args.items() if name not in TIMING)
+    return [f"{minutes // 60 % 24:02}:{minutes % 60:02}" for minutes in readings]

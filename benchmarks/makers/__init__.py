@@ -1,0 +1,1 @@
+"""How well the offline routers follow what makers say."""
