@@ -22,6 +22,7 @@ let chip, clock, usb, usbUp, romCalls, resetWanted;
 let beforeBoot = 0; // nanoseconds that passed in earlier boots
 let toBoard = [], fromBoard = [], edges = [];
 let resets = 0, flashOps = 0, cutAt = -1;
+let tape = null, taped = null, byWatchdog = false;
 const outside = new Map(); // pin -> the level that its wiring gives it
 const analogue = new Map();
 const recorded = new Set(), modelled = new Set();
@@ -161,19 +162,37 @@ function boot() {
   usb.onSerialData = bytes => fromBoard.push(...bytes);
   chip.peripherals[WATCHDOG].onWatchdogTrigger = function () {
     this.alarm.enable = false;
-    resetWanted = true;
+    resetWanted = byWatchdog = true;
   };
+  chip.peripherals[WATCHDOG].reason = Number(byWatchdog);
+  byWatchdog = false;
   wirePins();
   chip.i2c.forEach(wireI2c);
   chip.pio.forEach(pacePio);
   chip.core.PC = FLASH_START;
 }
 
+function applyToFlash({ offset, size, data }, cut) {
+  if (!data) flash.fill(255, offset, offset + (cut ? size / 2 : size));
+  else for (let i = 0; i < (cut ? Math.min(size, 24) : size); i++) flash[offset + i] &= data[i];
+}
+
+/** Powers it on with the flash as a cut in the taped operation after `count` would leave it. */
+function replay(count) {
+  const { start, operations } = (taped = tape ?? taped);
+  tape = null;
+  flash = start.slice();
+  operations.slice(0, count + 1).forEach((operation, at) => applyToFlash(operation, at === count));
+  boot();
+}
+
 /** Stands in for the ROM's erase and program calls. One that loses power is left half done. */
 function writeFlash(erasing) {
   const [offset, second, third] = chip.core.registers, cut = flashOps++ === cutAt;
-  if (erasing) flash.fill(255, offset, offset + (cut ? second / 2 : second));
-  else for (let i = 0; i < (cut ? Math.min(third, 24) : third); i++) flash[offset + i] &= chip.readUint8(second + i);
+  const data = erasing ? null : Uint8Array.from({ length: third }, (_, i) => chip.readUint8(second + i));
+  const operation = { offset, size: erasing ? second : third, data };
+  tape?.operations.push(operation);
+  applyToFlash(operation, cut);
   chip.core.PC = chip.core.LR & ~1;
   if (cut) resetWanted = true;
 }
@@ -202,6 +221,8 @@ const requests = {
   record: pins => pins.forEach(pin => recorded.add(pin)),
   model: pin => modelled.add(pin),
   adc: (channel, value) => { analogue.set(channel, value); chip.adc.channelValues[channel] = value; },
+  tape: () => { tape = { start: flash.slice(0, 2 << 20), operations: [] }; },
+  replay,
   cut: after => { cutAt = flashOps + after; },
 };
 

@@ -126,6 +126,14 @@ class Pico:
         """Lose power in the middle of an erase or a write, once this many more have finished."""
         self._request("cut", flash_operations)
 
+    def tape_flash(self) -> None:
+        """Keep the flash as it is now, and each operation from here to the first `replay_cut`."""
+        self._request("tape")
+
+    def replay_cut(self, flash_operations: int) -> None:
+        """Start with the flash as a power cut would have left it, after this many of the tape's."""
+        self._request("replay", flash_operations)
+
     def record(self, pins: Iterable[int]) -> None:
         """Add each change of these pins to `edges`."""
         self._request("record", list(pins))

@@ -29,6 +29,8 @@ class Control(StrEnum):
     ANGLE = "angle"
     TRAVEL = "travel"
     """To a percentage of its travel, where 0 is closed."""
+    TARGET = "target"
+    """A thermostat's."""
     READ = "read"
     OPEN = "open"
     """Open or unlock. No kind declares this or `CLOSE`: they follow from the device's class."""

@@ -39,6 +39,10 @@ class SimulatedBoard(FakeHardware):
 
     async def _run(self) -> None:
         try:
-            await app.run(self.identity, self)
+            while True:
+                await app.run(self.identity, self)  # returns to be restarted
+                self.power_cycle()
+                self.modules["network"] = Network()
+                self.cable.forget()
         except Exception:
             log.exception("The firmware of %s has crashed", self.identity["name"])

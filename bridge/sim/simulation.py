@@ -59,6 +59,10 @@ class Simulation:
         self.links: Mapping[str, Link] = self._links
         self._power = asyncio.Lock()
 
+    def reconfigure(self, config: Config) -> None:
+        """The same boards with other devices. Each gets its chip when its board takes it on."""
+        self._config = config
+
     def pins(self) -> dict[str, dict[str, float]]:
         """Each output's electrical level, from 0 to 1. A pin that nothing drives reads 0."""
         return {
