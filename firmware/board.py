@@ -186,6 +186,8 @@ class Board:
         elif kind == "ping":
             if "go" in message and message["g"] == connection.generation:
                 self._resume(message["g"], message["go"] == 2)
+            self._devices.bridge_heard(now)
+            self._wake_by(self._devices.due())
             self._pong(connection, message)
         elif kind == "put":
             self._once(connection, None, message, self._put, now)

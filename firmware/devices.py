@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from firmware.settings import Spec
 
 STORE_RETRY_MS = 5000
+BOOT_WAIT_MS = 3000
+"""How long `on_boot` waits for the bridge, which may have a stop for it."""
 
 
 class Devices:
@@ -38,8 +40,9 @@ class Devices:
         self._shared: list[Spec] = []
         self._timed_parts: list[Any] = []
         self._watchers: dict[Sensor, list[Output]] = {}
-        self._retired: dict[Any, Output] = {}
-        """By pin, the last output that new settings took off it."""
+        self._retired: dict[Any, tuple[Output, bool]] = {}
+        """By pin, the last output that new settings took off it, and whether it was to stay on."""
+        self._start_at = BOOT_WAIT_MS
         self._store_at = NEVER
         self._unsaved = self._missing = False
         hardware.shared.clear()
@@ -75,6 +78,11 @@ class Devices:
         if refusals:
             raise refusals[0]
         self.digest = self._stored
+
+    def bridge_heard(self, now: int) -> None:
+        if self._start_at:
+            self._start_at = 0
+            self.each(self.outputs, lambda output: output.start_now(now), now)
 
     def each(self, outputs: "list[Output]", act: "Callable[[Output], None]", now: int) -> None:
         """Every pin first, whichever driver fails: storing and reporting are slower."""
@@ -220,16 +228,22 @@ class Devices:
         for output in self.outputs:
             self._join(output, placed, now)
         for output in fresh:
+            before, was_on = self._retired.pop(output.key, (None, True))
+            if before:
+                # New settings neither cut short a rest nor start what someone has switched off.
+                output.switch.off_since, output.news = before.switch.off_since, before.news
+                output.revision = max(output.revision, before.revision)
             try:
-                output.restore(self.memory.outputs.get(_stored_as(output.spec), {}), now)
+                saved = self.memory.outputs.get(_stored_as(output.spec), {})
+                output.restore(saved, now, self._start_at if was_on else NEVER)
             except Exception as error:
                 self.log(f"pin {output.key}: {error!r}")
         return refusals
 
     def _retire(self, device: "Output | Sensor", now: int) -> None:
         if isinstance(device, Output):
+            self._retired[device.key] = device, bool(device.lasting() or device.stopped)
             device.switch_off(now, "settings")
-            self._retired[device.key] = device
         self._release(device.driver)
 
     def _release(self, driver: "Any") -> None:
@@ -267,12 +281,7 @@ class Devices:
             kind = self._hardware.module("firmware.thermostat").Thermostat
         elif "angle" in driver.OPS:
             kind = self._hardware.module("firmware.press").Servo
-        # A change of settings does not cut short a rest.
-        before = self._retired.pop(key_of(spec), None)
-        output = kind(spec, driver, before.switch.off_since if before else 0)
-        if before:
-            output.news, output.revision = before.news, max(output.revision, before.revision)
-        return output
+        return kind(spec, driver)
 
     def _join(self, output: Output, placed: "list[Any]", now: int) -> None:
         """Tie an output to the outputs and sensors that its settings name."""

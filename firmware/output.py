@@ -52,11 +52,11 @@ def key_of(spec: "Spec") -> "int | str":
 
 
 class Output:
-    def __init__(self, spec: "Spec", driver: "Any", off_since: int) -> None:
+    def __init__(self, spec: "Spec", driver: "Any") -> None:
         self.spec = spec
         self.driver = driver
         self.key = key_of(spec)
-        self.off_since = off_since
+        self.off_since = 0
         self.switch = self
         """The output that drives the pin and keeps the limits. A thermostat has another."""
         self.rivals: list[Output] = []
@@ -136,7 +136,7 @@ class Output:
         if self.spec.get("on_stop") == "keep":
             return
         if self.resumes:
-            lasting = self._lasting()
+            lasting = self.lasting()
             if resumed and lasting:
                 return
             if lasting or self.stopped is None:
@@ -153,6 +153,12 @@ class Output:
             self.revision += 1
         if look:
             self._back, self._back_at, self._starting = (look, NEVER), now, "resume"
+            self.tick(now)
+
+    def start_now(self, now: int) -> None:
+        """The bridge has spoken, so `on_boot` need not wait for a stop that it may have missed."""
+        if self._starting and not self._wait:
+            self._back_at = now
             self.tick(now)
 
     def switch_off(self, now: int, cause: "str | None", fact: "Any" = None) -> None:
@@ -290,7 +296,7 @@ class Output:
     def saved(self) -> "Message":
         """What must outlive a power cut. A run with a timer is no part of it."""
         saved: Message = {}
-        on_boot, lasting = self.spec.get("on_boot", "off"), self._lasting()
+        on_boot, lasting = self.spec.get("on_boot", "off"), self.lasting()
         if lasting and on_boot == "restore":
             saved["look"] = lasting
         if lasting and on_boot != "off" and self._wait:
@@ -307,8 +313,8 @@ class Output:
             saved["driver"] = own
         return saved
 
-    def restore(self, saved: "Message", now: int) -> None:
-        """Apply `on_boot`. It starts in `tick`, once its limits allow that."""
+    def restore(self, saved: "Message", now: int, start_at: int) -> None:
+        """Apply `on_boot`. It starts in `tick`, from `start_at` on, once its limits allow that."""
         if "driver" in saved:
             self.driver.restore(saved["driver"])
         on_boot = self.spec.get("on_boot")
@@ -317,10 +323,10 @@ class Output:
         if "stopped" in saved and self.resumes:
             self.stopped = saved["stopped"]
             self.revision += 1
-        elif on_boot == "on" or (on_boot == "restore" and "look" in saved):
+        elif start_at < NEVER and (on_boot == "on" or (on_boot == "restore" and "look" in saved)):
             self._wait = saved.get("wait", 0)
             self._back = saved.get("look", self._look), NEVER
-            self._back_at, self._starting = now + self._wait, "boot"
+            self._back_at, self._starting = max(start_at, now + self._wait), "boot"
             self.revision += 1
         self.plan(now)
 
@@ -483,7 +489,7 @@ class Output:
             return self._back
         return self._look, self.timer
 
-    def _lasting(self) -> "Message | None":
+    def lasting(self) -> "Message | None":
         """The look that it has, or will go back to, with no end set."""
         back = self._as_it_was()
         return self._plain(back[0]) if back and back[1] == NEVER else None

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 
 
 class Servo(Output):
-    def __init__(self, spec: "Spec", driver: "Any", off_since: int) -> None:
-        super().__init__(spec, driver, off_since)
+    def __init__(self, spec: "Spec", driver: "Any") -> None:
+        super().__init__(spec, driver)
         self._home: float | None = None
         """Where a press returns to. It is stored from the first press on."""
 
@@ -45,7 +45,7 @@ class Servo(Output):
     def saved(self) -> "Message":
         return {"home": self._home, "pressing": self._back_at < NEVER}
 
-    def restore(self, saved: "Message", now: int) -> None:
+    def restore(self, saved: "Message", now: int, start_at: int) -> None:
         if "home" in saved:
             self.stores, self._home = True, saved["home"]
             if saved["pressing"]:

@@ -22,15 +22,16 @@ class _Dial:
     def __init__(self, driver: "Any") -> None:
         self.OPS = [op for op in ("on", "off", "toggle", "set", "adjust") if op in driver.OPS]
         self.TAKES = driver.TAKES
+        self.ARGS = getattr(driver, "ARGS", {})
         self.release = driver.release
 
 
 class Thermostat(Output):
     probe: "Probe"
 
-    def __init__(self, spec: "Spec", driver: "Any", off_since: int) -> None:
-        super().__init__(spec, _Dial(driver), 0)
-        self.switch = Output(spec, driver, off_since)
+    def __init__(self, spec: "Spec", driver: "Any") -> None:
+        super().__init__(spec, _Dial(driver))
+        self.switch = Output(spec, driver)
         self.resumes = self.stores = True
         self.revision = 2
         self._max_on, self._min_off = None, 0
@@ -100,13 +101,13 @@ class Thermostat(Output):
             saved["target"] = [self._setting["target"], self._target]
         return saved
 
-    def restore(self, saved: "Message", now: int) -> None:
+    def restore(self, saved: "Message", now: int, start_at: int) -> None:
         # A target that has been changed in the settings since is the newer wish.
         configured, chosen = saved.get("target", (None, None))
         low, high = self._setting["range"]
         if configured == self._setting["target"] and low <= chosen <= high:
             self._target = chosen
-        super().restore(saved, now)
+        super().restore(saved, now, start_at)
 
     def _admit_again(self, now: int) -> int:
         return NEVER  # The limits bind the switch, and the thermostat waits for them.
