@@ -29,7 +29,11 @@ def load(keys, more=""):
 def test_the_defaults():
     config = load("thermostat: {sensor: 水温, target: 25}")
     it, thermostat = config.devices["it"], config.devices["it"].thermostat
-    assert (thermostat.sensor, thermostat.measure, thermostat.unit) == ("water", "temperature", "°C")
+    assert (thermostat.sensor, thermostat.measure, thermostat.unit) == (
+        "water",
+        "temperature",
+        "°C",
+    )
     assert (thermostat.band, thermostat.mode, thermostat.limits) == (0.5, "heat", (20, 30))
     assert (it.on_boot, it.on_link_loss) == ("restore", "keep")
     assert config.devices["pump"].on_link_loss == "keep"

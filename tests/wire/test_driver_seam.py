@@ -18,7 +18,7 @@ class Gadget:
     OPS = ("off", "hum", "send")
     ACTS = ("send",)
     TAKES = ()
-    ARGS = {"data": bytes, "pitch": (1, 9), "shape": ("square", "sine")}  # noqa: RUF012
+    ARGS = {"data": bytes, "pitch": (1, 9), "shape": ("square", "sine")}
 
     def __init__(self, spec, model, hardware):
         hardware.gadget = self

@@ -33,7 +33,8 @@ async def test_it_is_off_until_asked_and_then_keeps_its_band():
 
 @virtual
 async def test_it_cools_or_dries_by_any_measure():
-    fan = "kind: motor, pin: 18, thermostat: {{sensor: air.humidity, target: 60, band: 5, mode: cool}}"
+    keys = "sensor: air.humidity, target: 60, band: 5, mode: cool"
+    fan = "kind: motor, pin: 18, thermostat: {{" + keys + "}}"
     async with tank(fan=fan, air="kind: sensor, driver: dht22, pin: 17, interval: 2s") as rig:
         await rig.say("motor on fan 40")
         levels = []
