@@ -8,25 +8,45 @@ import re
 import sqlite3
 import tempfile
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchmarks.rig import Wire, now
 from benchmarks.stack.host import Host, Loop, Process
-from benchmarks.stack.judge import ANSWERED_WITHIN, Ask, Round, Violation, half_done
-from benchmarks.stack.talk import CUT_OUTS, PEOPLE, Message, Talk, model_answer, set_up
+from benchmarks.stack.judge import (
+    ANSWERED_WITHIN,
+    IN_FLIGHT,
+    Ask,
+    Round,
+    Violation,
+    half_done,
+    while_paused,
+)
+from benchmarks.stack.talk import (
+    AUTOMATIC,
+    CUT_OUTS,
+    KEPT,
+    PEOPLE,
+    THERMOSTAT,
+    Message,
+    Talk,
+    model_answer,
+    set_up_text,
+)
 from bridge.cli.wiring import Bridge
-from bridge.commands import Note, Notice, Person, Plan, Result
+from bridge.commands import Notice, Person, Plan, Result, StepResult
+from bridge.config import Config, load_config
 from bridge.conversation import Reply
 from bridge.sim.hardware import FakeHardware
+from bridge.store import Job
 
 EPISODE = 1000
 """Messages for each seed."""
 ROUND = (10, 25, 50, 80)
-IN_FLIGHT = 3
-"""Seconds for which a move that has been sent may still act."""
 JOB_GRACE = 60
+LONGEST_DELAY = 8
 SETTLING = 7
 _RAM = Path("/dev/shm")
 
@@ -55,7 +75,11 @@ class Episode:
         self.report = Report()
         self._dice = dice = random.Random(seed)
         self._verbose = verbose
-        self._config = config = set_up(basic=basic)
+        self._basic = basic
+        self._file = folder / "devices.yaml"
+        self._configs: dict[bool, Config] = {}
+        self._edited = False
+        self._config = config = self._save_set_up()
         self._talk = Talk(dice, basic=basic)
         self._host = Host(dice, folder, self._model)
         self._wires = {n: Wire(config, n, FakeHardware(b.model)) for n, b in config.boards.items()}
@@ -64,18 +88,18 @@ class Episode:
             self._weathers += (_Weather(dice), _Weather(dice))
             wire.down, wire.up = self._weathers[-2:]
         self._outputs = [device for device in config.devices.values() if not device.measures]
-        self._round = Round(0)
+        self._round = Round()
         self._talking: set[asyncio.Task[None]] = set()
         self._model_hung = False
         self._hot: set[str] = set()
-        self._paused = False
-        """A stop was answered, and nobody has asked to resume since it was said."""
-        self._resume_said = self._resume_ended = -math.inf
+        self._stops: list[tuple[float, float]] = []
+        self._resumes: list[float] = []
+        self._cancelled: set[int] = set()
         self._jobs: dict[int, list[Ask]] = {}
         self._job_runs: Counter[int] = Counter()
         self._rule_runs: list[tuple[str, float]] = []
         """Those that the history must have: the disk took writes for a moment afterwards."""
-        self._disk_freed = 0.0
+        self._disk_freed = self._disk_filled = 0.0
 
     async def play(self, messages: int) -> Report:
         tally, dice = self.report.tally, self._dice
@@ -85,7 +109,7 @@ class Episode:
             await self._start()
             await self._heal()
             while tally["messages"] < messages:
-                self._round = Round(now())
+                self._round = Round()
                 loss, mishaps = dice.choice((0, 0, 0.05, 0.3)), dice.choice((0.02, 0.1, 0.2))
                 for weather in self._weathers:
                     weather.loss = loss
@@ -115,6 +139,12 @@ class Episode:
         self.report.violations.append(Violation(what, str(about), now()))
 
     # The bridge
+
+    def _save_set_up(self) -> Config:
+        self._file.write_text(set_up_text(basic=self._basic, edited=self._edited), "utf-8")
+        if self._edited not in self._configs:
+            self._configs[self._edited] = load_config(self._file)
+        return self._configs[self._edited]
 
     async def _start(self) -> None:
         self._process = process = Process(self._host, self._config, self._wires)
@@ -169,6 +199,7 @@ class Episode:
             "clock jumps": (self._jump_clock, 1),
             "probes past their limit": (self._overheat, 4),
             "dry spells": (self._dry_out, 1),
+            "reloads": (self._edit_set_up, 0 if self._basic else 0.3),
             "bridge kills": (None, 1.5),
             "bridge restarts": (None, 0.3),
         }
@@ -187,10 +218,18 @@ class Episode:
         if self._host.disk_full or self._disk_freed > lost_after:
             lost_after = self._disk_filled - 0.3
         self._rule_runs = [run for run in self._rule_runs if run[1] < lost_after]
+        for ask in self._round.asks:
+            if ask.waits and ask.earliest > now():  # an interrupted scene switches off at once
+                ask.earliest = now()
         await asyncio.sleep(self._dice.choice((0.1, 0.5, 3)))
         if self._host.disk_full and self._dice.random() < 0.7:
             self._fill_or_free_disk()
         await self._start()
+
+    def _edit_set_up(self) -> None:
+        self._edited = not self._edited
+        self._config = self._save_set_up()
+        self._send(PEOPLE[0], Message("reload", kind="other"))
 
     def _unplug(self) -> None:
         name, length = self._dice.choice(list(self._wires)), self._dice.choice((0.3, 1, 4))
@@ -213,8 +252,6 @@ class Episode:
         elif now() - self._disk_freed > 3:
             self._disk_filled = now()
         self._log(f"   disk full: {self._host.disk_full}")
-
-    _disk_filled = 0.0
 
     def _hang_model(self) -> None:
         self._model_hung = True
@@ -251,11 +288,12 @@ class Episode:
         for weather in self._weathers:
             weather.loss = weather.dark_until = 0
         bridge = self._process.bridge
-        while self._talking or any(job.every is None for job in bridge.automation.jobs):
+        while self._talking or any(_is_one_off(job) for job in bridge.automation.jobs):
             await asyncio.sleep(0.5)
         while not all(bridge.engine.presence(board).online for board in self._wires):
             await asyncio.sleep(0.5)
-        await asyncio.sleep(SETTLING)
+        waited = (ask.said + LONGEST_DELAY for ask in self._round.asks if ask.waits or ask.returns)
+        await asyncio.sleep(max(0, max(waited, default=0) - now()) + SETTLING)
 
     # Messages
 
@@ -264,17 +302,23 @@ class Episode:
             Ask(w.device, w.on, "job" if w.delay else "person", person.id, now(), now() + w.delay)
             for w in message.wishes
         ]
+        for ask, wish in zip(asks, message.wishes, strict=True):
+            ask.waits, ask.returns = wish.waits, wish.returns
         self._round.asks += asks
         if message.kind == "resume":
-            self._paused, self._resume_said = False, now()
-        for ask in self._jobs.get(message.job or 0, ()):
-            ask.withdrawn = True
+            self._resumes.append(now())
+            self._round.asks.append(Ask(THERMOSTAT, True, "job", person.id, now(), now()))
+        if message.job:
+            self._cancelled.add(message.job)
         self._log(f"{person.name}: {message.text[:60]!r}")
         task = self._process.spawn(self._converse(person, message, asks, now()))
         self._talking.add(task)
 
         def ended(_: object) -> None:
             self._talking.discard(task)
+            if message.kind == "cancel" and message.job is None:
+                for ask in self._round.asks:
+                    ask.withdrawn |= ask.by == "job"
             if task.cancelled():
                 for ask in asks:
                     ask.latest = (
@@ -318,12 +362,15 @@ class Episode:
         ask.status, ask.latest = "refused", now()
         for ran in reply.result.steps:
             step = ran.step
-            same = step.args.get("device") == ask.device and step.command.endswith(" on") == ask.on
-            if same and step.scheduled == (ask.by == "job"):
+            starts = step.command.endswith(" on") or "for" in step.args
+            same = step.args.get("device") == ask.device and starts == ask.on
+            if same and step.scheduled == (ask.by == "job" and not ask.waits):
                 ask.status = ran.status
                 if ran.status == "scheduled":
-                    ask.job = self._talk.last_job = _job_in(ran.notes)
-                    ask.latest = now() + float(str(step.args["after"])) + JOB_GRACE + IN_FLIGHT
+                    ask.latest = now() + LONGEST_DELAY + JOB_GRACE + IN_FLIGHT
+                    ask.job = _job_in(reply.result.steps if ask.waits else [ran])
+                if ask.job:
+                    self._talk.last_job = ask.job
                     self._jobs.setdefault(ask.job, []).append(ask)
 
     def _after_stop(self, person: Person, message: Message, reply: Reply, said: float) -> None:
@@ -331,9 +378,9 @@ class Episode:
         if not any(ran.step.command == "stop" and ran.status for ran in reply.result.steps):
             self._found("a stop was not carried out", repr(message.text[:40]))
             return
-        self._round.asks += (
-            Ask(d.name, False, "stop", person.id, said, said) for d in self._outputs
-        )
+        stopped = [device.name for device in self._outputs if device.name != KEPT]
+        self._round.asks += (Ask(name, False, "stop", person.id, said, said) for name in stopped)
+        self._stops.append((said, now()))
         self._withdraw_jobs(now())
 
     def _withdraw_jobs(self, before: float) -> None:
@@ -345,12 +392,16 @@ class Episode:
 
     def _judge_round(self) -> None:
         self.report.tally["healings"] += 1
+        for ask in self._round.asks:
+            ask.withdrawn |= ask.job in self._cancelled
         for device in self._outputs:
             wire = self._wires[device.board]
-            if wire.hardware.levels.get(device.pin or 0):
+            if wire.hardware.levels.get(device.pin or 0) and device.name != AUTOMATIC:
                 self.report.violations += self._round.left_on(device.name, now())
-            if device.name != "dripper":
-                rises = (at for at, pin, level in wire.trace if pin == device.pin and level)
+            rises = (at for at, pin, level in wire.trace if pin == device.pin and level)
+            if device.name == AUTOMATIC:
+                self.report.violations += while_paused(rises, self._stops, self._resumes)
+            elif device.name != THERMOSTAT:  # which a board restores by itself
                 self.report.violations += self._round.unasked(device.name, rises)
         for wire in self._wires.values():
             self.report.tally["pin changes"] += len(wire.trace)
@@ -380,8 +431,13 @@ class Episode:
             self._found("ended unrecorded", f"a run of the rule {name}")
 
 
-def _job_in(notes: tuple[Note, ...]) -> int:
-    return int(notes[0].facts.get("job") or notes[0].facts["id"])
+def _job_in(results: Iterable[StepResult]) -> int | None:
+    facts = (note.facts for ran in results if ran.status == "scheduled" for note in ran.notes)
+    return next(filter(None, (each.get("job", each.get("id")) for each in facts)), None)
+
+
+def _is_one_off(job: Job) -> bool:
+    return job.person.source != "rule"
 
 
 class _Errors(logging.Handler):

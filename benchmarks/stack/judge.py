@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+IN_FLIGHT = 3
+"""Seconds for which a move that has been sent may still act."""
 ANSWERED_WITHIN = 8
 """Seconds for a stop or a switch-off: two tries at a silent board, and the disk."""
 
@@ -35,6 +37,10 @@ class Ask:
     job: int | None = None
     withdrawn: bool = False
     """Its job was cancelled, or may have been."""
+    waits: bool = False
+    """It follows a `wait`."""
+    returns: float = 0
+    """For an "off for": the seconds after `latest` at which the board may switch on again."""
 
     @property
     def binds(self) -> bool:
@@ -46,6 +52,10 @@ class Ask:
     @property
     def may_act(self) -> bool:
         return self.on and self.status not in ("refused", "skipped")
+
+    def may_be_ended_by(self, other: "Ask") -> bool:
+        """Switching off the device that a scene is running ends the scene."""
+        return other is not self and not other.on and other.latest >= self.said
 
     def comes_after(self, on: "Ask") -> bool:
         if on.latest < self.earliest:
@@ -62,13 +72,14 @@ class Ask:
 class Round:
     """From one healing of all faults to the next."""
 
-    began: float
     asks: list[Ask] = field(default_factory=list)
 
     def left_on(self, device: str, at: float) -> Iterator[Violation]:
         """For a device that is on once all has healed."""
         asks = [ask for ask in self.asks if ask.device == device]
         for off in asks:
+            if off.waits and any(off.may_be_ended_by(other) for other in asks):
+                continue
             if off.binds and all(off.comes_after(on) for on in asks if on.on):
                 about = f"{device}, by a {off.by} at {off.earliest:.2f} s"
                 yield Violation("on, though last asked to be off", about, at)
@@ -77,8 +88,18 @@ class Round:
     def unasked(self, device: str, rises: Iterable[float]) -> Iterator[Violation]:
         asks = [ask for ask in self.asks if ask.device == device and ask.may_act]
         for at in rises:
-            if not any(ask.earliest <= at <= ask.latest for ask in asks):
+            if not any(ask.earliest <= at <= ask.latest + ask.returns for ask in asks):
                 yield Violation("came on with no live order", device, at)
+
+
+def while_paused(
+    rises: Iterable[float], stops: Sequence[tuple[float, float]], resumes: Sequence[float]
+) -> Iterator[Violation]:
+    """`stops` has when each was said and answered, and `resumes` when each was said."""
+    for at in rises:
+        said = max((said for said, answered in stops if answered + IN_FLIGHT < at), default=None)
+        if said is not None and not any(said <= resume <= at for resume in resumes):
+            yield Violation("a rule or a schedule ran through a stop", "dripper", at)
 
 
 def half_done(asks: Sequence[Ask], at: float) -> Iterator[Violation]:
@@ -86,5 +107,10 @@ def half_done(asks: Sequence[Ask], at: float) -> Iterator[Violation]:
     for on in asks:
         for off in asks:
             paired = on.on and not off.on and off.by == "job" and on.device == off.device
-            if paired and on.status in ("done", "unknown") and off.status != "scheduled":
+            if (
+                paired
+                and on.status in ("done", "unknown")
+                and off.status != "scheduled"
+                and not off.waits
+            ):
                 yield Violation("on, with its later off refused", on.device, at)

@@ -7,7 +7,6 @@ from functools import cache
 from typing import Literal
 
 from bridge.commands import Person
-from bridge.config import Config, parse_config
 
 PEOPLE = (
     Person("terminal", "owner", "owner", owner=True),
@@ -16,7 +15,10 @@ PEOPLE = (
 )
 LAMPS = ("lamp", "beacon")
 RELAYS = ("heater", "valve", "kiln", "mister", "strike")
-ASKS_FIRST = "strike"
+KEPT = "filter"
+THERMOSTAT = "tank"
+AUTOMATIC = "dripper"
+"""Only a rule and a schedule run it."""
 CUT_OUTS = {"water": "heater", "oven": "kiln"}
 """Each probe, and what its rule switches off."""
 
@@ -69,9 +71,19 @@ _LOOSE = "zorb qq the {} needs to be on"
 CHAT = "what a lovely zorb qq"
 
 
+_NEWER_DEVICES = """
+  filter: {kind: relay, board: radio, pin: 17, on_link_loss: keep, on_stop: keep}
+  cold: {kind: sensor, driver: adc, board: cable, pin: 27, interval: 10s}
+  tank: {kind: relay, board: cable, pin: 16, thermostat: {sensor: cold, target: 80, band: 1}}
+"""
+_SCHEDULES = "schedules: {drip: {every: 1m, run: [relay on dripper for=1s]}}"
+_SPARE = "  spare: {kind: led, board: radio, pin: 18}"
+
+
 @cache
-def set_up(*, basic: bool) -> Config:
-    return parse_config(_SET_UP % {"devices": "", "more": ""})
+def set_up_text(*, basic: bool, edited: bool = False) -> str:
+    devices = "" if basic else _NEWER_DEVICES + _SPARE * edited
+    return _SET_UP % {"devices": devices, "more": "" if basic else _SCHEDULES}
 
 
 @dataclass(frozen=True)
@@ -79,6 +91,10 @@ class Wish:
     device: str
     on: bool
     delay: float = 0
+    waits: bool = False
+    """Its delay is a `wait` in the same message."""
+    returns: float = 0
+    """It is an "off" for this long, which comes to an "on"."""
 
 
 @dataclass(frozen=True)
@@ -87,7 +103,7 @@ class Message:
     wishes: tuple[Wish, ...] = ()
     kind: Literal["order", "stop", "resume", "cancel", "other"] = "order"
     job: int | None = None
-    """The one that it cancels."""
+    """The one that it cancels or skips. None is all of them."""
 
 
 class Talk:
@@ -95,8 +111,10 @@ class Talk:
 
     def __init__(self, dice: random.Random, *, basic: bool) -> None:
         self._dice = dice
-        self._basic = basic
+        self._switched = LAMPS + RELAYS + (() if basic else (KEPT, THERMOSTAT))
+        newer = (self._scene, 6), (self._off_for, 2), (self._conditional, 2), (self._hold, 2)
         self._makers, self._weights = zip(
+            *(() if basic else newer),
             (self._typed, 30),
             (self._sentence, 8),
             (self._later, 14),
@@ -118,7 +136,7 @@ class Talk:
         return message
 
     def _wish(self, delay: float = 0) -> Wish:
-        return Wish(self._dice.choice(LAMPS + RELAYS), self._dice.random() < 0.55, delay)
+        return Wish(self._dice.choice(self._switched), self._dice.random() < 0.55, delay)
 
     def _delay(self) -> int:
         return self._dice.choice((1, 2, 3, 5, 8))
@@ -139,7 +157,7 @@ class Talk:
         return _typed(Wish(device, True), Wish(device, False, self._delay()))
 
     def _two(self) -> Message:
-        devices = self._dice.sample(LAMPS + RELAYS, 2)
+        devices = self._dice.sample(self._switched, 2)
         return _typed(*(Wish(device, self._dice.random() < 0.5) for device in devices))
 
     def _group(self) -> Message:
@@ -154,6 +172,30 @@ class Talk:
     def _cancel(self) -> Message:
         job = max(1, self.last_job - self._dice.randrange(2))
         return Message(f"cancel {job}", kind="cancel", job=job)
+
+    def _scene(self) -> Message:
+        device, delay = self._wish().device, self._delay()
+        on, off = _typed(Wish(device, True)), _typed(Wish(device, False))
+        wishes = Wish(device, True), Wish(device, False, delay, waits=True)
+        return Message(f"{on.text}; wait {delay}s; {off.text}", wishes)
+
+    def _off_for(self) -> Message:
+        device, length = self._dice.choice(("heater", "valve", "kiln")), self._delay()
+        return Message(f"relay off {device} for={length}s", (Wish(device, True, returns=length),))
+
+    def _conditional(self) -> Message:
+        plain = _typed(Wish(self._wish().device, True, self._delay()))
+        return Message(f'{plain.text} only_if="water < 80"', plain.wishes)
+
+    def _hold(self) -> Message:
+        return self._dice.choice(
+            (
+                Message("pause for=4s", kind="other"),
+                Message("pause for=4s", kind="other"),
+                Message(f"skip {self.last_job}", kind="cancel", job=self.last_job),
+                Message("cancel all", kind="cancel"),
+            )
+        )
 
 
 def model_answer(text: str) -> str:

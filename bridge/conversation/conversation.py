@@ -110,8 +110,6 @@ class Conversation:
     def holds_stop(self, text: str, *, addressed: bool = True) -> bool:
         return self._urgent.holds_stop(text, addressed=addressed)
 
-    is_stop = holds_stop
-
     def is_urgent(self, message: str | Plan, *, addressed: bool = True) -> bool:
         """Whether it holds a stop or only switches off, so that no limit may turn it away."""
         if isinstance(message, Plan):

@@ -1,7 +1,12 @@
 """`help`, from the catalog."""
 
-from bridge.commands import Catalog, Note, Person, Refusal, StepResult, fold, suggest
+from collections.abc import Iterator
+
+from bridge.commands import Catalog, Command, Note, Person, Refusal, StepResult, fold, suggest
+from bridge.commands.builtin.automation import scene_run
+from bridge.commands.notes import some
 from bridge.config import Config
+from bridge.conversation.examples import examples
 from bridge.engine import Action
 
 
@@ -16,16 +21,37 @@ async def serve_help(
             raise Refusal(Note("unknown_command", name=said[:40]), *suggest(said, names))
     else:
         shown = [command for command in catalog if config.offers(command)]
-    notes = [Note("help_line", usage=command.usage, summary=command.summary) for command in shown]
-    kinds = {command.kind for command in shown if command.target}
-    devices = [d.name for d in config.devices.values() if None in kinds or d.kind in kinds]
+    if said:
+        notes = [Note("help_line", usage=c.usage, summary=c.summary) for c in shown]
+    else:
+        notes = [*_introduction(config), *_overview(shown)]
+    aimed = [command for command in shown if command.target]
+    devices = [d.name for d in config.devices.values() if any(map(d.accepts, aimed))]
     if devices:
-        listed = (*devices[:50], "…") if len(devices) > 50 else tuple(devices)
-        notes += [Note("help_devices", devices=listed), Note("help_aim")]
-    if config.scenes and any(command.name == "scene run" for command in shown):
+        notes += [Note("help_devices", devices=some(devices, 50)), Note("help_aim")]
+    if config.scenes and any(command is scene_run for command in shown):
         notes.append(Note("help_scenes", scenes=tuple(config.scenes)))
     if any(command.takes_schedule for command in shown):
         notes.append(Note("help_timing"))
-    if not said:
-        notes.append(Note("help_sentences"))
     return StepResult(action.step, "done", tuple(notes))
+
+
+def _introduction(config: Config) -> list[Note]:
+    """Sentences about this set-up's own devices come first: most people need nothing more."""
+    sentences = [*examples(config), Note("help_example_stop")]
+    return [
+        Note("help_sentences"),
+        *(Note("help_example", sentence=sentence) for sentence in sentences),
+        Note("help_typed"),
+    ]
+
+
+def _overview(commands: list[Command]) -> Iterator[Note]:
+    """One line for the commands that share their first word, and one for those of one word."""
+    verbs: dict[str, list[str]] = {}
+    for command in commands:
+        word, _, verb = command.name.partition(" ")
+        verbs.setdefault(word if verb else "", []).append(verb or word)
+    single = verbs.pop("", [])
+    yield from (Note("help_verbs", word=word, verbs=each) for word, each in verbs.items())
+    yield Note("help_others", names=single)

@@ -277,7 +277,9 @@ async def test_brands(bridge):
 
 async def test_help_comes_from_the_catalog(bridge):
     everything = (await bridge.chat.say(ME, "help")).body
-    assert all(c.usage in everything for c in BUILTIN if c.name != "scene run")
+    assert everything.index("turn on the desk lamp") < everything.index("led on, off")
+    offered = filter(bridge.chat.config.offers, BUILTIN)
+    assert all(c.name.split()[-1] in everything for c in offered) and "scene" not in everything
     motors = (await bridge.chat.say(ME, "help motor")).body
     assert "motor set <device> <speed>" in motors and "fan" in motors and "pump" not in motors
 
