@@ -13,7 +13,7 @@ from bridge.boards.keys import bridge_secret
 from bridge.boards.upkeep import Upkeep
 from bridge.cli.gear import open_gear
 from bridge.cli.reload import Reloader
-from bridge.commands import Catalog, Note
+from bridge.commands import Catalog, Language, Note
 from bridge.config import Config, Secrets
 from bridge.conversation import Conversation, Interpreter, Resolver
 from bridge.engine import Engine, StopRecord
@@ -84,8 +84,8 @@ async def open_bridge(
         stack.push_async_callback(upkeep.close)
         UpkeepCommands(engine, upkeep)
 
-        def word(note: Note) -> str:
-            return conversation.wording.note(note, engine.config.language)
+        def word(note: Note, *, language: Language | None = None) -> str:
+            return conversation.wording.note(note, language or engine.config.language)
 
         async def adopt(new: Config, secrets: Secrets) -> None:
             interpreter, old = Interpreter(new.catalog, new, secrets), conversation.interpreter

@@ -281,14 +281,18 @@ class Conversation:
         return self._urgent.is_switch_off(replace(pending.plan, doubts=()))
 
     async def _as_answer(self, exchange: _Exchange, pending: Pending) -> Result | None:
-        question = pending.question
-        answer = answer_in(exchange.text, question, self.catalog, self.interpreter)
+        question, speech = pending.question, exchange.speech
+
+        def read(said: str) -> Value | None:
+            return answer_in(said, question, self.catalog, self.interpreter)
+
+        answer = read(exchange.text)
         if answer is None:
             return None
         free_text = question and not question.choices and isinstance(answer, str)
         if free_text and self._urgent.order_in(exchange.text, Context()):
             return None  # "desk lamp on" is an order, though it would fit "What brand?"
-        if exchange.speech and not exchange.speech.sure:
+        if speech and (not speech.sure or speech.contested(read)):
             objection = Note("voice_doubtful", text=exchange.text)
         elif answer is True and _sent_before(exchange, pending.asked_at):
             objection = Note("answered_early")
@@ -360,7 +364,10 @@ class Conversation:
             return await self._run(exchange, plan, confirmed=True)
         if answer is True and len(question.choices) == 1:
             answer = question.choices[0]
-        return await self._run(exchange, question.answered(answer))
+        plan = question.answered(answer)
+        if not plan.steps:
+            return Result("none", plan.router, notes=(Note("not_understood"),))
+        return await self._run(exchange, plan)
 
     async def _run(self, exchange: _Exchange, plan: Plan, *, confirmed: bool = False) -> Result:
         if late := self._too_late(exchange, plan):

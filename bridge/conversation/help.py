@@ -9,12 +9,14 @@ from bridge.config import Config
 from bridge.conversation.examples import examples
 from bridge.engine import Action
 
+_EVERYTHING = ("commands", "all", "コマンド")
+
 
 async def serve_help(
     catalog: Catalog, config: Config, action: Action, person: Person
 ) -> StepResult:
     said = fold(str(action.step.args.get("command", "")))
-    if said:
+    if said and said not in _EVERYTHING:
         shown = [c for c in catalog if said in (fold(c.name), c.name.split()[0])]
         if not shown:
             names = [command.name for command in catalog]
@@ -48,10 +50,8 @@ def _introduction(config: Config) -> list[Note]:
 
 def _overview(commands: list[Command]) -> Iterator[Note]:
     """One line for the commands that share their first word, and one for those of one word."""
-    verbs: dict[str, list[str]] = {}
+    lines: dict[str, list[str]] = {}
     for command in commands:
         word, _, verb = command.name.partition(" ")
-        verbs.setdefault(word if verb else "", []).append(verb or word)
-    single = verbs.pop("", [])
-    yield from (Note("help_verbs", word=word, verbs=each) for word, each in verbs.items())
-    yield Note("help_others", names=single)
+        lines.setdefault(word if verb else "", []).append(command.name)
+    return (Note("help_names", names=names) for names in lines.values())

@@ -104,7 +104,7 @@ class Exact:
         if "command" in step.args:
             said = fold(str(step.args["command"]))
             names = {word for c in self._catalog for word in (c.name, c.name.split()[0])}
-            return closest(said, names) is not None
+            return said in ("commands", "all", "コマンド") or closest(said, names) is not None
         return True
 
     def _hint_at_misspelling(self, text: str) -> None:

@@ -245,7 +245,10 @@ async def test_my_stop_overtakes_and_voids_all_that_i_said_before(slow, stop):
 
 async def test_a_workflows_answer_passes_the_checks_on_a_model(bridge):
     raw = answer("relay on", device="heater")
-    for text, expected in [("don't turn on the heater", "confirm"), ("brr, so chilly", "run")]:
+    for text, expected in [
+        ("don't turn on the heater", "confirm"),
+        ("brr, the heater would be nice", "run"),
+    ]:
         assert bridge.rig.level("heater") == 0
         assert (await bridge.chat.submit_answer(ME, text, raw)).result.outcome == expected
 
@@ -277,9 +280,11 @@ async def test_brands(bridge):
 
 async def test_help_comes_from_the_catalog(bridge):
     everything = (await bridge.chat.say(ME, "help")).body
-    assert everything.index("turn on the desk lamp") < everything.index("led on, off")
-    offered = filter(bridge.chat.config.offers, BUILTIN)
-    assert all(c.name.split()[-1] in everything for c in offered) and "scene" not in everything
+    assert everything.index("turn on the desk lamp") < everything.index("led on, led off")
+    syntax = (await bridge.chat.say(ME, "help commands")).body
+    offered = list(filter(bridge.chat.config.offers, BUILTIN))
+    assert all(c.name in everything and c.usage in syntax for c in offered)
+    assert "scene run" not in everything
     motors = (await bridge.chat.say(ME, "help motor")).body
     assert "motor set <device> <speed>" in motors and "fan" in motors and "pump" not in motors
 
