@@ -16,7 +16,7 @@ def test_the_tank_is_kept_through_a_bad_morning():
 
 
 def trusting(probe, now):
-    values = probe.sensor.values
+    values, probe.expires = probe.sensor.values, lambda: 1 << 50
     probe.last = values[0] if values else getattr(probe, "last", 20)
     return probe.last
 
@@ -33,5 +33,4 @@ def trusting(probe, now):
 )
 def test_taking_a_safeguard_away_is_caught(monkeypatch, owner, name, sabotaged, rule):
     monkeypatch.setattr(owner, name, sabotaged)
-    monkeypatch.setattr(Probe, "expires", lambda probe: 1 << 50)
     assert rule in (found for seed in range(8) for _, found in run(seed, 0.3, 40).violations)
