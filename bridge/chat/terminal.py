@@ -19,6 +19,7 @@ from bridge.chat.output import standard_output
 from bridge.chat.typeahead import complete_line
 from bridge.chat.voice import MAX_BYTES, Listener
 from bridge.commands import Note, Notice, Person, Refusal, Result, Trait, normalize
+from bridge.commands.speech import Transcript
 from bridge.conversation import Conversation, Event, Reply, StateChanged
 from bridge.conversation.controls import brief_state
 
@@ -197,7 +198,7 @@ class Terminal:
         return replace(reply, body="\n".join((reply.body, *charts)))
 
     async def _speak(self, file: str) -> Reply:
-        async def transcript() -> str:
+        async def transcript() -> Transcript:
             try:
                 audio = await asyncio.to_thread(_read_audio, file)
             except (OSError, ValueError):

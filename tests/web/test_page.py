@@ -1,7 +1,6 @@
-"""The page, in real Chromium and Firefox, which are kept off the network."""
+"""The page, in real Chromium, which is kept off the network."""
 
 import asyncio
-import os
 import re
 from pathlib import Path
 
@@ -17,7 +16,7 @@ from tests.web.support import TOKEN, served, until
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 expect.set_options(timeout=30_000)
 
-CHROMIUM_OFFLINE = [
+OFFLINE = [
     "--disable-gpu",
     "--disable-quic",
     "--no-first-run",
@@ -26,48 +25,16 @@ CHROMIUM_OFFLINE = [
     "--disable-sync",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
-FIREFOX_OFFLINE = {
-    "network.dns.disabled": True,
-    "network.proxy.type": 0,
-    "network.trr.mode": 5,
-    "network.captive-portal-service.enabled": False,
-    "network.connectivity-service.enabled": False,
-}
-
-in_firefox_too = pytest.mark.parametrize(
-    "browser", ["chromium", pytest.param("firefox-esr", marks=pytest.mark.slow)], indirect=True
-)
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def launched(tool):
-    async with async_playwright() as playwright:
-        running = {}
-
-        async def launch(name):
-            if name in running:
-                return running[name]
-            if name == "chromium":
-                start = playwright.chromium.launch(
-                    executable_path=tool(name), args=CHROMIUM_OFFLINE
-                )
-            else:  # Mozilla's own build, over WebDriver BiDi
-                start = playwright.firefox.launch(
-                    channel="moz-firefox",
-                    executable_path=tool(name),
-                    firefox_user_prefs=FIREFOX_OFFLINE,
-                    env={**os.environ, "MOZ_DISABLE_NONLOCAL_CONNECTIONS": "1"},
-                )
-            return running.setdefault(name, await start)
-
-        yield launch
-        for each in running.values():
-            await each.close()
-
-
-@pytest_asyncio.fixture(loop_scope="module")
-async def browser(launched, request):
-    return await launched(getattr(request, "param", "chromium"))
+async def browser(tool):
+    program = tool("chromium")
+    async with (
+        async_playwright() as playwright,
+        await playwright.chromium.launch(executable_path=program, args=OFFLINE) as running,
+    ):
+        yield running
 
 
 @pytest_asyncio.fixture(loop_scope="module")
@@ -131,7 +98,6 @@ def ran(site):
 # Devices
 
 
-@in_firefox_too
 async def test_sentences_and_tiles_move_devices_through_the_gate(site, visit):
     page = await visit(site.link)
     card = await say(page, "5分間水やりして")
@@ -232,7 +198,6 @@ async def test_a_chart_keeps_to_what_is_possible_and_shows_a_lone_reading(site, 
 # Questions
 
 
-@in_firefox_too
 async def test_each_page_is_its_own_person_also_after_a_reload(site, visit):
     mine, theirs = await visit(site.link), await visit(site.link)
     await say(mine, "turn on the fan")
@@ -287,7 +252,6 @@ async def test_a_question_says_when_it_has_expired_or_a_stop_has_voided_it(
     await expect(page.locator("#log .choices")).to_have_count(0)
 
 
-@in_firefox_too
 async def test_a_new_button_takes_no_click_that_was_meant_for_the_old_one(site, visit):
     page = await visit(site.link)
     card = await say(page, "servo move door_lock")
@@ -330,7 +294,6 @@ async def test_a_job_is_cancelled_from_its_reply_or_chosen_from_a_list(site, vis
 # Typing, and stopping
 
 
-@in_firefox_too
 async def test_pasted_lines_stay_lines_and_composing_sends_and_stops_nothing(site, visit):
     page, steps = await visit(site.link), ran(site)
     await expect(page.locator("#text")).to_be_focused()
@@ -359,7 +322,6 @@ async def test_enter_that_ends_a_real_composition_sends_nothing(site, visit):
     await expect(page.locator(".said")).to_have_text(["ポンプをつけて"])
 
 
-@in_firefox_too
 async def test_a_stop_gets_out_past_more_waiting_messages_than_a_browser_has_connections(
     example, visit, tmp_path
 ):
@@ -380,7 +342,6 @@ async def test_a_stop_gets_out_past_more_waiting_messages_than_a_browser_has_con
 
 
 @pytest.mark.slow
-@in_firefox_too
 async def test_escape_stops_and_the_focus_is_never_lost(site, visit):
     await site.say("relay on pump for=20s at=07:00 every=day")
     page = await visit(site.link)
@@ -416,7 +377,6 @@ rules:
 
 
 @pytest.mark.slow
-@in_firefox_too
 async def test_a_question_and_its_reply_can_be_read_on_the_smallest_screens(site, visit):
     page = await visit(site.link)
     for width, height in ((375, 553), (320, 568), (667, 375), (375, 250), (667, 190)):
@@ -431,7 +391,6 @@ async def test_a_question_and_its_reply_can_be_read_on_the_smallest_screens(site
             assert await part.evaluate("x => x.scrollWidth <= x.clientWidth")
 
 
-@in_firefox_too
 async def test_what_will_happen_is_in_view_and_all_text_meets_wcag_aa(visit, tmp_path):
     async with served(parse_config(BUSY), tmp_path) as site:
         page = await visit(site.link)

@@ -209,8 +209,8 @@ class Interactions:
         typed = fold(str(focused["value"]))
         if command is None:
             values = [room for said, room in config.room_names.items() if typed in said]
-        elif options := param.type.schema().get("enum"):
-            values = [option for option in options if typed in fold(option)]
+        elif listed := param.type.schema().get("enum"):
+            values = [option for option in listed if typed in fold(option)]
         else:
             values = await self._conversation.completions(param, str(focused["value"]), args)
         labels = {value: value for value in values if is_offerable(value)}

@@ -14,6 +14,7 @@ from bridge.chat.discord.markdown import own_words, without_backticks
 from bridge.chat.discord.replies import Replies
 from bridge.chat.voice import Listener, check_size
 from bridge.commands import Language, Note, Person, Refusal, language_of
+from bridge.commands.speech import Transcript
 from bridge.conversation import Conversation, Reply
 
 TYPING_AFTER = 0.5
@@ -181,7 +182,7 @@ class Messages:
             await self._replies.send(person, reply, in_reply_to(message))
         return told
 
-    async def _transcribe(self, audio: discord.Attachment) -> str:
+    async def _transcribe(self, audio: discord.Attachment) -> Transcript:
         check_size(audio.size, audio.duration or 0)
         try:
             async with asyncio.timeout(DOWNLOAD_WITHIN):

@@ -52,6 +52,7 @@ _OPTIONS = {
     "job": Note("discord_option_job"),
     "since": Note("discord_option_since"),
     "command": Note("discord_option_command"),
+    "only": Note("discord_option_only"),
     "until": Note("discord_option_until"),
     "date": Note("discord_option_date"),
     "only_if": Note("discord_option_only_if"),
