@@ -1,231 +1,353 @@
-"""The jobs that are waiting, and the pause that a `stop` puts on them.
+"""The jobs that are waiting.
 
 Whatever could lead to an action (a new job, a `resume`, taking an occurrence) is on the disk before
 it counts. Whatever prevents one (`stop`, `cancel`) counts at once, and is stored until that works.
 """
 
-import asyncio
-from collections.abc import Awaitable, Iterable, Sequence
+import logging
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from bridge.automation.clock import BOOTING, Clock
-from bridge.automation.firing import GRACE, Firing
-from bridge.automation.occurrences import date_of, next_occurrence
-from bridge.automation.reports import Report, describe_job, when
-from bridge.commands import SCHEDULE, Note, Person, Refusal
-from bridge.engine import Action, Engine, Signal
-from bridge.store import Job, JobStore, StoreError
+from bridge.automation.clock import BOOTING
+from bridge.automation.reports import describe_job, job_name, run_name, when
+from bridge.automation.runs import GRACE, Ending, Runs, new_key
+from bridge.automation.services import Services
+from bridge.automation.steps import device_of
+from bridge.commands import SCHEDULE, Note, Person, Refusal, Step, parse_typed
+from bridge.commands.timing import Every, TimeOfDay
+from bridge.config.automation import Schedule
+from bridge.engine import Action, Ticket
+from bridge.engine.occurrences import counts_days, next_by_interval
+from bridge.engine.timing import Timing, calendar_of, no_sun, wait_of
+from bridge.store import Job, Run
+
+log = logging.getLogger(__name__)
 
 MAX_JOBS = 1000
-JUMP = 2
-"""Seconds by which the two clocks must part for the date to count as having been set."""
 REMEMBERED_RUNS = 31
 
 
-class Jobs:
-    """The engine's `Scheduler`."""
+def file_person(name: str) -> Person:
+    """For a rule or a schedule. Whoever can edit devices.yaml owns the bridge."""
+    return Person("rule", name, name, owner=True)
 
-    def __init__(self, engine: Engine, store: JobStore, clock: Clock, firing: Firing) -> None:
-        self.paused = False
-        self.changed: Signal[[]] = Signal()
-        self._engine = engine
-        self._store = store
-        self._clock = clock
-        self._firing = firing
-        self._jobs: dict[int, Job] = {}
-        self._last_id = 0
+
+def timing_of(schedule: Schedule) -> Timing:
+    return Timing.of({"at": schedule.at, "every": schedule.every, "date": schedule.date})
+
+
+class Jobs:
+    def __init__(self, services: Services, runs: Runs) -> None:
+        self._services = services
+        self._clock = services.clock
+        self._ledger = services.ledger
+        self._jobs = services.ledger.jobs
+        self._runs = runs
+        self._storing: set[int] = set()
+        """New jobs that are not on the disk yet, and so do not count."""
         self._delays: set[int] = set()
         """Jobs whose delay began in this process, and so can be timed without the date."""
-        self._offset = clock.now() - clock.uptime()
         self._aligned = False
-        self._unsaved = False
-        self._lock = asyncio.Lock()
-
-    async def load(self) -> None:
-        jobs, self.paused, self._last_id = await self._store.load()
-        for job in jobs:
-            if job.every and self._next(job, job.due - 1) != job.due:  # the time zone has changed
-                job = replace(job, due=self._next(job, self._clock.now()))
-            self._jobs[job.id] = job
+        self.orphans: dict[int, str] = {}
+        """Jobs that name a device or a command that has gone, with that name."""
 
     @property
     def waiting(self) -> tuple[Job, ...]:
-        return tuple(sorted(self._jobs.values(), key=lambda job: (job.due, job.id)))
+        """The soonest first. Times that the clocks skip fall together, and keep their order."""
+        return tuple(sorted(self._counting(), key=lambda job: (job.due, job.at or "", job.id)))
 
-    async def schedule(self, actions: Sequence[Action], person: Person) -> tuple[Note, ...]:
-        stops = self._engine.stops
-        async with self._lock:
-            self._unless_stopped(stops)
-            if len(self._jobs) >= MAX_JOBS:
-                raise Refusal(Note("too_many_jobs", limit=MAX_JOBS))
-            self._follow_clock()
-            job = self._new_job(actions, person)
-            await self._save(job)
-            self._unless_stopped(stops)  # whose own save, without this job, came after ours
-            self._jobs[job.id] = job
-        if job.at is None:
-            self._delays.add(job.id)
-        self.changed.send()
-        made = Note("job_made", id=job.id, when=when(job))
-        return (made, Note("job_held")) if job.every and self.paused else (made,)
+    def _counting(self) -> Iterator[Job]:
+        return (job for job in self._jobs.rows.values() if job.id not in self._storing)
 
-    def _new_job(self, actions: Sequence[Action], person: Person) -> Job:
-        after, at, every = actions[0].schedule
-        steps = tuple(action.step.without(*SCHEDULE) for action in actions)
-        self._last_id += 1
-        now = self._clock.now()
-        if isinstance(after, int | float):
-            return Job(self._last_id, now + after, None, None, steps, person)
-        job = Job(self._last_id, now, str(at), str(every) if every else None, steps, person)
-        return replace(job, due=self._next(job, now))
+    @property
+    def next_due(self) -> float | None:
+        return min((job.due for job in self._runnable()), default=None)
 
-    async def cancel(self, job: Job) -> tuple[Note, ...]:
-        notes = [Note("job_cancelled", job=describe_job(job))]
-        self._remove(job)
-        if job.every:
-            self._firing.withdrawn.add(job.id)
-        self.changed.send()
-        try:
-            async with self._lock:
-                await self._save()
-        except StoreError as error:
-            notes.append(Note("cancel_not_stored", error=str(error)))
-        return tuple(notes)
-
-    def halt(self) -> Awaitable[tuple[Note, ...]]:
-        self.paused = True
-        notes = []
+    def load(self) -> None:
+        """Fit the stored jobs to the set-up, at start-up and after a reload."""
         for job in self.waiting:
-            if job.every is None:
-                self._remove(job)
-                notes.append(Note("job_cancelled", job=describe_job(job)))
-        if self._jobs or self._engine.config.rules:
-            notes += self.standing()
-        saved = self._save()
-        self.changed.send()
+            if not _readable(job):
+                self._ledger.mark_damaged(job.id)
+                continue
+            if job.confirmed is None:  # from 0.1.0, which asked whenever the file said so
+                job = replace(job, confirmed=self._services.steps.needing_yes(job.steps))
+            if job.repeats and counts_days(job):
+                with suppress(Refusal):
+                    if self._next(job, job.due - 1) != job.due:  # the zone or the place has changed
+                        job = replace(job, due=self._next(job, min(job.due, self._clock.now())))
+            self._jobs[job.id] = job
+        for id_ in self._ledger.damaged_jobs:
+            log.warning("Job %d is damaged in the database, and cannot run.", id_)
+        self._load_schedules()
+        gone = (
+            (job.id, self._services.steps.missing(s)) for job in self.waiting for s in job.steps
+        )
+        self.orphans = {id_: name for id_, name in gone if name}
 
-        async def stored() -> tuple[Note, ...]:
+    def _load_schedules(self) -> None:
+        config, now = self._services.config, self._clock.now()
+        stored = {job.name: job for job in self.waiting if job.name}
+        for name, job in stored.items():
+            if name not in config.schedules:
+                self.remove(job)
+        for name, schedule in config.schedules.items():
+            timing, old = timing_of(schedule), stored.get(name)
+            lines = (parse_typed(config.catalog, line) for line in schedule.run)
             try:
-                await saved
-            except StoreError as error:
-                notes.append(Note("stop_not_stored", error=str(error)))
-            return tuple(notes)
+                steps = self._services.steps.resolve(
+                    replace(s, guard=schedule.only_if) for s in lines
+                )
+                same = old and (old.at, old.every, old.interval) == (
+                    timing.at,
+                    timing.every,
+                    timing.interval,
+                )
+                if (
+                    old
+                    and same
+                    and (timing.date == old.date or (timing.interval and not timing.date))
+                ):
+                    self._jobs[old.id] = replace(old, steps=steps)
+                    continue
+                job = self._new_job(timing, steps, file_person(name), now, old)
+            except Refusal:  # its one date has passed; `check` names anything else
+                if old:
+                    self.remove(old)
+                continue
+            self._jobs[job.id] = replace(job, name=name, confirmed=())
 
-        return stored()
+    def _new_job(
+        self,
+        timing: Timing,
+        steps: tuple[Step, ...],
+        person: Person,
+        now: float,
+        old: Job | None = None,
+    ) -> Job:
+        due, date = timing.first(self._services.config, now), timing.date
+        if timing.at and timing.interval:  # its days are counted from the first
+            date = date or calendar_of(self._services.config).day_of(due, timing.at).isoformat()
+        id_ = old.id if old else self._ledger.next_job_id()
+        job = Job(id_, due, timing.at, timing.every, steps, person, (), timing.interval, date)
+        return replace(job, held=old.held, paused_until=old.paused_until) if old else job
 
-    async def resume(self) -> None:
-        stops = self._engine.stops
-        async with self._lock:
-            self._unless_stopped(stops)
-            await self._save(resumed=True)
-            self._unless_stopped(stops)
-            self.paused = False
-        self.changed.send()
+    def check_room(self, more: int) -> None:
+        if len(self._jobs) + len(self._runs.listed) + more > MAX_JOBS:
+            raise Refusal(Note("too_many_jobs", limit=MAX_JOBS))
 
-    def standing(self) -> tuple[Note, ...]:
-        return (Note("automation_paused"),) if self.paused else ()
+    def check_not_running(self, steps: Iterable[Step]) -> None:
+        """A second run of a scene, beside the first, would water everything twice."""
+        scenes = {step.scene for step in steps if step.scene and wait_of(step) is not None}
+        for run in self._runs.listed if scenes else ():
+            running = run.steps + run.later
+            if any(s.scene in scenes for s in running) and not self._services.steps.protects(
+                running
+            ):
+                raise Refusal(Note("already_running", name=run_name(run), job=run.id))
 
-    async def keep_time(self) -> None:
-        """Looks at least once a second, since the date can be set at any moment."""
-        while True:
-            async with self._lock:
-                self._follow_clock()
-                await self._take_due()
-                await self.save_leftovers()
-            now = self._clock.now()
-            waits = (job.due - now for job in self._runnable())
-            await self._clock.sleep(max(0, min([1, *waits])))
+    async def schedule(
+        self, wanted: Sequence[Sequence[Action]], person: Person, ticket: Ticket
+    ) -> Sequence[tuple[Note, ...]]:
+        self._services.follow_clock()
+        self.check_room(len(wanted))
+        jobs = [self._from_actions(actions, person) for actions in wanted]
+        protects = all(self._services.steps.protects(job.steps) for job in jobs)
+        self._jobs.update({job.id: job for job in jobs})
+        self._storing.update(job.id for job in jobs)
+        try:
+            if protects or not ticket.void:
+                await self._ledger.save()
+            if ticket.void and not protects:
+                raise Refusal(Note("voided_by_stop"))
+            # The off that would have cancelled it by name has come and gone.
+            for step in (step for job in jobs if not job.repeats for step in job.steps):
+                if device_of(step) in ticket.switched_off and self._services.steps.starts(step):
+                    raise Refusal(Note("voided_by_off", device=device_of(step)))
+        except BaseException:
+            for job in jobs:
+                self._jobs.pop(job.id, None)
+            self._ledger.save()
+            raise
+        finally:
+            self._storing.difference_update(job.id for job in jobs)
+        self._delays.update(job.id for job in jobs if job.at is None)
+        self._services.changed.send()
+        return [
+            (Note("job_made", job=job.id, when=when(job)), *self._sunless(job, self._clock.now()))
+            for job in jobs
+        ]
 
-    async def save_leftovers(self) -> None:
-        if self._unsaved:
-            with suppress(StoreError):
-                await self._save()
+    def _from_actions(self, actions: Sequence[Action], person: Person) -> Job:
+        def bare(action: Action) -> Step:
+            return action.step.without(*action.command.timing(action.step.args).keys() & SCHEDULE)
+
+        timing = Timing.of(actions[0].command.timing(actions[0].step.args))
+        steps = tuple(map(bare, actions))
+        job = self._new_job(timing, steps, person, self._clock.now())
+        return replace(job, confirmed=self._services.steps.needing_yes(steps))
+
+    def drop_unstored(self) -> None:
+        """For a stop, whose own write must not carry a job that it has voided."""
+        for id_ in self._storing & self._jobs.keys():
+            if not self._services.steps.protects(self._jobs[id_].steps):
+                del self._jobs[id_]
+
+    def put(self, job: Job) -> None:
+        self._jobs[job.id] = job
+
+    def remove(self, job: Job) -> None:
+        del self._jobs[job.id]
+        self._delays.discard(job.id)
+
+    def will_start(self, device: str) -> tuple[Note, ...]:
+        steps = self._services.steps
+        jobs = [
+            job
+            for job in self._counting()
+            if not job.repeats
+            and any(device_of(s) == device and steps.starts(s) for s in job.steps)
+        ]
+        return tuple(
+            Note("job_will_start", job=job.id, due=job.due, device=device)
+            for job in sorted(jobs, key=lambda job: job.due)[:3]
+        )
 
     def _runnable(self) -> Iterable[Job]:
         """On a date that is known to be wrong, 07:00 would come hours late."""
         if self._jobs and self._clock.uptime() < BOOTING and self._clock.awaits_network():
-            return [job for job in self.waiting if job.id in self._delays]
-        return self.waiting
+            return (job for job in self._counting() if job.id in self._delays)
+        return self._counting()
 
-    async def _take_due(self) -> None:
-        now, stops = self._clock.now(), self._engine.stops
-        due = [job for job in self._runnable() if job.due <= now]
-        taken = []
-        for job in due:
-            why = None
-            if now - job.due > GRACE:
-                why = Note("job_too_late", grace=GRACE)
-            elif job.every and self.paused:
-                why = Note("automation_paused")
-            self._advance(job, now, fired=why is None)
-            if why:
-                self._firing.skip(job, why)
-            else:
-                taken.append(job)
-        if not due:
-            return
-        self.changed.send()
-        failure = None
+    def tick(self) -> None:
+        now = self._clock.now()
+        self._realign(now)
+        # Twice, after days of downtime: the runs that were missed, and then today's.
+        while due := {job.id for job in self._runnable() if job.due <= now + 1e-6}:
+            self._runs.launch([self._take(job, now) for job in self.waiting if job.id in due])
+
+    def _take(self, job: Job, now: float) -> str:
+        why = self._obstacle(job, now)
+        self.advance(job, spent=now - job.due <= GRACE)
+        run = Run(
+            new_key(),
+            job.steps,
+            (),
+            job.person,
+            job.due,
+            job.id,
+            name=job.name,
+            confirmed=job.confirmed or (),
+        )
+        schedule = self._services.config.schedules.get(job.name or "")
+        topic = f"job {job.id}" if job.interval else None
+        self._runs.add(
+            run, tell=schedule is None or schedule.tell, topic=topic, repeats=job.repeats
+        )
+        if why:
+            # That a paused job is skipped is no news to those who paused it.
+            paused = job.held or job.paused_until > job.due
+            self._runs.end(
+                run.key,
+                Ending(
+                    (why,), tell=not (paused and job.repeats and (job.interval or not job.held))
+                ),
+            )
+        return run.key
+
+    def _obstacle(self, job: Job, now: float) -> Note | None:
+        if job.held:
+            return Note("job_is_held")
+        if job.paused_until > job.due:
+            return Note("job_is_paused")
+        if now - job.due > GRACE:
+            return Note("job_too_late", grace=GRACE)
         try:
-            await self._save()
-        except StoreError as error:
-            failure = Note("job_not_stored", error=str(error))
-        for job in taken:
-            # Unrecorded, a restart could run it again. That is the lesser harm only for an "off".
-            if failure and not all(step.command.endswith(" off") for step in job.steps):
-                self._firing.skip(job, failure)
-            else:
-                self._firing.fire(job, stops)
+            self.check_not_running(job.steps)
+            for until in {str(step.args["until"]) for step in job.steps if "until" in step.args}:
+                # Or a run that should be over by now would last until that time tomorrow.
+                if (
+                    until != job.at
+                    and Timing(until).first(self._services.config, job.due - 1) <= now
+                ):
+                    return Note("job_is_over", until=until)
+        except Refusal as refusal:
+            return refusal.notes[0]
+        return None
 
-    def _advance(self, job: Job, now: float, *, fired: bool) -> None:
-        if job.every is None:
-            self._remove(job)
-            return
-        if fired:
-            dates = (*job.fired, date_of(job.due, self._engine.config.zone))
-            job = replace(job, fired=dates[-REMEMBERED_RUNS:])
-        self._jobs[job.id] = replace(job, due=self._next(job, max(job.due, now - GRACE)))
+    def advance(self, job: Job, *, spent: bool) -> Job | None:
+        """Past its next occurrence. None if that was its last."""
+        if not job.repeats:
+            self.remove(job)
+            return None
+        if spent and job.at and counts_days(job):
+            with suppress(Refusal):
+                day = calendar_of(self._services.config).day_of(job.due, job.at)
+                job = replace(job, fired=(*job.fired, day.isoformat())[-REMEMBERED_RUNS:])
+        # Of the runs that were missed, only one may be made up for, and only within the grace.
+        now = self._clock.now()
+        try:
+            due = self._next(job, max(job.due, now - GRACE if counts_days(job) else now))
+        except Refusal as refusal:
+            self._services.announce(
+                Note("job_cannot_repeat", line=describe_job(job)),
+                *refusal.notes,
+                place=job.person.place,
+            )
+            due = max(job.due, now) + 86400
+        later = self._jobs[job.id] = replace(job, due=due)
+        if notes := self._sunless(later, job.due):
+            self._services.announce(
+                *notes, Note("job_next", name=job_name(job), due=due), place=job.person.place
+            )
+        return later
 
-    def _follow_clock(self) -> None:
-        now, uptime = self._clock.now(), self._clock.uptime()
-        jump, self._offset = now - uptime - self._offset, now - uptime
-        booting = uptime < BOOTING
-        moved = []
-        # Later on, a jump forward is more likely time that was lost, as in a paused VM.
-        if jump < -JUMP or (jump > JUMP and booting):
-            moved += [replace(j, due=j.due + jump) for j in self.waiting if j.id in self._delays]
-        self._aligned = self._aligned and jump >= -JUMP
-        if not (self._aligned or booting):
-            # A date that ran ahead has carried repeating jobs past their next real occurrence.
-            self._aligned = True
-            for job in self.waiting:
-                if job.every and (due := self._next(job, now)) < job.due:
-                    moved.append(replace(job, due=due))
-        for job in moved:
-            self._jobs[job.id] = job
-            self._unsaved = True
-            note = Note("job_moved", id=job.id, when=when(job))
-            self._engine.notices.send(Report((note,), job.person.place))
-        if moved:
-            self.changed.send()
+    def _sunless(self, job: Job, since: float) -> tuple[Note, ...]:
+        if job.at and job.every and self._services.config.location:
+            day = calendar_of(self._services.config).sunless(job.at, since, job.due)
+            return (no_sun(job.at, day),) if day else ()
+        return ()
 
     def _next(self, job: Job, after: float) -> float:
-        assert job.at
-        return next_occurrence(after, job.at, job.every, self._engine.config.zone, job.fired)
+        if job.interval and not counts_days(job):
+            return next_by_interval(job.due, job.interval, after)
+        return calendar_of(self._services.config).next(job, after, job.fired)
 
-    def _remove(self, job: Job) -> None:
-        del self._jobs[job.id]
-        self._delays.discard(job.id)
+    def on_date_set(self, jump: float) -> None:
+        # Later on, a jump forward is more likely time that was lost, as in a paused VM.
+        if jump < 0 or self._clock.uptime() < BOOTING:
+            self._move(
+                replace(job, due=job.due + jump)
+                for job in self.waiting
+                if job.id in self._delays or (jump < 0 and job.interval and not counts_days(job))
+            )
+        self._aligned = self._aligned and jump > 0
 
-    def _unless_stopped(self, stops: int) -> None:
-        if stops != self._engine.stops:
-            raise Refusal(Note("voided_by_stop"))
+    def _realign(self, now: float) -> None:
+        """A date that ran ahead has carried repeating jobs past their next real occurrence."""
+        if self._aligned or self._clock.uptime() < BOOTING:
+            return
+        self._aligned = True
+        moved = []
+        for job in self.waiting:
+            with suppress(Refusal):
+                if job.repeats and counts_days(job) and (due := self._next(job, now)) < job.due:
+                    moved.append(replace(job, due=due))
+        self._move(moved)
 
-    def _save(self, *new: Job, resumed: bool = False) -> asyncio.Future[None]:
-        def ended(saving: asyncio.Future[None]) -> None:
-            self._unsaved = saving.cancelled() or saving.exception() is not None
+    def _move(self, jobs: Iterable[Job]) -> None:
+        if moved := list(jobs):
+            for job in moved:
+                self._jobs[job.id] = job
+                note = Note("job_moved", id=job.id, when=when(job))
+                self._services.report(note, place=job.person.place)
+            self._services.commit()
 
-        saving = self._store.save((*self._jobs.values(), *new), paused=self.paused and not resumed)
-        saving.add_done_callback(ended)
-        return saving
+
+def _readable(job: Job) -> bool:
+    try:
+        at = job.at and TimeOfDay().read("at", job.at)
+        every = job.every and Every().read("every", job.every)
+    except Refusal:
+        return False
+    return (at, every) == (job.at, job.every) and bool(job.at or not job.every)

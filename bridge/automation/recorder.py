@@ -5,14 +5,17 @@ import logging
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from time import sleep
+from typing import Protocol
 
 from bridge.automation.clock import Clock
-from bridge.automation.reports import Report
-from bridge.automation.rules import WATCHER
-from bridge.commands import Note, Notice, Person, Plan, Result, Step, fold, format_typed
-from bridge.engine import Engine, Event, StateChanged
+from bridge.automation.owed import PAYER
+from bridge.automation.reports import Report, went_well
+from bridge.automation.senses import WATCHER, stands_for
+from bridge.commands import Language, Note, Notice, Person, Plan, Result, Step, fold, format_typed
+from bridge.engine import Engine, Event, StateChanged, describe
 from bridge.store import Database, StoreError, readings
 from bridge.store import log as command_log
 from bridge.store.log import Entry
@@ -32,34 +35,57 @@ _Pending = Callable[[], Iterator[Entry]]
 """Wording an entry can wait for the database's thread."""
 
 
+class Word(Protocol):
+    def __call__(self, note: Note, *, language: Language) -> str: ...
+
+
+@dataclass
+class _Standing:
+    """A measure's latest reading, which counts in the mean for as long as it stands."""
+
+    reading: Reading
+    counted_to: float
+    expires: float
+
+
+@dataclass
+class _Entries:
+    """Entries that the ledger writes, in one transaction with its own rows."""
+
+    write: Callable[[sqlite3.Connection], None]
+    put_back: Callable[[], None]
+
+
 class Recorder:
     def __init__(
         self,
         engine: Engine,
         database: Database,
         clock: Clock,
-        word: Callable[[Note], str],
+        word: Word,
         *,
         simulated: bool,
     ) -> None:
-        self._catalog = engine.catalog
-        self._config = engine.config
+        self._engine = engine
         self._database = database
         self._clock = clock
         self._word = word
         self._simulated = simulated
         self._entries: list[_Pending] = []
         self._readings: list[Reading] = []
+        self._standing: dict[str, list[_Standing]] = {}
         self.failing = False
         self._writes = 0
         self._written = clock.uptime()
         self._prune_at = clock.uptime() + READINGS_EVERY
 
     def measure(self, device: str, name: str) -> Measure:
-        return Measure(self._simulated, device, name, self._config.targets[device].measures[name])
+        return Measure(
+            self._simulated, device, name, self._engine.config.targets[device].measures[name]
+        )
 
     def on_result(self, plan: Plan, person: Person, result: Result) -> None:
-        if person is not WATCHER:
+        if person is not WATCHER and (person is not PAYER or went_well(result)):
             self._add(partial(self._of_result, self._clock.now(), plan, person, result))
 
     def on_notice(self, notice: Notice) -> None:
@@ -67,10 +93,46 @@ class Recorder:
             self._add(partial(self._of_notice, self._clock.now(), notice))
 
     def on_event(self, event: Event) -> None:
-        if isinstance(event, StateChanged):
-            for name, value in event.state.readings.items():
-                time = self._clock.now() - event.state.age
-                self._readings.append(Reading(self.measure(event.device, name), time, value))
+        config, now = self._engine.config, self._clock.now()
+        if not isinstance(event, StateChanged):
+            for device in () if event.presence.online else config.targets_by_board[event.board]:
+                self._weigh(self._standing.pop(device.name, []), now)
+            return
+        device, time = config.targets[event.device], now - event.state.age
+        self._weigh(self._standing.pop(device.name, []), time)
+        for name, value in event.state.readings.items():
+            reading = Reading(self.measure(device.name, name), time, value)
+            self._readings.append(reading)
+            standing = _Standing(reading, time, time + stands_for(device))
+            self._standing.setdefault(device.name, []).append(standing)
+        if event.cause == "thermostat" and not event.missed:
+            notice = Notice((describe(device, event.state),))
+            self._add(partial(self._of_notice, now, notice, device.name))
+
+    def _weigh(self, readings: list[_Standing], now: float) -> None:
+        for standing in readings:
+            end = min(now, standing.expires)
+            if end > standing.counted_to:
+                self._readings.append(standing.reading._replace(stood=end - standing.counted_to))
+                standing.counted_to = end
+
+    def latest(self, measure: Measure) -> float | None:
+        """Its last reading, while that stands."""
+        standing = (
+            s for s in self._standing.get(measure.device, ()) if s.expires > self._clock.now()
+        )
+        return next((s.reading.value for s in standing if s.reading.measure == measure), None)
+
+    def take_entries(self) -> _Entries:
+        entries, self._entries = self._entries, []
+        return _Entries(partial(self._append, entries), partial(self._put_back, entries))
+
+    def _append(self, entries: list[_Pending], db: sqlite3.Connection) -> None:
+        if entries:
+            command_log.append(db, _worded(entries), simulated=self._simulated)
+
+    def _put_back(self, entries: list[_Pending]) -> None:
+        self._entries = (entries + self._entries)[-BACKLOG:]
 
     def _add(self, entry: _Pending) -> None:
         self._entries.append(entry)
@@ -91,6 +153,8 @@ class Recorder:
                 await self.flush()
 
     async def flush(self) -> None:
+        for standing in self._standing.values():
+            self._weigh(standing, self._clock.now())
         if self._entries or self._readings:
             # Not a plain await: cancelling this task must not cancel the write.
             await asyncio.wait([self._write()])
@@ -102,8 +166,7 @@ class Recorder:
             self._prune_at = self._written + PRUNE_EVERY
 
         def work(db: sqlite3.Connection) -> None:
-            rows = (entry for pending in entries for entry in pending())
-            command_log.append(db, rows, simulated=self._simulated)
+            self._append(entries, db)
             readings.append(db, taken)
             if prune:
                 readings.prune(db, now)
@@ -118,7 +181,7 @@ class Recorder:
                 if not self.failing:
                     log.warning("The history cannot be written (%s). Commands still work.", error)
                 self.failing = True
-                self._entries = (entries + self._entries)[-BACKLOG:]
+                self._put_back(entries)
                 self._readings = (taken + self._readings)[-BACKLOG:]
 
         writing = self._database.transact(work)
@@ -129,7 +192,7 @@ class Recorder:
     def _of_result(self, now: float, plan: Plan, person: Person, result: Result) -> Iterator[Entry]:
         asked = Entry(now, person.source, person.id, person.name, plan.router, plan.text)
         for ran in result.steps:
-            typed = format_typed(self._catalog, ran.step)
+            typed = format_typed(self._engine.catalog, ran.step)
             yield self._of_step(asked, ran.step, typed, ran.status or "", ran.notes)
         if result.steps:
             return
@@ -138,26 +201,45 @@ class Recorder:
             typed = " ".join([step.command, *(f"{key}={said}" for key, said in step.args.items())])
             yield self._of_step(asked, step, typed, "refused", result.notes)
         if not plan.steps:
-            yield asked._replace(status="done", answer=self._worded(result.notes))
+            yield self._answered(asked._replace(status="done"), result.notes)
 
     def _of_step(
         self, asked: Entry, step: Step, typed: str, status: str, notes: Sequence[Note]
     ) -> Entry:
-        command = self._catalog.get(step.command)
-        device = self._config.device_names.get(fold(str(step.args.get("device", ""))), "")
+        command = self._engine.catalog.get(step.command)
+        device = self._engine.config.device_names.get(fold(str(step.args.get("device", ""))), "")
         if "pin" in step.args and "board" in step.args:
             device = f"{step.args['board']}:{step.args['pin']}"
-        return asked._replace(
-            command=typed,
-            device=device,
-            status=status,
-            answer=self._worded(notes),
-            only_reads=command is not None and command.effect == "reads",
+        reads = command is not None and command.effect == "reads"
+        entry = asked._replace(command=typed, device=device, status=status, only_reads=reads)
+        return self._answered(entry, notes)
+
+    def _of_notice(self, now: float, notice: Notice, routine_of: str = "") -> Iterator[Entry]:
+        device = routine_of or str(notice.notes[0].facts.get("device", ""))
+        entry = Entry(now, "board", device=device, routine=bool(routine_of))
+        yield self._answered(entry, notice.notes)
+
+    def _answered(self, entry: Entry, notes: Sequence[Note]) -> Entry:
+        """In the other language too, as `history` answers in that of whoever asks."""
+
+        def worded(language: Language) -> str:
+            said = (self._word(note, language=language) for note in notes[:3])
+            return " ".join(said) + (" …" if len(notes) > 3 else "")
+
+        own = self._engine.config.language
+        entry = entry._replace(answer=worded(own))
+        if entry.only_reads:
+            return entry
+        return (
+            entry._replace(answer_ja=worded("ja"))
+            if own == "en"
+            else entry._replace(answer_en=worded("en"))
         )
 
-    def _of_notice(self, now: float, notice: Notice) -> Iterator[Entry]:
-        device = str(notice.notes[0].facts.get("device", ""))
-        yield Entry(now, "board", device=device, answer=self._worded(notice.notes))
 
-    def _worded(self, notes: Sequence[Note]) -> str:
-        return " ".join(map(self._word, notes[:3])) + (" …" if len(notes) > 3 else "")
+def _worded(entries: list[_Pending]) -> Iterator[Entry]:
+    for pending in entries:
+        try:
+            yield from pending()
+        except Exception:  # it must not take a job or a stop down with it
+            log.exception("An entry of the history could not be worded")

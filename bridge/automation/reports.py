@@ -1,9 +1,12 @@
 """What jobs and rules tell the chat."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 
-from bridge.commands import Note, Notice, Result
-from bridge.store import Job
+from bridge.commands import Note, Notice, Result, Step
+from bridge.commands.timing import sun_time
+from bridge.engine.occurrences import counts_days
+from bridge.store import Job, OwedOff, Run
 
 MAX_STEPS = 10
 
@@ -14,6 +17,20 @@ STATUS = {
     "scheduled": Note("ended_scheduled"),
     "skipped": Note("ended_skipped"),
 }
+
+_DAYS = {
+    "day": Note("every_day"),
+    "weekday": Note("every_weekday"),
+    "weekend": Note("every_weekend"),
+    "mon": Note("on_mon"),
+    "tue": Note("on_tue"),
+    "wed": Note("on_wed"),
+    "thu": Note("on_thu"),
+    "fri": Note("on_fri"),
+    "sat": Note("on_sat"),
+    "sun": Note("on_sun"),
+}
+_SUN = {"sunrise": Note("sunrise"), "sunset": Note("sunset")}
 
 
 class Report(Notice):
@@ -26,7 +43,7 @@ def went_well(result: Result) -> bool:
 
 def result_notes(result: Result) -> Iterator[Note]:
     """A line for each step. Of a large group, the steps that went wrong come first."""
-    steps = list(result.steps)
+    steps = [step for step in result.steps if step.notes or step.status != "skipped"]
     if len(steps) > MAX_STEPS:
         steps.sort(key=lambda step: step.status == "done")
     for step in steps[:MAX_STEPS]:
@@ -39,29 +56,85 @@ def result_notes(result: Result) -> Iterator[Note]:
     yield from result.notes
 
 
-def describe_job(job: Job) -> Note:
-    steps = job.steps[:MAX_STEPS]
-    what = Note("job_steps", steps=steps)
-    if len(job.steps) > MAX_STEPS:
-        what = Note("job_many_steps", steps=steps, count=len(job.steps) - MAX_STEPS)
-    return Note("job_line", id=job.id, when=when(job), what=what, person=job.person.name)
+def scene_of(steps: Sequence[Step]) -> str | None:
+    scenes = {step.scene for step in steps}
+    return scenes.pop() if len(scenes) == 1 else None
+
+
+def _name(id_: int | None, title: str | None) -> Note:
+    return Note("named_job", id=id_, name=title) if title else Note("numbered_job", id=id_)
+
+
+def job_name(job: Job) -> Note:
+    return _name(job.id, job.name or scene_of(job.steps))
+
+
+def run_name(run: Run) -> Note:
+    if run.by_rule and run.id is None:
+        return Note("named_rule", name=run.name)
+    title = run.name or scene_of(run.steps + run.later)
+    if (run.id or run.job) is None:
+        return Note("named_scene", name=title) if title else Note("unnumbered_run")
+    return _name(run.id or run.job, title)
+
+
+def what(steps: Sequence[Step], *, plain: bool = False) -> Note:
+    """As they would be typed, unless `plain`. Japanese always has them as sentences."""
+    note = Note("plain_steps" if plain else "job_steps", steps=tuple(steps[:MAX_STEPS]))
+    if len(steps) > MAX_STEPS:
+        note = Note("job_many_steps", steps=note, count=len(steps) - MAX_STEPS)
+    if steps and steps[0].guard:
+        note = Note("job_only_if", steps=note, condition=steps[0].guard)
+    return note
 
 
 def when(job: Job) -> Note:
-    if job.every is None:
+    if not job.repeats:
         return Note("job_once", due=job.due)
-    return Note("job_repeats", every=_EVERY[job.every], at=job.at, due=job.due)
+    if not (job.at and counts_days(job)):
+        return Note("job_interval", interval=job.interval, due=job.due)
+    days = tuple(_DAYS[day] for day in (job.every or "").split(",") if day)
+    every = Note("every_so_often", interval=job.interval)
+    if job.every:
+        every = days[0] if days[0].code.startswith("every") else Note("every_week", days=days)
+    return Note("job_repeats", every=every, at=_time_of_day(job.at), due=job.due)
 
 
-_EVERY = {
-    "day": Note("every_day"),
-    "weekday": Note("every_weekday"),
-    "weekend": Note("every_weekend"),
-    "mon": Note("every_mon"),
-    "tue": Note("every_tue"),
-    "wed": Note("every_wed"),
-    "thu": Note("every_thu"),
-    "fri": Note("every_fri"),
-    "sat": Note("every_sat"),
-    "sun": Note("every_sun"),
-}
+def _time_of_day(at: str) -> Note | str:
+    if (sun := sun_time(at)) is None:
+        return at
+    event, offset = _SUN[sun[0]], sun[1]
+    code = "after_sun" if offset > 0 else "before_sun"
+    return Note(code, event=event, offset=abs(offset)) if offset else event
+
+
+def pause_of(job: Job, now: float) -> Note | None:
+    if job.held or job.paused_until == math.inf:
+        return Note("paused_until_resume")
+    return Note("paused_until", end=job.paused_until) if job.paused_until > now else None
+
+
+def describe_job(job: Job) -> Note:
+    line = {"name": job_name(job), "when": when(job), "what": what(job.steps)}
+    return (
+        Note("schedule_line", **line)
+        if job.name
+        else Note("job_line", **line, person=job.person.name)
+    )
+
+
+def describe_run(run: Run) -> Note:
+    name, steps = run_name(run), what(run.steps + run.later)
+    return Note(
+        "job_line",
+        name=name,
+        when=Note("run_next", due=run.due),
+        what=steps,
+        person=run.person.name,
+    )
+
+
+def describe_owed(owed: OwedOff, now: float) -> Note:
+    if owed.due > now:
+        return Note("owed_later", device=owed.device, step=owed.step, due=owed.due)
+    return Note("owed_line", device=owed.device, step=owed.step)

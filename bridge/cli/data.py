@@ -13,11 +13,12 @@ from typing import Annotated, NoReturn, TextIO
 
 import typer
 
-from bridge.cli.common import DEFAULT_CONFIG, ConfigOption, DataOption, Failure, data_folder
+from bridge.cli.common import DEFAULT_CONFIG, ConfigOption, DataOption, Failure
 from bridge.commands import normalize, parse_duration
 from bridge.config import BUILTIN, Config, load_config
 from bridge.store import FILE_NAME, Brands, Database, sheets
 from bridge.store.brands import Conflicts
+from bridge.store.folders import all_folders, data_folder
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +49,9 @@ def export_history(
 ) -> None:
     """Who asked for what, and what came of it. For the sensors, see `export readings`."""
     start, zone = _start(since), _setup(config).zone
-    _export(data, simulated, output, lambda db: sheets.log_rows(db, start, zone))
+    _export(
+        stored_data(config, data, simulated), output, lambda db: sheets.log_rows(db, start, zone)
+    )
     log.info("The sensors' readings are in `pintalk export readings`.")
 
 
@@ -62,7 +65,11 @@ def export_readings(
 ) -> None:
     """The sensors' readings. The shorter the stretch of time, the finer they are."""
     start, now, zone = _start(since), time.time(), _setup(config).zone
-    _export(data, simulated, output, lambda db: sheets.reading_rows(db, start, now, zone))
+    _export(
+        stored_data(config, data, simulated),
+        output,
+        lambda db: sheets.reading_rows(db, start, now, zone),
+    )
 
 
 @export_app.command("brands")
@@ -73,7 +80,7 @@ def export_brands(
     output: OutputOption = None,
 ) -> None:
     """The brands and their aliases, in the form that `import brands` reads."""
-    _export(data, simulated, output, sheets.brand_rows)
+    _export(stored_data(config, data, simulated), output, sheets.brand_rows)
 
 
 @import_app.command("brands")
@@ -91,7 +98,7 @@ def import_brands(
 
     try:
         rows, unused = sheets.read_brands(_text(file, encoding))
-        with Database(data_folder(data, simulated=simulated), guest=True) as database:
+        with Database(find_data(config, data, simulated, claim=True), guest=True) as database:
             brands, aliases = asyncio.run(Brands(database).merge(rows))
     except sheets.SheetError as error:
         _refuse(file, list(error.args))
@@ -101,6 +108,30 @@ def import_brands(
     if unused:
         log.info("Columns left out: %s. Only brand and alias are read.", ", ".join(unused))
     typer.echo(f"Rows read: {len(rows)}. New brands: {brands}. New aliases: {aliases}.")
+
+
+def find_data(config: Path | None, data: Path | None, simulated: bool, *, claim: bool) -> Path:
+    """Away from any devices.yaml, it is the machine's only set-up, or else the bundled example."""
+    if data:
+        return data
+    if config and not config.is_file():
+        raise Failure(f"There is no {config}.")
+    if config or DEFAULT_CONFIG.exists():
+        return data_folder(config or DEFAULT_CONFIG, simulated=simulated, claim=claim)
+    folders = all_folders(simulated=simulated)
+    if len(folders) == 1:
+        return folders[0]
+    if folders and not simulated:
+        raise Failure("This machine has several set-ups. Name the one you mean with --config.")
+    return data_folder(None, simulated=simulated, claim=claim and simulated)
+
+
+def stored_data(config: Path | None, data: Path | None, simulated: bool) -> Path:
+    folder = find_data(config, data, simulated, claim=False)
+    if not (folder / FILE_NAME).exists():
+        hint = "" if data or simulated else " For the simulator's, add --sim."
+        raise Failure(f"There is no data in {folder} yet.{hint}")
+    return folder
 
 
 def _setup(path: Path | None) -> Config:
@@ -117,15 +148,10 @@ def _start(since: str | None) -> float:
 
 
 def _export(
-    data: Path | None,
-    simulated: bool,
+    folder: Path,
     output: Path | None,
     rows: Callable[[sqlite3.Connection], Iterable[sheets.Row]],
 ) -> None:
-    folder = data_folder(data, simulated=simulated)
-    if not (folder / FILE_NAME).exists():
-        hint = "" if data or simulated else " For the simulator's, add --sim."
-        raise Failure(f"There is no data in {folder} yet.{hint}")
     if output and output.resolve().is_relative_to(folder.resolve()) and output.suffix != ".csv":
         raise Failure(f"{output} could be the database's own. Give it a name that ends in .csv.")
 

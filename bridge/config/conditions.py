@@ -114,14 +114,17 @@ def _board(said: str, config: Config) -> str:
 def _subject(text: str, config: Config) -> tuple[Device, str | None]:
     """The whole text is tried first, since a name may hold a dot."""
     name, dot, measure = text.rpartition(".")
-    if fold(text) in config.device_names or not dot:
+    names = config.device_names
+    if fold(text) not in names and fold(name) not in names:  # a stored job may have an old name
+        names = {fold(old): d.name for d in config.devices.values() for old in d.formerly}
+    if fold(text) in names or not dot:
         name, measure = text, ""
-    if fold(name) not in config.device_names:
+    if fold(name) not in names:
         sensors = [device.name for device in config.select(trait=Trait.READS)]
         fix = hint(name, sensors, "Add it under `devices`.")
         notes = Note("unknown_device", name=name), *suggest(name, config.devices)
         raise _Unreadable(f"There is no sensor {shown(name)}. {fix}", *notes)
-    return config.devices[config.device_names[fold(name)]], measure or None
+    return config.devices[names[fold(name)]], measure or None
 
 
 def _measure(device: Device, said: str | None) -> str:

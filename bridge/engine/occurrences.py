@@ -15,8 +15,8 @@ from bridge.config.automation import Location
 DAY = 86400
 _SEARCHED = 800
 """Days. Any repeat, and the sun at any latitude, comes round within them."""
-_HORIZON = 90 + 16 / 60
-"""Degrees from the zenith to the sun's centre as its rim touches the horizon."""
+_HORIZON = -50 / 60
+"""The elevation of the sun's centre, in degrees, when its rim is seen on the horizon."""
 
 
 class Repeating(Protocol):
@@ -93,21 +93,22 @@ class Calendar:
         """The one before or after that day's noon, to the minute, on whichever date it falls."""
         if self.location is None:
             raise Refusal(Note("no_location"))
-        from astral import Observer, SunDirection
-        from astral.sun import time_of_transit
+        # Its `sunrise` and `sunset` drop a day where the time crosses midnight, local or UTC.
+        from astral import Observer
+        from astral.sun import elevation
 
         observer = Observer(self.location.latitude, self.location.longitude)
-        direction = SunDirection.RISING if rising else SunDirection.SETTING
         noon = datetime.combine(day, time(12), UTC).timestamp() - self.location.longitude * 240
         noon += round((datetime.combine(day, time(12), self.zone).timestamp() - noon) / DAY) * DAY
-        for offset in (0, -1, 1):
-            try:
-                event = time_of_transit(observer, day + timedelta(offset), _HORIZON, direction)
-            except ValueError:  # it stays up, or down
-                continue
-            if abs(event.timestamp() - (noon + (-DAY if rising else DAY) / 4)) < DAY / 3:
-                return round(event.timestamp() / 60) * 60
-        return None
+        start = round(noon / 60) * 60 - (DAY // 2 if rising else 0)
+
+        def has_come(minute: int) -> bool:
+            moment = datetime.fromtimestamp(minute + 30, UTC)
+            return (elevation(observer, moment, with_refraction=False) > _HORIZON) == rising
+
+        minutes = range(start, start + DAY // 2, 60)
+        first = bisect_left(minutes, True, key=has_come)
+        return minutes[first] if 0 < first < len(minutes) else None
 
 
 def counts_days(timing: Repeating) -> bool:

@@ -15,6 +15,10 @@ from bridge.engine.occurrences import Calendar, counts_days
 if TYPE_CHECKING:
     from bridge.engine.gate import Action
 
+_SHORTEST = 0.02
+ANY_TIME = 0.0
+"""In place of the present, for steps whose start is not known yet, such as a rule's."""
+
 
 @dataclass(frozen=True)
 class Timing:
@@ -40,6 +44,8 @@ class Timing:
         if self.at is None:
             return now + (self.after or self.interval or 0)
         calendar = calendar_of(config)
+        if now == ANY_TIME:
+            return calendar.next(Timing(self.at), now)
         if self.date and (self.every or self.interval) and counts_days(self):
             return calendar.next(self, now)
         if self.date is None:
@@ -77,7 +83,9 @@ def run_length(step: Step, config: Config, now: float) -> float | None:
         return length if isinstance(length, int | float) else None
     start = Timing.of(step.args).first(config, now)
     end = Timing(str(until)).first(config, start)
-    return min(max(round(end - start, 1), 0.1), LONGEST_RUN)
+    if now == ANY_TIME:
+        return _SHORTEST
+    return min(max(round(end - start, 1), _SHORTEST), LONGEST_RUN)
 
 
 def moments(actions: Sequence["Action"]) -> Iterator[tuple[Hashable, bool]]:
@@ -102,7 +110,7 @@ def check_times(actions: Sequence["Action"], config: Config, now: float) -> None
         timing = Timing.of(job[0].command.timing(job[0].step.args))
         timing.first(config, now)
         check_interval(job, timing.interval)
-    if actions and actions[-1].command is wait and not actions[-1].step.scene:
+    if actions and actions[-1].command is wait and not actions[-1].step.scene and now != ANY_TIME:
         raise Refusal(Note("nothing_after_wait"))
 
 

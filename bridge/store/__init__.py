@@ -2,15 +2,19 @@
 
 from bridge.store.brands import Brand, Brands
 from bridge.store.database import FILE_NAME, Database, StoreError
-from bridge.store.jobs import Job, JobStore, RuleMemory
+from bridge.store.jobs import ChatRule, Job, OwedOff, RuleMemory, Run
+from bridge.store.ledger import Ledger
 
 __all__ = [
     "FILE_NAME",
     "Brand",
     "Brands",
+    "ChatRule",
     "Database",
     "Job",
-    "JobStore",
+    "Ledger",
+    "OwedOff",
     "RuleMemory",
+    "Run",
     "StoreError",
 ]

@@ -34,10 +34,12 @@ class Database:
             try:
                 folder.mkdir(parents=True, exist_ok=True, mode=0o700)
                 if not guest:
-                    opened.enter_context(closing(_lock(folder)))
-                version = _inspect(self.path, len(migrations))
+                    opened.enter_context(closing(lock_folder(folder)))
+                version = inspect(self.path, len(migrations))
                 if guest and version < len(migrations):
-                    opened.enter_context(closing(_lock(folder)))  # not under an older bridge
+                    opened.enter_context(closing(lock_folder(folder)))  # not under an older bridge
+                if not self.path.exists():
+                    _create(self.path)
                 self._connection = sqlite3.connect(
                     self.path, isolation_level=None, check_same_thread=False
                 )
@@ -117,13 +119,22 @@ def _reason(error: Exception) -> str:
     return f"{error}; is the disk full?" if name.startswith("SQLITE_IOERR") else str(error)
 
 
-def _inspect(path: Path, newest: int) -> int:
+def _create(path: Path) -> None:
+    """Under another name first, so that an empty file is always damage and never a first start."""
+    new = path.with_name(f"{path.name}.new")
+    new.unlink(missing_ok=True)
+    with closing(sqlite3.connect(new, isolation_level=None)) as db:
+        db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    new.replace(path)
+
+
+def inspect(path: Path, newest: int = len(MIGRATIONS)) -> int:
     """The file's version. Nothing is written to a file that is not whole and ours."""
     size = path.stat().st_size if path.exists() else 0
     logged = path.with_name(f"{path.name}-wal").exists()
     if size < _SMALLEST:
         # SQLite would start afresh, and throw away a log that may hold all that is left.
-        if size or logged:
+        if path.exists() or logged:
             raise damaged(path)
         return 0
     # Closing a writable connection would fold a crash's log into the file, damaged or not.
@@ -150,7 +161,7 @@ def _inspect(path: Path, newest: int) -> int:
     return int(version)
 
 
-def _lock(folder: Path) -> sqlite3.Connection:
+def lock_folder(folder: Path) -> sqlite3.Connection:
     """SQLite's file lock works on every system, and ends with the process however that ends."""
     lock = sqlite3.connect(folder / "lock", timeout=0, isolation_level=None)
     try:

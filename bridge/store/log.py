@@ -1,10 +1,14 @@
 """Who asked for what and what came of it, one row a step. The oldest rows make way."""
 
+import math
 import sqlite3
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 KEPT = 50_000
+KEPT_READS = KEPT_ROUTINE = 5_000
+"""These have room of their own, as has a simulation, and so push nothing else out."""
+PRUNE_EVERY = 200
 LONGEST = 200
 """Characters in a field. The rest of a long message or answer is cut."""
 
@@ -23,29 +27,54 @@ class Entry(NamedTuple):
     status: str = ""
     answer: str = ""
     only_reads: bool = False
+    answer_en: str = ""
+    answer_ja: str = ""
+    """The answer in each language that it is not in already. The export leaves these out."""
+    routine: bool = False
+    """Such as a thermostat's switching, which only that device's own history shows."""
 
 
 _COLUMNS = ", ".join(Entry._fields)
 
 
 def append(db: sqlite3.Connection, entries: Iterable[Entry], *, simulated: bool) -> None:
-    db.executemany(
+    added = db.executemany(
         f"INSERT INTO log (simulated, {_COLUMNS}) VALUES (?{', ?' * len(Entry._fields)})",
         ((simulated, *map(_fitted, entry)) for entry in entries),
-    )
-    db.execute("DELETE FROM log WHERE id <= (SELECT max(id) FROM log) - ?", (KEPT,))
+    ).rowcount
+    (last,) = db.execute("SELECT max(id) FROM log").fetchone()
+    if added > 0 and last % PRUNE_EVERY < added:
+        sort = "(simulated, only_reads, routine) = (:simulated, :reads, :routine)"
+        for reads, routine, kept in ((0, 0, KEPT), (1, 0, KEPT_READS), (0, 1, KEPT_ROUTINE)):
+            db.execute(
+                f"""DELETE FROM log WHERE {sort} AND id <= (
+                    SELECT id FROM log WHERE {sort} ORDER BY id DESC LIMIT 1 OFFSET :kept
+                )""",
+                {"simulated": simulated, "reads": reads, "routine": routine, "kept": kept},
+            )
+
+
+def rename(db: sqlite3.Connection, old: str, new: str, *, simulated: bool) -> None:
+    query = "UPDATE log SET device = ? WHERE simulated = ? AND device = ?"
+    db.execute(query, (new, simulated, old))
 
 
 def latest(
-    db: sqlite3.Connection, since: float, device: str | None, limit: int, *, simulated: bool
+    db: sqlite3.Connection,
+    since: float,
+    device: str | None,
+    limit: int,
+    *,
+    simulated: bool,
+    end: float = math.inf,
 ) -> list[Entry]:
     """The last entries that are more than a look, oldest first. A `stop` concerns any device."""
     rows = db.execute(
-        f"""SELECT {_COLUMNS} FROM log
-        WHERE simulated = :simulated AND time >= :since AND NOT only_reads
-            AND (:device IS NULL OR device = :device OR command = 'stop')
+        f"""SELECT {_COLUMNS} FROM log NOT INDEXED
+        WHERE simulated = :simulated AND time BETWEEN :since AND :end AND NOT only_reads
+            AND ((:device IS NULL AND NOT routine) OR device = :device OR command = 'stop')
         ORDER BY id DESC LIMIT :limit""",
-        {"simulated": simulated, "since": since, "device": device, "limit": limit},
+        {"simulated": simulated, "since": since, "end": end, "device": device, "limit": limit},
     )
     return [Entry(*row) for row in rows][::-1]
 

@@ -11,6 +11,15 @@ KEPT = {1: 2 * HOUR, 60: 7 * DAY, 600: 60 * DAY, HOUR: 732 * DAY, DAY: 3660 * DA
 """For each width in seconds, how much time it covers at least."""
 MAX_POINTS = 480
 
+# A row of 0.1.0 has no weight. It is taken to fill its slot, or the default interval of 5 seconds.
+_SECONDS = "coalesce(seconds, max(width, 5))"
+_AREA = "coalesce(area, max(width, 5) * total / count)"
+_SUMMARY = f"count, total, low, high, {_SECONDS}, {_AREA}"
+_ADD_TO_ROW = f"""ON CONFLICT (width, slot, measure) DO UPDATE SET
+    count = count + excluded.count, total = total + excluded.total,
+    low = min(low, excluded.low), high = max(high, excluded.high),
+    seconds = {_SECONDS} + excluded.seconds, area = {_AREA} + excluded.area"""
+
 
 class Measure(NamedTuple):
     simulated: bool
@@ -23,6 +32,8 @@ class Reading(NamedTuple):
     measure: Measure
     time: float
     value: float
+    stood: float | None = None
+    """Given for a reading that is stored already: it has stood for this many more seconds."""
 
 
 @dataclass(slots=True)
@@ -31,8 +42,22 @@ class Summary:
     total: float = 0
     low: float = math.inf
     high: float = -math.inf
+    seconds: float = 0
+    """For how long its readings stood."""
+    area: float = 0
+    """The sum of each reading times the seconds for which it stood."""
 
-    def add(self, readings: int, total: float, low: float, high: float) -> None:
+    def add(
+        self,
+        readings: int,
+        total: float,
+        low: float,
+        high: float,
+        seconds: float = 0,
+        area: float = 0,
+    ) -> None:
+        self.seconds += seconds
+        self.area += area
         self.readings += readings
         self.total += total
         self.low = min(self.low, low)
@@ -40,7 +65,9 @@ class Summary:
 
     @property
     def mean(self) -> float:
-        return self.total / self.readings
+        """Over time, since a sensor that is asked or that changes reports more often."""
+        mean = self.area / self.seconds if self.seconds else self.total / self.readings
+        return min(max(mean, self.low), self.high)
 
 
 class Span(NamedTuple):
@@ -50,11 +77,18 @@ class Span(NamedTuple):
     step: int
     summaries: list[Summary]
 
+    @property
+    def whole(self) -> Summary:
+        whole = Summary()
+        for part in self.summaries:
+            whole.add(part.readings, part.total, part.low, part.high, part.seconds, part.area)
+        return whole
+
 
 def append(db: sqlite3.Connection, readings: Iterable[Reading]) -> None:
     ids: dict[Measure, int] = {}
     rows: dict[tuple[int, int, int], Summary] = {}
-    for measure, time, value in sorted(readings, key=lambda reading: reading.time):
+    for measure, time, value, stood in sorted(readings, key=lambda reading: reading.time):
         if measure not in ids:
             db.execute(
                 "INSERT INTO measures VALUES (NULL, ?, ?, ?, ?, ?)"
@@ -63,15 +97,38 @@ def append(db: sqlite3.Connection, readings: Iterable[Reading]) -> None:
                 (*measure, int(time)),
             )
             ids[measure] = _known(db, measure)[0]
+        sums = (
+            (1, value, value, value, 0, 0)
+            if stood is None
+            else (0, 0, value, value, stood, stood * value)
+        )
         for width in KEPT:
             key = width, int(time // width), ids[measure]
-            (rows.get(key) or rows.setdefault(key, Summary())).add(1, value, value, value)
+            (rows.get(key) or rows.setdefault(key, Summary())).add(*sums)
     db.executemany(
-        """INSERT INTO readings VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (width, slot, measure)
-        DO UPDATE SET count = count + excluded.count, total = total + excluded.total,
-            low = min(low, excluded.low), high = max(high, excluded.high)""",
-        ((*key, s.readings, s.total, s.low, s.high) for key, s in sorted(rows.items())),
+        f"INSERT INTO readings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) {_ADD_TO_ROW}",
+        (
+            (*key, s.readings, s.total, s.low, s.high, s.seconds, s.area)
+            for key, s in sorted(rows.items())
+        ),
     )
+
+
+def rename(db: sqlite3.Connection, old: str, new: str, *, simulated: bool) -> None:
+    """Readings that a device has under both names are joined."""
+    query = "SELECT id, first, name, unit FROM measures WHERE simulated = ? AND device = ?"
+    for id_, first, name, unit in db.execute(query, (simulated, old)).fetchall():
+        if known := _known(db, Measure(simulated, new, name, unit)):
+            db.execute(
+                f"INSERT INTO readings SELECT width, slot, ?, {_SUMMARY} FROM readings"
+                f" WHERE measure = ? {_ADD_TO_ROW}",
+                (known[0], id_),
+            )
+            db.execute("DELETE FROM readings WHERE measure = ?", (id_,))
+            db.execute("DELETE FROM measures WHERE id = ?", (id_,))
+            db.execute("UPDATE measures SET first = min(first, ?) WHERE id = ?", (first, known[0]))
+        else:
+            db.execute("UPDATE measures SET device = ? WHERE id = ?", (new, id_))
 
 
 def prune(db: sqlite3.Connection, now: float) -> None:
@@ -91,15 +148,18 @@ def prune(db: sqlite3.Connection, now: float) -> None:
         )
 
 
-def span(db: sqlite3.Connection, measure: Measure, since: float, now: float) -> Span | None:
+def span(
+    db: sqlite3.Connection, measure: Measure, since: float, now: float, until: float | None = None
+) -> Span | None:
     """From `since`, or from the first reading if that is later. None if there is no reading."""
     known = _known(db, measure)
     if not known:
         return None
     id_, first = known
-    since = min(max(since, first), now)
+    until = now if until is None else until
+    since = min(max(since, first), until)
     width = _width(now - since)
-    begin, end = int(since // width), int(now // width)
+    begin, end = int(since // width), int(until // width)
     slots = math.ceil((end - begin + 1) / MAX_POINTS)
     if slots * width > 6 * HOUR:
         # Whole days, or day and night would beat against the step and draw a false ripple.
@@ -108,10 +168,10 @@ def span(db: sqlite3.Connection, measure: Measure, since: float, now: float) -> 
     begin = end + 1 - len(summaries) * slots  # so that the latest summary is a whole one
     # Looked up slot by slot: a range would pass through the rows of every other sensor.
     rows = db.execute(
-        """WITH RECURSIVE wanted (slot) AS (
+        f"""WITH RECURSIVE wanted (slot) AS (
             VALUES (:begin) UNION ALL SELECT slot + 1 FROM wanted WHERE slot < :end
         )
-        SELECT slot, count, total, low, high FROM wanted CROSS JOIN readings USING (slot)
+        SELECT slot, {_SUMMARY} FROM wanted CROSS JOIN readings USING (slot)
         WHERE width = :width AND measure = :measure""",
         {"begin": begin, "end": end, "width": width, "measure": id_},
     )
@@ -129,7 +189,7 @@ def everything(
     measures = {id_: Measure(*measure) for id_, _, *measure in known}
     since = max(since, min((row[1] for row in known), default=now))
     width = _width(now - since)
-    query = """SELECT slot, measure, count, total, low, high FROM readings
+    query = f"""SELECT slot, measure, {_SUMMARY} FROM readings
         WHERE width = ? AND slot >= ? ORDER BY slot, measure"""
     for slot, id_, *row in db.execute(query, (width, since // width)):
         yield slot * width, width, measures[id_], Summary(*row)

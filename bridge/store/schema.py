@@ -78,4 +78,30 @@ MIGRATIONS: tuple[str, ...] = (
         PRIMARY KEY (width, slot, measure)
     ) WITHOUT ROWID;
     """,
+    """
+    -- All that a job has beyond the first release's columns, as JSON.
+    ALTER TABLE jobs ADD COLUMN details TEXT NOT NULL DEFAULT '{}';
+
+    -- Runs under way, owed switch-offs, rules from the chat and what rules remember, as JSON.
+    CREATE TABLE records (
+        simulated INTEGER NOT NULL,
+        kind TEXT NOT NULL,
+        key TEXT NOT NULL,
+        data TEXT NOT NULL,
+        PRIMARY KEY (simulated, kind, key)
+    ) WITHOUT ROWID;
+    INSERT INTO records SELECT simulated, 'rule', name, json_object(
+        'name', name, 'condition', condition, 'armed', armed, 'fired', fired
+    ) FROM rules;
+    DROP TABLE rules;
+
+    ALTER TABLE log ADD COLUMN answer_en TEXT NOT NULL DEFAULT '';
+    ALTER TABLE log ADD COLUMN answer_ja TEXT NOT NULL DEFAULT '';
+    ALTER TABLE log ADD COLUMN routine INTEGER NOT NULL DEFAULT 0;
+    CREATE INDEX log_by_sort ON log (simulated, only_reads, routine);
+
+    -- For how long a row's readings stood, and the sum of each one times its seconds.
+    ALTER TABLE readings ADD COLUMN seconds REAL;
+    ALTER TABLE readings ADD COLUMN area REAL;
+    """,
 )

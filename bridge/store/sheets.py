@@ -44,16 +44,17 @@ def brand_rows(db: sqlite3.Connection) -> Iterator[Row]:
 
 
 def log_rows(db: sqlite3.Connection, since: float, zone: tzinfo) -> Iterator[Row]:
-    yield "time", "utc_offset", *log.Entry._fields[1:-1], "simulated"
+    columns = slice(1, log.Entry._fields.index("only_reads"))
+    yield "time", "utc_offset", *log.Entry._fields[columns], "simulated"
     for simulated, entry in log.everything(db, since):
-        yield *_local(entry.time, zone), *entry[1:-1], _yes(simulated)
+        yield *_local(entry.time, zone), *entry[columns], _yes(simulated)
 
 
 def reading_rows(db: sqlite3.Connection, since: float, now: float, zone: tzinfo) -> Iterator[Row]:
     columns = "time utc_offset seconds device measure unit mean lowest highest readings simulated"
     yield columns.split()
     for time, width, (simulated, *names), summary in readings.everything(db, since, now):
-        values = (round(value, 4) for value in (summary.mean, summary.low, summary.high))
+        values = (round(value, 6) for value in (summary.mean, summary.low, summary.high))
         yield *_local(time, zone), width, *names, *values, summary.readings, _yes(simulated)
 
 

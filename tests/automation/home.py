@@ -1,11 +1,12 @@
 """The real engine, store, fleet and firmware, with automation on a clock that the test moves."""
 
 import asyncio
+import shutil
 from contextlib import AsyncExitStack
 from datetime import datetime
 
 from benchmarks.rig import Rig
-from bridge.automation import automate
+from bridge.automation import automate, check_setup
 from bridge.commands import Person, Plan, parse_typed
 from bridge.config import parse_config
 from bridge.conversation import Wording
@@ -41,6 +42,13 @@ devices:
 
 def moment(text):
     return datetime.fromisoformat(text).timestamp()
+
+
+def checked(more):
+    config = parse_config(SETUP + more)
+    wording = Wording(config.catalog, config)
+    check_setup(config.catalog, config, lambda note: wording.note(note, "en"))
+    return config
 
 
 async def until(condition):
@@ -106,7 +114,7 @@ class Home:
                 self.engine,
                 self.database,
                 simulated=simulated,
-                word=lambda note: self.wording.note(note, "en"),
+                word=self.wording.note,
                 clock=self.clock,
             )
         )
@@ -125,9 +133,21 @@ class Home:
         await self.settle()
         return self
 
+    async def crash(self, *more, **how):
+        """Restart from what is on the disk now, as after `kill -9`."""
+        await self.database.read(lambda db: None)
+        data, copy = self.folder / "data", self.folder / "crashed"
+        shutil.copytree(data, copy, ignore=shutil.ignore_patterns("lock", "*-shm"))
+        await self.stack.aclose()
+        shutil.rmtree(data)
+        copy.rename(data)
+        await self.open(*more, **how)
+
     async def settle(self):
         """Until all that runs in the background is waiting for the clock."""
-        tasks = self.automation._background._tasks
+        tasks = self.automation._services.background._tasks
+        await until(lambda: tasks <= self.clock.sleepers.keys())
+        await self.database.read(lambda db: None)  # what was written behind
         await until(lambda: tasks <= self.clock.sleepers.keys())
 
     async def wait(self, seconds):
@@ -136,15 +156,15 @@ class Home:
         await self.settle()
         while (left := end - self.clock.up) > 1e-6:
             stops = [wakes - self.clock.up for wakes, _ in self.clock.sleepers.values()]
-            if left > 300:
-                stops = [job.due - self.clock.date for job in self.automation.jobs]
+            if left > 300 and not self.automation._services.ledger.owed:
+                stops = [idle for idle in [self.automation.idle_for()] if idle is not None]
             self.clock.leap(min([left, *(max(stop, 0.1) for stop in stops)]))
             await self.settle()
 
     async def run(self, *lines, person=OWNER, confirmed=False):
         steps = tuple(parse_typed(self.catalog, line) for line in lines)
         plan = Plan(steps, "exact", text="; ".join(lines))
-        return await self.engine.run(plan, person, stops=self.engine.stops, confirmed=confirmed)
+        return await self.engine.run(plan, person, confirmed=confirmed)
 
     async def say(self, *lines, **how):
         return self.wording.result(await self.run(*lines, **how), "en")

@@ -1,6 +1,7 @@
 """What is recorded, and what `history` makes of it."""
 
 import io
+import re
 import threading
 
 import pytest
@@ -10,6 +11,7 @@ from bridge.automation import recorder
 from bridge.chat.charts import chart_title, png, sparkline
 from bridge.chat.charts.scales import time_ticks, value_ticks
 from bridge.commands import DeviceState, Plan, Series, Step
+from bridge.commands.readings import format_reading
 from bridge.engine import StateChanged
 from bridge.store import log
 from tests.automation.home import GUEST, KEYHOLDER, SETUP, moment
@@ -108,6 +110,7 @@ async def test_readings_reach_the_disk_once_a_minute(home):
 
 async def test_the_log_and_its_backlog_are_bounded(home, monkeypatch, caplog):
     monkeypatch.setattr(log, "KEPT", 30)
+    monkeypatch.setattr(log, "PRUNE_EVERY", 1)
     monkeypatch.setattr(recorder, "BATCH", 10)
     monkeypatch.setattr(recorder, "BACKLOG", 15)
     await home.open()
@@ -131,7 +134,7 @@ async def test_the_log_and_its_backlog_are_bounded(home, monkeypatch, caplog):
 async def test_odd_text_and_arguments_lose_no_batch(home):
     await home.open()
     step = Step("led on", {"device": "x\ud800" * 500, "for": float("nan"), "except": [1, None]})
-    await home.engine.run(Plan((step,), "api", text="\udfff\0" * 2000), GUEST, stops=0)
+    await home.engine.run(Plan((step,), "api", text="\udfff\0" * 2000), GUEST)
     await home.run("led on lamp")
     assert "lamp is on" in await home.say("history")
     assert max(len(str(field)) for entry in await stored(home) for field in entry) == 201
@@ -160,7 +163,7 @@ async def test_a_chart_has_a_gap_where_the_sensor_was_silent_and_only_there(home
     assert len(gap) == round((gap[-1] - gap[0]) * HOUR / (series.points[1][0] - start)) + 1
     assert "lowest 0%" in home.wording.notes(result.notes, "en")
     title = chart_title(series, home.wording, "ja")
-    assert sparkline(series, title, 12).startswith("▁▂▂▃▃·▅▅▆▇▇█  土（水分） (▁ ")
+    assert sparkline(series, title, 12).startswith("▁▂▂▃▃·▅▅▆▆▇█  土（水分） (▁ ")
 
 
 async def test_a_short_press_shows_on_a_long_chart(home):
@@ -234,3 +237,79 @@ def test_axes_are_marked_at_round_values_and_local_times(example):
     assert labels(365 * DAY, "ja")[:2] == ["2026年3月", "2026年5月"]
     for span in (8, 100, HOUR, 7 * DAY, 30 * DAY, 100 * DAY, 3660 * DAY):
         assert 3 <= len(labels(span)) <= 9
+
+
+async def test_the_mean_is_by_time_and_the_chart_ends_on_the_latest_reading(home):
+    await home.open(prepare=lambda: home.feel("soil", 50))
+    await home.wait(62)
+    for _ in range(8):
+        await home.sense("soil", 10)
+        await home.wait(1)
+    await home.sense("soil", 12)
+    (result,) = (await home.run("history soil")).steps
+    assert "lowest 10%, mean 45.4%, highest 50%" in home.wording.notes(result.notes, "en")
+    assert result.series[0].points[-1][1] == pytest.approx(12, abs=0.01)
+    assert "▁  soil (▁ 10%" in sparkline(result.series[0], "soil")
+
+
+async def test_a_reading_stops_counting_when_its_sensor_fails(home):
+    await home.open(prepare=lambda: home.feel("climate", 30, "temperature"))
+    await home.wait(10)
+    await home.sense("climate", None)
+    await home.wait(200)
+    await home.sense("climate", 10, "temperature")
+    await home.wait(10)
+    assert "mean 20°C" in await home.say("history climate measure=temperature")
+
+
+@pytest.mark.parametrize(
+    ("value", "shown"),
+    [
+        (0.013, "0.013"),
+        (-0.00042, "-0.00042"),
+        (0, "0"),
+        (21.44, "21.4"),
+        (100, "100"),
+        (2e6, "2000000"),
+    ],
+)
+def test_a_small_reading_keeps_its_digits(value, shown):
+    assert format_reading(value, 1) == shown
+
+
+@pytest.mark.parametrize(("low", "high"), [(100, 100), (0, 0), (99.7, 100), (0, 0.3), (7, 100)])
+def test_an_axis_of_percent_stays_within_what_is_possible(low, high):
+    ticks = value_ticks(low, high, "%")
+    assert 0 <= ticks[0] <= low <= high <= ticks[-1] <= 100 and len(ticks) > 1
+
+
+def test_a_lone_reading_is_a_dot_however_short_its_stretch():
+    assert len(blue_columns(picture([*[None] * 400, 5, 5, *[None] * 70]))) >= 8
+
+
+async def test_reads_push_no_real_entry_out(home, monkeypatch):
+    for name, value in {"KEPT": 10, "KEPT_READS": 5, "PRUNE_EVERY": 1}.items():
+        monkeypatch.setattr(log, name, value)
+    await home.open()
+    await home.run("led on lamp")
+    for _ in range(30):
+        await home.run("status")
+    assert "led on lamp" in await home.say("history")
+    assert len(await stored(home)) == 6
+
+
+async def test_the_history_and_the_jobs_are_in_the_language_of_whoever_asks(home):
+    await home.open(setup=SETUP.replace("pin: 5}", "pin: 5, aliases: [電気]}"))
+    await home.run("led on lamp after=1m", "led off lamp at=22:00 every=mon,thu")
+    await home.wait(60)
+    for command in ("history", "jobs"):
+        text = home.wording.notes((await home.run(command)).steps[0].notes, "ja")
+        assert "電気" in text
+        assert set(re.findall("[A-Za-z]+", text)) == {"EST", "owner"}
+
+
+async def test_a_thermostats_switching_is_in_its_own_history_only(home):
+    await home.open()
+    home.engine.events.send(StateChanged("heater", DeviceState(on=True), "thermostat"))
+    assert "heater is on" in await home.say("history heater")
+    assert "Nothing is recorded" in await home.say("history")

@@ -234,10 +234,10 @@ async def test_stop_cancels_one_offs_by_name_and_pauses_the_rest_over_a_restart(
     assert "Cancelled: Job 1" in reply and "led on lamp" in reply and "paused" in reply
     await home.open()
     assert "paused" in await home.say("status")
-    assert "paused" in await home.say("relay on mister at=08:00 every=day")
-    await home.run("relay on heater after=1m")
+    assert "paused" not in await home.say("relay on mister at=08:00 every=day")
+    await home.run("relay on pump after=1m")
     await home.wait(DAY)
-    assert [home.runs(name) for name in ("lamp", "grow", "mister", "heater")] == [0, 0, 0, 1]
+    assert [home.runs(name) for name in ("lamp", "grow", "mister", "pump")] == [0, 0, 1, 1]
     await home.run("resume")
     await home.open()
     assert "paused" not in await home.say("status")
@@ -269,7 +269,7 @@ async def test_a_stop_beats_a_job_that_is_being_stored(home, timing):
 
 async def test_a_stop_beats_a_resume_that_is_being_stored(home):
     await home.open()
-    await home.run("stop")
+    await home.run("led on lamp at=07:00 every=day", "stop")
     resumed, _ = await asyncio.gather(home.run("resume"), home.run("stop"))
     assert resumed.outcome == "refused" and home.automation.paused
     await home.open()

@@ -2,13 +2,8 @@
 
 import json
 import logging
-import shutil
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
-from pathlib import Path
 from textwrap import dedent
-from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
@@ -171,28 +166,3 @@ def test_a_plugin_saved_on_windows_loads_and_may_import_its_neighbours(tmp_path)
     catalog = parse_config("plugins: [json.py]", tmp_path / "devices.yaml").catalog
     assert (catalog["hi"].call({}), catalog["hi"].summary["ja"]) == ("hello", "挨拶")
     assert sys.modules["json"] is json
-
-
-async def test_the_example_switches_a_plug_over_http(home):
-    orders = []
-
-    class Plug(BaseHTTPRequestHandler):
-        def do_GET(self):
-            url = urlsplit(self.path)
-            orders.append((url.path, *parse_qs(url.query)["cmnd"]))
-            self.send_response(200 if len(orders) == 1 else 500)
-            self.end_headers()
-            self.wfile.write(b'{"POWER": "ON"}')
-
-    shutil.copy(Path(__file__).parents[2] / "examples" / "smart_plug.py", home.folder)
-    await home.open("plugins: [smart_plug.py]\n")
-    assert "PLUG_URL is not set" in await home.say("plug on")
-    with HTTPServer(("127.0.0.1", 0), Plug) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        (home.folder / ".env").write_text(f"PLUG_URL=http://127.0.0.1:{server.server_port}")
-        await home.open("plugins: [smart_plug.py]\n")
-        assert await home.say("plug on") == "✓ plug power=on → The plug is on."
-        assert (await home.run("plug off")).steps[0].status == "unknown"
-        server.shutdown()
-    assert orders == [("/cm", "Power on"), ("/cm", "Power off")]
-    assert await home.say("plug on") == "✗ plug power=on → The plug cannot be reached."

@@ -2,12 +2,10 @@
 
 import pytest
 
-from bridge.automation import check_setup
 from bridge.commands import DeviceState
-from bridge.config import BUILTIN, ConfigError, parse_config
-from bridge.conversation import Wording
+from bridge.config import ConfigError
 from bridge.engine import StateChanged
-from tests.automation.home import GUEST, KEYHOLDER, SETUP, until
+from tests.automation.home import GUEST, KEYHOLDER, SETUP, checked, until
 
 
 def rule(options="", when="soil < 30", run="led toggle lamp"):
@@ -153,7 +151,7 @@ async def test_a_rule_can_stop_everything(home):
     await home.open(rule(run="stop"))
     await home.run("relay on heater")
     await home.sense("soil", 10)
-    assert (home.rig.level("heater"), home.automation.paused) == (0, True)
+    assert (home.rig.level("heater"), home.automation.paused) == (0, False)
 
 
 async def test_a_refused_rule_says_so_once_and_tries_until_it_has_acted(home):
@@ -211,13 +209,8 @@ async def test_a_scheduled_scene_is_one_job_that_a_later_edit_does_not_change(ho
     assert len(home.told("Job")) == 1
 
 
-def check(more):
-    config = parse_config(SETUP + more)
-    check_setup(BUILTIN, config, lambda note: Wording(BUILTIN, config).note(note, "en"))
-
-
 def test_check_reports_every_bad_command_with_its_line():
-    check(SCENES + rule(run="scene run morning"))
+    checked(SCENES + rule(run="scene run morning"))
     lines = {
         "scenes:": None,
         "  leave: {run: [servo move door shut]}": None,
@@ -238,7 +231,7 @@ def test_check_reports_every_bad_command_with_its_line():
         "  undo: {when: soil < 30, run: [resume]}": "Only a person",
     }
     with pytest.raises(ConfigError) as raised:
-        check("\n".join(lines))
+        checked("\n".join(lines))
     first = SETUP.count("\n") + 1
     wanted = [(number, text) for number, text in enumerate(lines.values(), first) if text]
     for (number, text), said in zip(wanted, str(raised.value).splitlines(), strict=True):

@@ -1,13 +1,16 @@
 """Time zones, daylight saving, and a date that is set under a running bridge."""
 
 import random
-from datetime import datetime
+from datetime import date, datetime, timedelta
+from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 import pytest
 
 from bridge.automation.clock import Clock
-from bridge.automation.occurrences import next_occurrence
+from bridge.config.automation import Location
+from bridge.engine.occurrences import Calendar
+from bridge.engine.timing import Timing
 from tests.automation.home import SETUP, moment
 
 HOUR, DAY = 3600, 86400
@@ -24,9 +27,9 @@ async def fired_at(home, line, start, days):
     return [f"{datetime.fromtimestamp(time, home.config.zone):%d %H:%M %Z}" for time in times]
 
 
-async def test_a_time_that_spring_skips_comes_an_hour_on(home):
+async def test_a_time_that_spring_skips_comes_at_the_change(home):
     times = await fired_at(home, "led on lamp at=02:30 every=day", "2026-03-07 00:00-05:00", 3)
-    assert times == ["07 02:30 EST", "08 03:30 EDT", "09 02:30 EDT"]
+    assert times == ["07 02:30 EST", "08 03:00 EDT", "09 02:30 EDT"]
 
 
 async def test_a_time_that_autumn_repeats_comes_once(home):
@@ -50,7 +53,7 @@ def test_every_date_of_a_year_has_exactly_one_occurrence(name):
     for at in ("00:00", "01:30", "02:15", "23:59", f"{chance.randrange(24):02}:07"):
         time, dates = datetime(2025, 12, 31, 23, 59, 59, tzinfo=zone).timestamp(), []
         for _ in range(365):
-            time = next_occurrence(time, at, "day", zone)
+            time = Calendar(zone).next(Timing(at, "day"), time)
             dates.append(datetime.fromtimestamp(time, zone).timetuple().tm_yday)
         assert dates == list(range(1, 366))
 
@@ -149,3 +152,111 @@ def test_the_real_clocks_run_together():
     clock = Clock()
     first = clock.now() - clock.uptime()
     assert clock.uptime() > 0 and clock.now() - clock.uptime() == pytest.approx(first, abs=2)
+
+
+@pytest.mark.parametrize(
+    ("on", "off"), [("02:30", "03:15"), ("02:10", "02:50"), ("02:59", "03:00")]
+)
+async def test_an_on_that_spring_skips_still_comes_before_its_off(home, on, off):
+    home.clock.date = moment("2027-03-14 01:00-05:00")
+    await home.open()
+    await home.run(f"relay off heater at={off} every=day")
+    await home.run(f"relay on heater at={on} every=day")
+    await home.wait(3 * HOUR)
+    assert [level for _, level in home.rig.trace("heater")] == [0, 1, 0]
+
+
+async def test_a_run_that_spring_skips_whole_does_not_last_until_tomorrow(home):
+    home.clock.date = moment("2027-03-13 12:00-05:00")
+    await home.open()
+    await home.run("relay on heater at=02:30 until=03:00 every=day")
+    await home.wait(DAY)
+    assert (home.runs("heater"), len(home.told("had already come"))) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("timing", "days", "times"),
+    [
+        ("at=07:00 every=thu,Monday", 8, ["05 07:00", "08 07:00", "12 07:00"]),
+        ("every=10h", 1, ["05 16:00", "06 02:00"]),
+        ("at=08:00 every=10h", 1, ["05 08:00", "05 18:00", "06 04:00"]),
+        ("at=05:00 every=2d", 5, ["06 05:00", "08 05:00", "10 05:00"]),
+        ("at=07:00 date=2026-01-08", 9, ["08 07:00"]),
+        ("at=07:00 date=2026-01-08 every=day", 5, ["08 07:00", "09 07:00"]),
+    ],
+)
+async def test_days_intervals_and_dates(home, timing, days, times):
+    fired = await fired_at(home, f"led on lamp {timing}", "2026-01-05 06:00-05:00", days)
+    assert fired == [f"{time} EST" for time in times]
+
+
+async def test_every_other_day_keeps_its_time_across_a_change(home):
+    times = await fired_at(home, "led on lamp at=07:00 every=2d", "2026-03-07 00:00-05:00", 3)
+    assert times == ["07 07:00 EST", "09 07:00 EDT"]
+
+
+async def test_until_is_the_boards_timer_counted_from_the_start(home):
+    await home.open()
+    await home.run("led on lamp until=06:30", "led on grow at=22:00 until=06:00")
+    assert home.engine.state("lamp").remaining == pytest.approx(1800, abs=5)
+    await home.wait(16 * HOUR)
+    assert home.engine.state("grow").remaining == pytest.approx(8 * HOUR, abs=5)
+
+
+TOKYO = "location: {latitude: 35.68, longitude: 139.77}\n"
+TROMSO = "location: {latitude: 69.65, longitude: 18.96}\n"
+
+
+@pytest.mark.parametrize(
+    ("line", "more", "answer"),
+    [
+        ("led on lamp at=07:00 date=2026-01-04", "", "is in the past"),
+        ("led on lamp at=05:00 date=2026-01-05", "", "is in the past"),
+        ("led on lamp for=2h every=1h", "", "takes 2h, so it cannot come every 1h"),
+        ("relay on pump until=07:00", "", "at most 10m"),
+        ("relay on pump at=07:00 until=06:00", "", "at most 10m"),
+        ("led on lamp at=sunset", "", "need a location"),
+        ("led on lamp at=sunrise", TROMSO, "no sunrise here on 2026-01-06"),
+        ("led on lamp until=sunset", TROMSO, "no sunset here on 2026-01-06"),
+        ("led on lamp at=sunset date=2026-06-21", TROMSO, "no sunset here on 2026-06-21"),
+        ("led on lamp only_if='lamb < 3'", "", "lamb"),
+    ],
+)
+async def test_a_time_that_cannot_come_is_refused_with_the_reason(home, line, more, answer):
+    await home.open(more)
+    result = await home.run(line)
+    assert result.outcome == "refused" and answer in home.wording.result(result, "en")
+    assert home.wording.result(result, "ja")
+
+
+async def test_a_daily_job_sits_out_the_polar_night_and_says_so(home):
+    home.clock.date = moment("2026-11-24 00:00+01:00")
+    await home.open(TROMSO, setup=SETUP.replace("America/New_York", "Europe/Oslo"))
+    await home.run("led on lamp at=sunrise every=day")
+    await home.wait(10 * DAY)
+    (told,) = home.told("no sunrise")
+    assert "2026-11-2" in told and "next runs on" in told and "2027-01-1" in told
+
+
+async def test_a_job_follows_the_sun(home):
+    await home.open(TOKYO, setup=SETUP.replace("America/New_York", "Asia/Tokyo"))
+    reply = await home.say("led on lamp at=sunset-30m every=day date=2026-06-21")
+    assert "every day at 30m before sunset, next on Sun 2026-06-21 18:30 JST" in reply
+
+
+@pytest.mark.parametrize(
+    ("zone", "latitude", "longitude"),
+    [
+        ("Asia/Tokyo", 35.68, 139.77),
+        ("Atlantic/Reykjavik", 64.15, -21.94),
+        ("Pacific/Apia", -13.8, -171.8),
+        ("Asia/Dhaka", 23.8, 90.4),
+    ],
+)
+def test_the_sun_rises_and_sets_once_on_every_day_of_a_year(zone, latitude, longitude):
+    calendar = Calendar(ZoneInfo(zone), Location(latitude=latitude, longitude=longitude))
+    days = [date(2026, 1, 1) + timedelta(n) for n in range(365)]
+    for event in ("sunrise", "sunset"):
+        times = [calendar.moment(day, event) for day in days]
+        assert all(abs(b - a - DAY) <= 300 for a, b in pairwise(times))
+    assert all(calendar.day_at(calendar.moment(day, "sunrise")) == day for day in days)

@@ -54,7 +54,7 @@ def table(path):
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r").rstrip(),
         "sep=;\nBrand;Alias 1;Alias 2\nNTT;日本電信電話;9432\nSony, Inc.;;\n;;\n",
-        "銘柄名\t別名\nＮＴＴ\t日本電信電話\nntt\t９４３２\nSony, Inc.\n",
+        "銘柄名\t別名\nNTT\t日本電信電話\nｎｔｔ\t9432\nSony, Inc.\n",
         'Brands,,\n\nprice, alias , brand\n1,日本電信電話, NTT \n2,9432,NTT\n3,, "Sony, Inc."\n',
         CLEAN + CLEAN,
     ],
@@ -67,7 +67,7 @@ def test_shift_jis_is_named_not_guessed_and_includes_excels_extras(imported):
     content = "銘柄,別名\r\n㈱髙島屋,タカシマヤ\r\n".encode("cp932")
     with pytest.raises(Failure, match="--encoding: shift_jis"):
         imported(content)
-    assert imported(content, "--encoding", "Shift_JIS") == [Brand("(株)髙島屋", ("タカシマヤ",))]
+    assert imported(content, "--encoding", "Shift_JIS") == [Brand("㈱髙島屋", ("タカシマヤ",))]
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from bridge.store import (
     Brands,
     Database,
     Job,
-    JobStore,
+    Ledger,
     RuleMemory,
     StoreError,
     log,
@@ -36,13 +36,16 @@ async def test_a_file_of_the_first_release_opens_with_all_that_it_holds(tmp_path
         db.executescript(Path(__file__).with_name("version1.sql").read_text("utf-8"))
     with Database(tmp_path) as database:
         assert await Brands(database).all() == [Brand("NTT", ("日本電信電話",))]
-        store = JobStore(database, simulated=False)
+        ledger = Ledger(database, simulated=False)
+        await ledger.load()
         steps = (Step("led on", {"device": "lamp", "for": 20}), Step("led on", {"device": "grow"}))
         person = Person("discord", "1", "kei", frozenset({"77"}), False, "555")
-        jobs, paused, last = await store.load()
-        assert jobs == [Job(4, 1767614400, "07:00", "day", steps, person, ("2026-01-04",))]
-        assert (jobs[0].steps[1].beside, paused, last) == (True, True, 9)
-        assert await store.load_rules() == [RuleMemory("dry", "soil < 30", False, 1767600000)]
+        assert ledger.jobs == {
+            4: Job(4, 1767614400, "07:00", "day", steps, person, ("2026-01-04",))
+        }
+        assert ledger.jobs[4].steps[1].beside and ledger.stopped_before_upgrade
+        assert ledger.next_job_id() == 10
+        assert ledger.rules == {"dry": RuleMemory("dry", "soil < 30", False, 1767600000)}
         (entry,) = await database.read(lambda db: log.latest(db, 0, "lamp", 9, simulated=False))
         assert (entry.person, entry.answer) == ("kei", "lamp is on.")
         measure = readings.Measure(False, "soil", "moisture", "%")
@@ -108,7 +111,9 @@ async def test_damage_is_refused_and_no_byte_changes(tmp_path):
     assert refused >= 30
 
 
-@pytest.mark.parametrize(("database", "log"), [(b"x", None), (b"", b"what a crash left")])
+@pytest.mark.parametrize(
+    ("database", "log"), [(b"x", None), (b"", None), (b"", b"what a crash left")]
+)
 def test_a_file_cut_down_to_nothing_is_not_taken_for_a_new_one(tmp_path, database, log):
     (tmp_path / "pintalk.db").write_bytes(database)
     if log:
@@ -117,14 +122,6 @@ def test_a_file_cut_down_to_nothing_is_not_taken_for_a_new_one(tmp_path, databas
     with pytest.raises(StoreError, match="is damaged"):
         Database(tmp_path)
     assert contents(tmp_path) == before
-
-
-async def test_a_garbled_job_is_damage_too(tmp_path):
-    with Database(tmp_path) as database:
-        garbled = "INSERT INTO jobs VALUES (1, 0, 0, NULL, NULL, '[{', '{}', '[]')"
-        await database.transact(lambda db: db.execute(garbled).rowcount)
-        with pytest.raises(StoreError, match="is damaged"):
-            await JobStore(database, simulated=False).load()
 
 
 def test_another_programs_database_is_left_alone(tmp_path):

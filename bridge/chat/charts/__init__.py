@@ -6,6 +6,7 @@ from statistics import fmean
 
 from bridge.chat.charts.scales import is_binary
 from bridge.commands import Language, Note, Series
+from bridge.commands.readings import format_reading
 from bridge.conversation import Wording
 
 _BARS = "▁▂▃▄▅▆▇█"
@@ -23,7 +24,10 @@ def sparkline(series: Series, title: str, width: int = 48) -> str:
     for column in range(width):
         part = values[column * len(values) // width : (column + 1) * len(values) // width]
         known = [value for value in part if value is not None]
-        columns.append(round(max(known) if binary else fmean(known), 1) if known else None)
+        columns.append((max(known) if binary else fmean(known)) if known else None)
+    if not binary and values[-1] is not None:
+        columns[-1] = values[-1]
+    columns = [None if value is None else float(format_reading(value, 1)) for value in columns]
     drawn = [0.0, 1.0] if binary else [value for value in columns if value is not None]
     low, high = min(drawn), max(drawn)
 
@@ -32,9 +36,8 @@ def sparkline(series: Series, title: str, width: int = 48) -> str:
             return "·"
         return _BARS[round((value - low) / (high - low) * 7) if high > low else 3]
 
-    scale = f"▁ {low:g}{series.unit}, █ {high:g}{series.unit}"
-    if high == low:
-        scale = f"{low:g}{series.unit}"
+    lowest, highest = (format_reading(value) + series.unit for value in (low, high))
+    scale = lowest if high == low else f"▁ {lowest}, █ {highest}"
     return f"{''.join(map(bar, columns))}  {title} ({scale})"
 
 

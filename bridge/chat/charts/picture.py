@@ -14,6 +14,7 @@ from bridge.commands import Language, Series
 # Drawn at twice the size and then halved, since Pillow does not smooth a line.
 WIDTH, PANEL, FOOT = 1800, 600, 50
 LEFT, RIGHT, TOP, BOTTOM = 140, 70, 100, 70
+DOT = 10
 INK, FAINT, GRID, GAP = "#1f2328", "#59636e", "#dde1e6", "#f1f2f4"
 LINE, BAND = "#0969da", "#c4defc"
 
@@ -56,7 +57,9 @@ class _Panel:
         self._binary = is_binary(series)
         values = [value for _, value in series.points if value is not None]
         values += [value for pair in series.spread if pair for value in pair]
-        self._levels = [0.0, 1.0] if self._binary else value_ticks(min(values), max(values))
+        self._levels = (
+            [0.0, 1.0] if self._binary else value_ticks(min(values), max(values), series.unit)
+        )
 
     def _x(self, time: float) -> float:
         return LEFT + (time - self._start) / (self._end - self._start) * (WIDTH - LEFT - RIGHT)
@@ -93,14 +96,15 @@ class _Panel:
     def _trace(self, run: list[tuple[float, ...]]) -> None:
         line = [(x, y) for x, y, _, _ in run]
         if len(run) == 1:
-            x, y, low, high = run[0]
+            x, _, low, high = run[0]
             self.pen.line((x, low, x, high), BAND, 6)
-            self.pen.ellipse((x - 6, y - 6, x + 6, y + 6), LINE)
-            return
-        if self._binary:
+        elif self._binary:
             corners = pairwise(line)
             line = [line[0], *(point for (_, y), to in corners for point in ((to[0], y), to))]
         else:
             lows, highs = ([(point[0], point[edge]) for point in run] for edge in (2, 3))
             self.pen.polygon(lows + highs[::-1], BAND)
         self.pen.line(line, LINE, 4, joint="curve")
+        if run[-1][0] - run[0][0] < 2 * DOT:  # too short to be seen as a line
+            x, y = line[-1]
+            self.pen.ellipse((x - DOT, y - DOT, x + DOT, y + DOT), LINE)

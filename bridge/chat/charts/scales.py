@@ -20,14 +20,21 @@ def is_binary(series: Series) -> bool:
     return not series.unit and not any(series.spread) and levels <= {0, 1, None}
 
 
-def value_ticks(low: float, high: float) -> list[float]:
-    """A few round numbers, of which the first and last enclose `low` and `high`."""
-    if math.isclose(low, high, abs_tol=0.01):
-        low, high = round(low) - 1, round(high) + 1
+def value_ticks(low: float, high: float, unit: str = "") -> list[float]:
+    """A few round numbers, of which the first and last enclose `low` and `high`.
+
+    They pass below zero, or above 100%, only where the readings do.
+    """
+    if math.isclose(low, high, rel_tol=1e-4, abs_tol=1e-9):
+        margin = abs(low) / 2 if 0 < abs(low) < 1 else max(1, abs(low) / 1000)
+        floor = 0 if low >= 0 else -math.inf
+        ceiling = 100 if unit == "%" and high <= 100 else math.inf
+        low, high = max(low - margin, floor), min(high + margin, ceiling)
     rough = (high - low) / 5
     power = 10.0 ** math.floor(math.log10(rough))
     step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
-    return [n * step for n in range(math.floor(low / step), math.ceil(high / step) + 1)]
+    first, last = math.floor(round(low / step, 6)), math.ceil(round(high / step, 6))
+    return [round(n * step, 12) for n in range(first, last + 1)]
 
 
 def time_ticks(
