@@ -1,8 +1,6 @@
-"""One sensor: when to sample it, and what it last read.
+"""One sensor: when to sample it, and what it last read. Its driver is an `Input`."""
 
-A driver's `sample()` returns a list of values, or else the milliseconds after which to ask again.
-It raises if the sensor has failed. `BLOCKS` is the longest that one call can take.
-"""
+from firmware.drivers import Failure
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +20,9 @@ class Sensor:
         """The requests that the next reading answers."""
         self._sampling = False
         self.values: list[float] | None = None
+        """None once it has failed."""
         self.read_at = 0
+        self._why: tuple[str, ...] = ()
 
     def hurry(self) -> None:
         """Take a reading now, unless one is under way."""
@@ -31,18 +31,24 @@ class Sensor:
 
     def sample(self, now: int) -> bool:
         """Take the next step of a reading, and say whether that has finished it."""
+        why: tuple[str, ...] = ()
         try:
             result = self.driver.sample()
-        except Exception:
-            result = None
+            if not isinstance(result, int) and not all(abs(value) < 1e30 for value in result):
+                raise Failure("range")  # JSON has no NaN or infinity.
+        except Exception as error:
+            result, why = None, error.args if isinstance(error, Failure) else ()
         self._sampling = isinstance(result, int)
         if self._sampling:
-            self.due = now + result
+            self.due = self.driver.hardware.now() + result  # The chip's wait has only now begun.
             return False
-        self.values, self.read_at = result, now
+        self.values, self.read_at, self._why = result, now, why
         self.due = now + self.spec["interval"]
         self.revision += 1
         return True
 
     def report(self, now: int) -> "Message":
-        return {"values": self.values, "up": self.read_at}
+        report: Message = {"values": self.values, "up": self.read_at}
+        if self._why:
+            report["failure"] = self._why
+        return report

@@ -1,9 +1,6 @@
 """A board's settings: which driver is on which pin, and with what limits."""
 
-import json
-
 from firmware.hardware import Hardware
-from firmware.protocol import Refused
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,12 +12,12 @@ SETTINGS_FILE = "settings.json"
 FORMAT = 1
 MAX_BYTES = 16384
 
-# Bit n stands for GPIO n. Left out: pins that do not exist, and those of flash, PSRAM and radio.
+# Bit n stands for GPIO n. Left out: those that a stock build lacks, and flash, PSRAM and radio.
 _USABLE = {
     "esp32": 0xFF0EEFF03F,
     "esp32_wrover": 0xFF0EECF03F,
     "esp32s3": 0x1FFFE003FFFFF,
-    "esp32c3": 0x3C0FFF,
+    "esp32c3": 0x300FFF,
     "pico": 0x1E7FFFFF,
     "pico_w": 0x1C7FFFFF,
     "pico2": 0x1E7FFFFF,
@@ -35,28 +32,7 @@ def usable(model: str, pin: "int | str") -> bool:
 
 
 def driver_module(driver: str) -> str:
-    return "firmware.drivers." + ("dht" if driver.startswith("dht") else driver)
-
-
-def parse(data: bytes, model: str, hardware: Hardware) -> "list[Spec]":
-    """One spec for each device, if this board can serve them all. It touches no pin."""
-    settings = json.loads(data)
-    if settings["v"] != FORMAT:
-        raise Refused("format")
-    if settings["model"] != model:
-        raise Refused("model", model)
-    specs: list[Spec] = settings["devices"]
-    taken = []
-    for spec in specs:
-        try:
-            hardware.module(driver_module(spec["driver"]))
-        except ImportError:
-            raise Refused("driver", spec["driver"])
-        for pin in (spec.get("pin"), spec.get("echo_pin")):
-            if pin is not None and (pin in taken or not usable(model, pin)):
-                raise Refused("pin", pin)
-            taken.append(pin)
-    return specs
+    return "firmware.drivers." + ("dht" if driver in ("dht11", "dht22") else driver)
 
 
 def load(hardware: Hardware) -> bytes:

@@ -1,4 +1,4 @@
-"""The simulator's own commands in the terminal: /pins, /set, /cut, /mend and /reboot."""
+"""The simulator's own commands in the terminal: /pins, /set, /cut and the like."""
 
 import asyncio
 
@@ -34,6 +34,20 @@ def sim_controls(simulator: Simulation, fleet: Fleet, config: Config) -> dict[st
         simulator.set(device, measure.lower() or None, value)
         return f"{device} now senses {word}." if value is not None else f"{device} is now broken."
 
+    async def unplug(words: list[str]) -> str:
+        simulator.plug(" ".join(words), connected=False)
+        return f"The chip of {' '.join(words)} is unplugged."
+
+    async def plug(words: list[str]) -> str:
+        simulator.plug(" ".join(words), connected=True)
+        return f"The chip of {' '.join(words)} is plugged in."
+
+    async def press(words: list[str]) -> str:
+        if len(words) < 2:
+            raise ValueError("Usage: /press DEVICE CODE, such as /press tv nec 0x10 0x2f")
+        simulator.press(words[0], " ".join(words[1:]))
+        return "The remote's key was pressed."
+
     async def cut(words: list[str]) -> str:
         board = board_in(words)
         await simulator.cut(board)
@@ -62,4 +76,13 @@ def sim_controls(simulator: Simulation, fleet: Fleet, config: Config) -> dict[st
         await simulator.reboot(board_in(words))
         return await back(board_in(words))
 
-    return {"/pins": pins, "/set": set_, "/cut": cut, "/mend": mend, "/reboot": reboot}
+    return {
+        "/pins": pins,
+        "/set": set_,
+        "/cut": cut,
+        "/mend": mend,
+        "/reboot": reboot,
+        "/unplug": unplug,
+        "/plug": plug,
+        "/press": press,
+    }

@@ -1,16 +1,19 @@
 """Reading a device, whose keys follow from its kind and driver. An ignored key is an error."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
 
-from bridge.commands import Trait
+from bridge.commands import Trait, closest
 from bridge.config.declarations import STANDARD, Declarations
 from bridge.devices import Control, Device, Driver, Kind, Option
 from bridge.forms import keys
-from bridge.forms.errors import KeyPath, Node, Source, listed
-from bridge.forms.shapes import Key, Keys, Schema
+from bridge.forms.errors import KeyPath, Node, Source, listed, shown
+from bridge.forms.shapes import Key, Keys, Scalar, Schema
+from bridge.forms.unsupported import PLUGIN
+from bridge.forms.values import Invalid, choice
 
 _TRAIT_OF = {
     info.alias or name: trait
@@ -34,8 +37,23 @@ class DeviceKeys(Keys):
         kinds, drivers = tuple(self.declared.kinds), tuple(self.declared.drivers)
         return {
             "kind": Key(keys.one_of(kinds), f"How it is commanded: {listed(kinds)}."),
-            "driver": Key(keys.one_of(drivers), "Its chip or circuit."),
+            "driver": Key(
+                Scalar(self._read_driver, {"enum": list(drivers)}), "Its chip or circuit."
+            ),
         }
+
+    def _read_driver(self, text: str) -> str:
+        drivers = self.declared.drivers
+        also = {other: driver.name for driver in drivers.values() for other in driver.also}
+        try:
+            return choice(tuple(drivers), also)(text)
+        except Invalid:
+            # A BME680 is no misspelt BME280.
+            digits, near = re.findall("[0-9]", text), closest(text, drivers)
+            if near and (not digits or sorted(digits) == sorted(re.findall("[0-9]", near))):
+                raise Invalid(f"{shown(text)} is not known. Did you mean `{near}`?") from None
+            known = f"The drivers are {listed(drivers, 'and')}."
+            raise Invalid(f"{shown(text)} is not supported. {known} {PLUGIN}") from None
 
     def _options(self) -> Iterator[tuple[str, Option]]:
         for declaration in self.declared.all:
@@ -58,7 +76,11 @@ class DeviceKeys(Keys):
             self._drop_unused(values, kind, driver, path, source)
         for key, option in own.items():
             if option.required and key not in values and source.sound(path, key):
-                fix = f"Add `{key}:` with the GPIO number." if option.pin else option.about
+                fix = (
+                    f"Add `{key}:` with the GPIO number."
+                    if option.pin and key != "pins"
+                    else option.about
+                )
                 source.error((*path, key), f"This key is missing. {fix}")
         if kind and driver:
             values |= {"declared_kind": kind, "declared_driver": driver}

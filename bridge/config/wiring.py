@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
+from bridge.config.buses import check_bus, expander_problems
 from bridge.config.model import Config
 from bridge.devices import Board, Device, Pin
 from bridge.devices.options import PinUse
@@ -22,6 +23,8 @@ class _Use:
     """None where the file's own mistake leaves it unknown."""
     pulled: bool = False
     hertz: int | None = None
+    sharers: tuple[str, str] | None = None
+    """The driver and key of those uses that may have the same pin."""
 
     @property
     def frequency(self) -> int | str:
@@ -30,10 +33,6 @@ class _Use:
 
 
 def check_wiring(config: Config, source: Source) -> None:
-    uses: dict[str, list[_Use]] = {name: [] for name in config.boards}
-    for device in config.devices.values():
-        if device.board in uses:
-            uses[device.board] += _uses(device, source)
     ports: dict[str, str] = {}
     for board in config.boards.values():
         at = ("boards", board.name)
@@ -41,22 +40,44 @@ def check_wiring(config: Config, source: Source) -> None:
         if port != "auto" and (first := ports.setdefault(port, board.name)) != board.name:
             where = f"`{first}` (line {source.line(('boards', first, 'port'))})"
             source.error((*at, "port"), f"Board {where} has this port. Give each its own, or auto.")
-        free = enumerate(board.free_pins)
-        uses[board.name] += (_Use((*at, "free_pins", i), "free_pins", p, "output") for i, p in free)
-        _check_board(board, uses[board.name], source)
+        devices = [d for d in config.targets_by_board[board.name] if not d.free]
+        chip = CHIPS[board.model] if source.sound(at, "model") else None
+        _check_board(board, chip, list(_uses(board, devices, source)), source)
+        known = [d for d in devices if source.sound(("devices", d.name), "kind", "driver")]
+        check_bus(board, chip, known, source)
+        _check_devices(board, known, source)
 
 
-def _uses(device: Device, source: Source) -> Iterator[_Use]:
-    at = ("devices", device.name)
-    known = source.sound(at, "kind", "driver")
-    pulled, hertz = device.options.get("pull", "none") != "none", device.declared_driver.hertz
-    for key, pin, use in device.pin_uses():
-        yield _Use((*at, key), device.name, pin, use if known else None, pulled, hertz)
+def _check_devices(board: Board, devices: list[Device], source: Source) -> None:
+    """Asks each device's own kind and driver."""
+    earlier: dict[str, list[Device]] = {}
+    for device in devices:
+        at, driver = ("devices", device.name), device.declared_driver
+        problems = [*expander_problems(device, board, source), *device.declared_kind.check(device)]
+        if driver.check and source.sound(at, *driver.options):
+            problems += driver.check(device, board, earlier.setdefault(driver.name, []))
+            earlier[driver.name].append(device)
+        for key, message, only_warns in problems:
+            (source.warn if only_warns else source.error)((*at, key), message)
 
 
-def _check_board(board: Board, uses: list[_Use], source: Source) -> None:
+def _uses(board: Board, devices: list[Device], source: Source) -> Iterator[_Use]:
+    for line, pin in board.i2c or ():
+        if pin is not None:
+            yield _Use(("boards", board.name, "i2c", line), "i2c", pin, "output")
+    for device in devices:
+        at = ("devices", device.name)
+        known = source.sound(at, "kind", "driver")
+        pulled, hertz = device.options.get("pull", "none") != "none", device.declared_driver.hertz
+        for key, pin, use in device.pin_uses():
+            sharers = (device.driver, key) if device.declared_options[key].shared else None
+            yield _Use((*at, key), device.name, pin, use if known else None, pulled, hertz, sharers)
+    for index, pin in enumerate(board.free_pins):
+        yield _Use(("boards", board.name, "free_pins", index), "free_pins", pin, "output")
+
+
+def _check_board(board: Board, chip: Chip | None, uses: list[_Use], source: Source) -> None:
     at = ("boards", board.name)
-    chip = CHIPS[board.model] if source.sound(at, "model") else None
     link = board.link if source.sound(at, "link") else None
     if chip and link == "mqtt" and not chip.wifi:
         fix = f"Write `link: serial`, or `model: {board.model}_w` if that is what you have."
@@ -67,6 +88,8 @@ def _check_board(board: Board, uses: list[_Use], source: Source) -> None:
         if chip and (problem := _unfit(use, chip, link, uses)):
             source.error(use.path, problem)
         elif (first := taken.setdefault(pin, use)) is not use:
+            if use.sharers and use.sharers == first.sharers:
+                continue
             fix = "Take it out of free_pins." if use.owner == "free_pins" else "Use another pin."
             second = "again" if first.owner == use.owner else f"by `{use.owner}`"
             owners = f"by `{first.owner}` (line {source.line(first.path)}) and {second}"
@@ -91,6 +114,8 @@ def _unfit(use: _Use, chip: Chip, link: str | None, uses: list[_Use]) -> str | N
         if use.role == "pwm" and chip.led == "LED":
             return f"The {chip.title}'s LED is on the radio chip and cannot dim. Remove `driver`."
         return None
+    if isinstance(pin, str):
+        return None  # An expander's.
     analogue = chip.adc if link == "mqtt" else chip.adc | chip.adc2
     if pin not in chip.gpios:
         why = f"does not exist on the {chip.title}. Write the GPIO number, not the header position"

@@ -1,11 +1,12 @@
 """A kind says how a device is commanded. Each is declared in one file of `bridge/kinds`."""
 
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import KW_ONLY, dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, Literal
 
 from bridge.commands import Command, DeviceState, Language, Move, Note, Trait
+from bridge.devices.driver import Problem
 from bridge.devices.options import Option
 
 if TYPE_CHECKING:
@@ -54,6 +55,8 @@ class Kind:
     """Its class by default, then the others that a device's name can suggest."""
     options: Mapping[str, Option] = field(default_factory=dict)
     on_link_loss: Literal["off", "keep"] = "off"
+    check: Callable[["Device"], Iterable[Problem]] = lambda device: ()
+    """What is wrong with how its options fit the device."""
     prepare: Callable[["Device", Move], Move] = lambda device, move: move
     """Completes a command's move from the device's options. It may raise `Refusal`."""
     position_of: Callable[["Device", Mapping[str, Any]], str | None] = lambda device, values: None

@@ -28,6 +28,10 @@ class Chip:
     pwm_channels: int = 16
     pwm_timers: int | None = None
     """How many frequencies it can make at once. None where each pin has a fixed PWM slice."""
+    fixed_i2c: bool = False
+    """Whether each pin can be only one line of one I2C controller."""
+    leaky_inputs: bool = False
+    """Whether an input can hold itself high against a pull-down (erratum RP2350-E9)."""
 
     @property
     def usable(self) -> frozenset[int]:
@@ -58,6 +62,7 @@ _PICO = Chip(
     adc=_span(26, 28),
     led=25,
     wifi=False,
+    fixed_i2c=True,
 )
 _PICO_W = replace(
     _PICO,
@@ -89,15 +94,16 @@ CHIPS: Mapping[str, Chip] = {
     "esp32c3": Chip(
         "ESP32-C3",
         gpios=_span(0, 21),
-        reserved=dict.fromkeys(_span(12, 17), _FLASH) | dict.fromkeys((20, 21), _UART),
+        reserved=dict.fromkeys(_span(12, 17), _FLASH)
+        | dict.fromkeys((18, 19), "is kept for USB by MicroPython, whatever the link,")
+        | dict.fromkeys((20, 21), _UART),
         adc=_span(0, 4),
-        usb=frozenset({18, 19}),
         cautions=dict.fromkeys((2, 8, 9), _STRAP) | {11: "powers the flash on many boards"},
         pwm_channels=6,
         pwm_timers=4,
     ),
     "pico": _PICO,
     "pico_w": _PICO_W,
-    "pico2": replace(_PICO, title="Pico 2"),
-    "pico2_w": replace(_PICO_W, title="Pico 2 W"),
+    "pico2": replace(_PICO, title="Pico 2", leaky_inputs=True),
+    "pico2_w": replace(_PICO_W, title="Pico 2 W", leaky_inputs=True),
 }

@@ -6,5 +6,5 @@ GPIO = Driver(
     "gpio",
     kinds=("led", "relay"),
     firmware=("gpio",),
-    options={"pin": options.pin("output", "Its GPIO, or LED."), "active_low": options.ACTIVE_LOW},
+    options={"pin": options.any_pin("output"), "active_low": options.ACTIVE_LOW},
 )

@@ -14,5 +14,5 @@ SERVO = Driver(
         ),
     },
     hertz=50,
-    reports={"angle": lambda angle: round(angle, 2)},
+    state=lambda device, report: {"angle": round(report["angle"], 2)} if "angle" in report else {},
 )

@@ -24,6 +24,10 @@ def duration(low: float, high: float) -> Scalar:
     return Scalar(values.duration(low, high), text if low else {"anyOf": [text, {"const": 0}]})
 
 
+def i2c_address(possible: tuple[int, ...]) -> Scalar:
+    return Scalar(values.i2c_address(possible), {"type": ["integer", "string"]})
+
+
 _TEXT = {"type": "string"}
 _GPIO = {"type": ["integer", "string"], "minimum": 0, "pattern": "^(GPIO|GP|IO)? ?[0-9]+$"}
 
@@ -36,10 +40,14 @@ FLAG = Scalar(values.boolean, {"enum": [True, False, "yes", "no", "on", "off"]})
 
 GPIO = Scalar(values.gpio, _GPIO)
 PIN = Scalar(values.pin, {"anyOf": [_GPIO, {"const": "LED"}]})
+ANY_PIN = Scalar(
+    values.any_pin, {"anyOf": [*PIN.shape["anyOf"], {**_TEXT, "pattern": r"^[^.]+\.\w+$"}]}
+)
+NUMBER = Scalar(values.number(-1e9, 1e9), {"type": "number"})
 COUNT = whole(1, 1000)
 ANGLE = Scalar(values.number(0, 180), {"type": "number", "minimum": 0, "maximum": 180})
 PULSES = Pair(whole(100, 3000), "[500, 2500]")
-SCALE = Pair(Scalar(values.number(-1e9, 1e9), {"type": "number"}), "[0, 100]")
+SCALE = Pair(NUMBER, "[0, 100]")
 
 RUN = duration(0.02, LONGEST_RUN)
 REST = duration(0, LONGEST_RUN)

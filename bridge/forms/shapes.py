@@ -15,6 +15,7 @@ from pydantic import BaseModel, ConfigDict
 
 from bridge.commands import closest, normalize
 from bridge.forms.errors import USE_ENV, KeyPath, Node, Source, hint
+from bridge.forms.unsupported import ELSEWHERE
 from bridge.forms.values import Invalid, name
 
 Schema = dict[str, Any]
@@ -118,6 +119,60 @@ class ListOf(Form):
 
 
 @dataclass(frozen=True)
+class PinList(ListOf):
+    roles: tuple[str, ...] = ()
+    optional: int = 0
+    """How many of the last may be left out."""
+
+    @property
+    def example(self) -> str:
+        counts = range(len(self.roles) - self.optional, len(self.roles) + 1)
+        return " or ".join(f"[{', '.join(self.roles[:count])}]" for count in counts)
+
+    def read(self, node: Node, path: KeyPath, source: Source) -> tuple[Any, ...]:
+        pins = super().read(node, path, source)
+        if source.sound(path) and not 0 <= len(self.roles) - len(pins) <= self.optional:
+            raise Invalid(f"This takes the GPIOs that are wired to {self.example}.")
+        return pins
+
+
+@dataclass(frozen=True)
+class OneOrNamed(Form):
+    """One value, or several under their names."""
+
+    entry: Form
+
+    def read(self, node: Node, path: KeyPath, source: Source) -> Any:
+        form = Named(self.entry) if isinstance(node.value, dict) else self.entry
+        return form.read(node, path, source)
+
+    def schema(self) -> Schema:
+        return {"anyOf": [self.entry.schema(), Named(self.entry).schema()]}
+
+
+@dataclass(frozen=True)
+class TwoPoints(Form):
+    """Two pairs of numbers through which a sloping line can be drawn."""
+
+    item: Scalar
+    example: str
+
+    def read(self, node: Node, path: KeyPath, source: Source) -> tuple[Any, ...]:
+        points = [point.value for point in node.value] if isinstance(node.value, list) else []
+        pairs = [point for point in points if isinstance(point, list) and len(point) == 2]
+        if not len(points) == len(pairs) == 2:
+            raise Invalid(f"This takes two pairs of numbers. Write it like {self.example}.")
+        first, second = (tuple(self.item.read(n, path, source) for n in pair) for pair in pairs)
+        if first[0] == second[0] or first[1] == second[1]:
+            raise Invalid("The two points must differ in both numbers. Take them further apart.")
+        return first, second
+
+    def schema(self) -> Schema:
+        pair = {"type": "array", "minItems": 2, "maxItems": 2}
+        return {**pair, "items": {**pair, "items": self.item.shape}}
+
+
+@dataclass(frozen=True)
 class Pair(Form):
     item: Scalar
     example: str
@@ -203,6 +258,8 @@ class Keys(Form):
             return "Put a space after the colon."
         if key == "name" and "name" in self.model.model_fields:
             return "Its name is the key that it stands under. Remove this line."
+        if key.lower() in ELSEWHERE and not path[2:] and path[:1] in (("devices",), ("boards",)):
+            return ELSEWHERE[key.lower()]
         homes = [home for home, known in source.sections.items() if key in known]
         if homes and f"{key}s" not in keys:
             return f"This key belongs {' or '.join(homes)}. Move it, or check its indentation."

@@ -12,6 +12,9 @@ from bridge.forms.errors import USE_ENV, listed, shown
 MAX_NAME = 64
 NUMBER = r"[-+]?(?:[0-9]{1,15}(?:\.[0-9]{0,15})?|\.[0-9]{1,15})(?:[eE][-+]?[0-9]{1,2})?"
 _HOST = r"(?P<host>\w[\w.-]*|\[[0-9a-fA-F:]+\])"
+_EXPANDER_PIN = re.compile(
+    r"(?P<name>[^\W\d][\w-]*)\.(?:GP|P)?(?P<port>[AB])?(?P<number>[0-9]{1,2})", re.IGNORECASE
+)
 _BOOLEANS = dict.fromkeys(("true", "yes", "y", "on", "1", "はい"), True) | dict.fromkeys(
     ("false", "no", "n", "off", "0", "いいえ"), False
 )
@@ -73,6 +76,11 @@ def choice(options: tuple[str, ...], also: Mapping[str, str] = {}) -> Callable[[
 def gpio(text: str) -> int:
     if found := re.fullmatch(r"(?:(?:gpio|gp|io) ?)?([0-9]{1,3})(?:\.0)?", fold(text)):
         return int(found[1])
+    if _EXPANDER_PIN.fullmatch(text):
+        raise Invalid(
+            f"{shown(text)} is an expander's pin, which can serve only a relay, a plain LED or a"
+            " digital input. Write one of the board's own GPIOs."
+        )
     if re.fullmatch(r"[ad][0-9]+", fold(text)):
         raise Invalid(f"{shown(text)} differs from board to board. Write its GPIO number.")
     raise Invalid(f"{shown(text)} is not a pin. Write one GPIO number, such as 5, GPIO5 or GP5.")
@@ -80,6 +88,37 @@ def gpio(text: str) -> int:
 
 def pin(text: str) -> int | str:
     return "LED" if text.upper() == "LED" else gpio(text)
+
+
+def any_pin(text: str) -> int | str:
+    """Also an expander's: `bank.3`, or as the chip labels it, `bank.P3` or `bank.GPB0`."""
+    found = _EXPANDER_PIN.fullmatch(text)
+    if not found or re.fullmatch(r"(?i)(gpio|gp|io) ?[0-9]+\.0", text):
+        return pin(text)
+    if found["port"] and int(found["number"]) > 7:
+        raise Invalid(f"{shown(text)} is not a pin. A port's pins go from 0 to 7.")
+    return f"{found['name']}.{int(found['number']) + (8 if found['port'] in ('b', 'B') else 0)}"
+
+
+def expander_name(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,15}", text):
+        raise Invalid("An expander's name goes before a pin's number. Use a short word, like bank.")
+    return text
+
+
+def i2c_address(possible: tuple[int, ...]) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        found = re.fullmatch(r"(?i)0x([0-9a-f]{1,4})|([0-9]{1,3})", text)
+        address = None if not found else int(found[1], 16) if found[1] else int(found[2])
+        if address in possible:
+            return address
+        if address and address % 2 == 0 and address // 2 in possible and found and found[1]:
+            raise Invalid(f"{shown(text)} includes the read/write bit. Write {address // 2:#x}.")
+        many = f"one from {min(possible):#x} to {max(possible):#x}"
+        choices = listed(f"{each:#x}" for each in possible) if len(possible) <= 16 else many
+        raise Invalid(f"This chip cannot have the address {shown(text)}. Write {choices}.")
+
+    return read
 
 
 def phrase(text: str) -> str:

@@ -1,25 +1,40 @@
 """A light: a plain LED, a dimmed one, or a strip."""
 
-from typing import Annotated
+from dataclasses import replace
+from typing import Annotated, Literal
 
-from bridge.commands import Color, Move, Percent, Range, Trait, command
+from bridge.commands import Color, DeviceState, Move, Note, Percent, Range, Sentence, Trait, command
 from bridge.commands.arguments import Duration, Text, Times
-from bridge.devices import Control, Kind
+from bridge.commands.fade import Fade
+from bridge.devices import Control, Device, Kind
+from bridge.devices.describe import describe_switched
 
 Led = Annotated[str, Text("device", "led", free_pins=True)]
 Amount = Annotated[int, Range(1, 100, "%")]
 
+WITH_EFFECT = Sentence(
+    "state_effect",
+    en="{state} Its effect is {effect}.",
+    ja="{state}エフェクトは {effect} です。",
+)
+
 
 @command("led on", ja="ライトをつける", effect="moves", takes_for=True)
-def led_on(device: Led) -> Move:
+def led_on(device: Led, fade: Fade | None = None) -> Move:
     """Turn a light on"""
-    return Move("on")
+    return Move("on", fade=fade)
 
 
-@command("led off", ja="ライトを消す", effect="moves")
-def led_off(device: Led) -> Move:
+@command(
+    "led off",
+    ja="ライトを消す",
+    effect="moves",
+    takes_for=True,
+    hint="with for, it goes back to what it was afterwards",
+)
+def led_off(device: Led, fade: Fade | None = None) -> Move:
     """Turn a light off"""
-    return Move("off")
+    return Move("off", fade=fade)
 
 
 @command("led toggle", ja="ライトを切り替える", effect="moves", takes_for=True)
@@ -39,9 +54,10 @@ def led_set(
     device: Led,
     level: Annotated[Percent, Trait.LEVEL] | None = None,
     color: Annotated[Color, Trait.COLOR] | None = None,
+    fade: Fade | None = None,
 ) -> Move:
     """Set a light's level or colour"""
-    return Move("set", level=level, color=color)
+    return Move("set", level=level, color=color, fade=fade)
 
 
 @command("led dim", ja="ライトを暗くする", effect="moves", takes_for=True, needs=Trait.LEVEL)
@@ -64,13 +80,34 @@ def led_blink(
     return Move("blink", times=times, interval=interval)
 
 
+@command(
+    "led effect",
+    ja="LEDテープの光り方を変える",
+    effect="moves",
+    takes_for=True,
+    needs=Trait.EFFECTS,
+)
+def led_effect(device: Led, effect: Literal["rainbow", "breathe", "chase", "fire"]) -> Move:
+    """Run an effect on a strip"""
+    return Move("effect", effect=effect)
+
+
+def describe(device: Device, state: DeviceState) -> Note:
+    if "effect" not in state.values:
+        return describe_switched(device, state)
+    # A rainbow or a fire has no one colour.
+    own_colors = state.values["effect"] in ("rainbow", "fire")
+    plain = describe_switched(device, replace(state, color=None) if own_colors else state)
+    return WITH_EFFECT(state=plain, effect=state.values["effect"])
+
+
 LED = Kind(
     "led",
     noun={"en": "a light", "ja": "ライト"},
     traits={Trait.OUTPUT, Trait.ON_OFF},
     default_driver="gpio",
     classes=("light", "heater"),
-    commands=(led_on, led_off, led_toggle, led_set, led_dim, led_brighten, led_blink),
+    commands=(led_on, led_off, led_toggle, led_set, led_dim, led_brighten, led_blink, led_effect),
     controls={
         Control.ON: led_on,
         Control.OFF: led_off,
@@ -82,4 +119,5 @@ LED = Kind(
         Control.BLINK: (led_blink, "times"),
     },
     on_link_loss="keep",
+    describe=describe,
 )

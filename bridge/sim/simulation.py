@@ -10,13 +10,15 @@ from bridge.boards.link import Link
 from bridge.boards.provision import identity
 from bridge.boards.settings import board_settings
 from bridge.boards.transport import open_links
-from bridge.commands import fold
+from bridge.commands import Trait, fold
 from bridge.config import Config, Device, Secrets
 from bridge.config.model import Mqtt
+from bridge.drivers.ir_codes import read_code
+from bridge.forms.values import Invalid
 from bridge.sim import network
 from bridge.sim.board import SimulatedBoard
+from bridge.sim.declared import chip_of, install_plugins, span
 from bridge.sim.gear import SimulatedGear
-from bridge.sim.hardware import span
 from firmware.settings import SETTINGS_FILE
 
 
@@ -62,17 +64,38 @@ class Simulation:
     def reconfigure(self, config: Config) -> None:
         """The same boards with other devices. Each gets its chip when its board takes it on."""
         self._config = config
+        for board in self.boards.values():
+            install_plugins(config, board)
 
     def pins(self) -> dict[str, dict[str, float]]:
         """Each output's electrical level, from 0 to 1. A pin that nothing drives reads 0."""
         return {
             name: {
-                str(target.pin): self.boards[name].levels.get(target.pin, 0)
-                for target in targets
-                if target.kind != "sensor" and target.pin is not None
+                str(pin): board.levels.get(pin, 0)
+                for target in self._config.targets_by_board[name]
+                for _, pin, use in target.pin_uses()
+                if target.has(Trait.OUTPUT) and use in ("output", "pwm")
             }
-            for name, targets in self._config.targets_by_board.items()
+            for name, board in self.boards.items()
         }
+
+    def plug(self, device: str, connected: bool) -> None:
+        """Unplug the chip that carries a device, such as its expander, or plug it in again."""
+        found = self._device(device, "device", lambda each: True)
+        hardware, place = self.boards[found.board], chip_of(found, self._config.boards[found.board])
+        if not connected:
+            hardware.feel(place, None)
+        elif hardware.inputs.get(place, ()) is None:
+            del hardware.inputs[place]
+
+    def press(self, device: str, code: str) -> None:
+        """Press a key of a remote that is pointed at a device's receiver."""
+        found = self._device(device, "receiver on", lambda d: d.options.get("receiver") is not None)
+        try:
+            durations = read_code(code).durations
+        except Invalid as problem:
+            raise ValueError(str(problem)) from None
+        self.boards[found.board].beam(found.options["receiver"], list(durations))
 
     def set(self, device: str, measure: str | None, value: float | None) -> None:
         """Make a sensor read this value. None breaks it."""
@@ -103,12 +126,14 @@ class Simulation:
             simulated.power_on(simulated.identity)
 
     def _sensor(self, said: str) -> Device:
-        devices = self._config.devices
-        device = devices.get(self._config.device_names.get(fold(said), ""))
-        if device is None or device.kind != "sensor":
-            sensors = [name for name in devices if devices[name].kind == "sensor"]
-            raise ValueError(f"There is no sensor {said}. {_choices(sensors)}")
-        return device
+        return self._device(said, "sensor", lambda device: device.has(Trait.READS))
+
+    def _device(self, said: str, what: str, fits: Callable[[Device], bool]) -> Device:
+        ours = (device for device in self._config.devices.values() if device.board in self.boards)
+        devices = {device.name: device for device in ours if fits(device)}
+        if device := devices.get(self._config.device_names.get(fold(said), "")):
+            return device
+        raise ValueError(f"There is no {what} {said}. {_choices(list(devices))}")
 
     def _board_name(self, said: str) -> str:
         if fold(said) not in self._config.board_names:
@@ -138,6 +163,7 @@ async def simulate(config: Config, broker: str | None = None) -> AsyncIterator[S
         advertise = "127.0.0.1" if broker else f"127.0.0.1:{links.broker_port or 0}"
         ours = Config(boards=wired, mqtt=Mqtt(url=broker, advertise=advertise))
         for name, simulated in boards.items():
+            install_plugins(config, simulated)
             simulated.files[SETTINGS_FILE] = board_settings(config, name)
             simulated.power_on(identity(ours, name, secrets))
         stack.push_async_callback(_power_off, boards)

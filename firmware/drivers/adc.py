@@ -11,5 +11,5 @@ class Driver(Input):
         if self.model.startswith("esp32"):
             self.adc.atten(self.adc.ATTN_11DB)  # Else full scale is about 1 V.
 
-    def sample(self) -> "list[int]":
+    def sample(self) -> "list[float]":
         return [sum(self.adc.read_u16() for _ in range(SAMPLES)) // SAMPLES]

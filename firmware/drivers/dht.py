@@ -1,12 +1,13 @@
 """DHT11 and DHT22: °C and relative humidity."""
 
-from firmware.drivers import Input
+from firmware.drivers import Failure, Input, within
 
 REST_MS = 2000
 
 
 class Driver(Input):
     BLOCKS = 300
+    """MicroPython's routine sleeps for 268 ms before it reads, and cannot be told not to."""
 
     def start(self) -> None:
         sensor = getattr(self.hardware.module("dht"), self.spec["driver"].upper())
@@ -17,14 +18,12 @@ class Driver(Input):
         now = self.hardware.now()
         try:
             self.sensor.measure()
-        except Exception:
+        except Exception as error:
             # Asked too soon after power-up or the last reading, a sound sensor may not answer.
             if now < self._rested:
                 return self._rested - now
-            raise
+            raise Failure("missing" if isinstance(error, OSError) else "checksum")
         self._rested = now + REST_MS
-        values = [self.sensor.temperature(), self.sensor.humidity()]
         # A shorted data line reads as all zeros, with a valid checksum.
-        if not 0 < values[1] <= 100:
-            raise ValueError
-        return values
+        humidity = within(self.sensor.humidity(), 0.05, 100.05)
+        return [within(self.sensor.temperature(), -40.05, 125), humidity]

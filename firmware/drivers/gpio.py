@@ -1,23 +1,26 @@
 """A plain output: an LED, a relay, a free pin. The one place that knows about `active_low`."""
 
+from firmware.drivers import Failure, Part
+from firmware.output import NEVER
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from firmware.hardware import Hardware
     from firmware.protocol import Message
-    from firmware.settings import Spec
+
+CHECK_MS = 500
 
 
-class Driver:
+class Driver(Part):
     OPS: "tuple[str, ...]" = ("on", "off", "toggle", "set", "blink")
     TAKES: "tuple[str, ...]" = ()
+    due = NEVER
+    _expanded = False
 
-    def __init__(self, spec: "Spec", model: str, hardware: "Hardware") -> None:
-        self.spec = spec
-        self.model = model
-        self.hardware = hardware
-        self.machine = hardware.module("machine")
-        self.claim()
-        self.start()
+    def start(self) -> None:
+        self.pin = self.expander_pin()
+        self._expanded = bool(self.pin)
+        if not self._expanded:
+            self.claim()
 
     def electrical(self, amount: int, full: int) -> int:
         return full - amount if self.spec.get("active_low") else amount
@@ -27,12 +30,21 @@ class Driver:
         pin = self.machine.Pin
         self.pin = pin(self.spec["pin"], pin.OUT, value=self.electrical(0, 1))
 
-    def start(self) -> None:
-        pass
-
     def show(self, look: "Message | None") -> None:
+        if self._expanded:
+            self.due = self.hardware.now() + CHECK_MS if look else NEVER
         self.pin.value(self.electrical(1 if look else 0, 1))
+
+    def tick(self, now: int) -> bool:
+        """End the run if its expander has gone, or it would come on again when that returns."""
+        self.due = now + CHECK_MS
+        if self.pin.chip.failed:
+            self.pin.chip.refresh()
+        return False
 
     def release(self) -> None:
         """Leave the pin driven at its idle level."""
-        self.show(None)
+        try:
+            self.show(None)
+        except Failure:
+            pass  # Its expander goes on trying.

@@ -15,14 +15,14 @@ class Driver(gpio.Driver):
     HERTZ = 1000
 
     def start(self) -> None:
+        self.claim()
         self.pwm = self.machine.PWM(self.pin, freq=self.HERTZ, duty_u16=self.electrical(0, FULL))
 
     def show(self, look: "Message | None") -> None:
         self.pwm.duty_u16(self.electrical(self.duty(look) if look else 0, FULL))
 
     def duty(self, look: "Message") -> int:
-        level: int = look["level"]
-        return level * FULL // 100
+        return int(look["level"] * FULL // 100)
 
     def release(self) -> None:
         # Take the pin back first: stopping PWM would leave it at either level.

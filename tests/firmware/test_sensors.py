@@ -131,15 +131,18 @@ async def test_an_input_that_never_settles_is_failed():
         for n in range(100):
             rig.hardware.feel(4, [n % 2])
             await asyncio.sleep(0.01)
-        assert [state for _, state in reports] == [DeviceState(failed=True)] * 3
+        assert [state for _, state in reports] == [
+            DeviceState(failed=True, values={"failure": "unsettled"})
+        ] * 3
 
 
 class Slow(FakeHardware):
     """A DHT holds the whole board for 270 ms, as it does under MicroPython."""
 
-    def felt(self, pin, driver):
-        asyncio.get_running_loop()._jumper.now += 0.27
-        return super().felt(pin, driver)
+    def block(self, us):
+        super().block(us)
+        if us == 250000:
+            asyncio.get_running_loop()._jumper.now += 0.27
 
 
 @virtual

@@ -11,6 +11,7 @@ from bridge.boards import Fleet, PresenceChanged
 from bridge.commands import Move
 from bridge.config import load_config, parse_config
 from bridge.sim import simulate
+from firmware.settings import SETTINGS_FILE
 from tests.links.support import until
 
 
@@ -96,7 +97,7 @@ async def test_a_reboot_keeps_the_flash_and_nothing_else(sim, board, light):
     await sim.reboot(board)
     await until(lambda: any(isinstance(e, PresenceChanged) and e.rebooted for e in events))
     assert sim.pins() == idle and not sim.fleet.state(light).on
-    assert flash and sim.boards[board].files == flash
+    assert sim.boards[board].files[SETTINGS_FILE] == flash[SETTINGS_FILE]
 
 
 async def test_it_touches_no_real_port_broker_or_file_and_leaves_nothing_running(tmp_path):

@@ -1,0 +1,27 @@
+"""A DC motor that can reverse, on an H-bridge such as the DRV8833 or L298N."""
+
+from bridge.devices import Driver, Option, Trait, options
+from bridge.forms import keys
+from bridge.forms.shapes import Scalar
+
+_PAUSE = keys.duration(0.05, 10)
+
+HBRIDGE = Driver(
+    "hbridge",
+    kinds=("motor",),
+    firmware=("hbridge", "pwm", "gpio"),
+    also=("drv8833", "drv8871", "l298n", "l9110", "mx1508"),
+    traits={Trait.LEVEL, Trait.REVERSES},
+    options={
+        "pins": options.pins("pwm", "IN1", "IN2"),
+        "pause": Option(
+            Scalar(lambda text: round(_PAUSE.convert(text) * 1000), _PAUSE.shape),
+            "How long a motor coasts before it reverses.",
+            guards=True,
+            default=300,
+            sent=True,
+        ),
+    },
+    hertz=1000,
+    state=options.while_on("direction", "forward"),
+)

@@ -1,0 +1,109 @@
+"""A board's infrared LEDs and receivers. One code is in the air at a time, timed by hardware.
+
+A code is packed as 16-bit numbers: the carrier in hertz, the whole length in ms, and how many
+different durations it has; then those in µs; then a byte for each mark and space, naming one.
+"""
+
+from array import array
+from struct import unpack_from
+
+from firmware.drivers import Part
+from firmware.output import NEVER
+from firmware.protocol import Refused
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+MOST_DURATIONS = 1024
+FEWEST_DURATIONS = 15
+"""Fewer are noise, or a held key's repeat."""
+LONGEST_US = 65535
+"""A longer silence ends a code."""
+GAP_MS = 120
+"""Between codes, so that two are not taken for one held key."""
+LONGEST_WAIT_MS = 3000
+
+
+class Port(Part):
+    def start(self) -> None:
+        self.time = self.hardware.module("time")
+        self.listening: Any = None
+        """The receiver's pin, while it is in use."""
+        self.edges = 0
+        self._queue: list[tuple[int, bytes]] = []
+        self._quiet_at: int = 0
+        self._sending: int | None = None
+        for led in self.spec["leds"]:
+            self._darken(led)
+
+    def transmit(self, pin: "Any", hertz: int, durations: "tuple[int, ...]", code: bytes) -> None:
+        """Start sending, and return at once. `code` has indexes into `durations`."""
+        raise NotImplementedError
+
+    def finish(self) -> None:
+        """Give back what `transmit` took."""
+        raise NotImplementedError
+
+    def capture(self) -> None:
+        """From now on, put the time of each edge of `listening` in `stamps`, and count them."""
+        raise NotImplementedError
+
+    def enqueue(self, led: int, code: bytes, now: int) -> None:
+        ahead = sum([unpack_from("<HH", waiting)[1] + GAP_MS for _, waiting in self._queue])
+        if self._quiet_at + ahead > now + LONGEST_WAIT_MS:
+            raise Refused("busy")
+        self._queue.append((led, code))
+
+    def serve(self, now: int) -> int:
+        """Send the next code if it is time, and say when to call again."""
+        if now < self._quiet_at:
+            return self._quiet_at
+        self._rest()
+        if not self._queue:
+            return NEVER
+        led, code = self._queue.pop(0)
+        hertz, ms, count = unpack_from("<HHH", code)
+        durations = unpack_from("<" + "H" * count, code, 6)
+        self.transmit(self._darken(led), hertz, durations, code[6 + 2 * count :])
+        self._sending = led
+        self._quiet_at = self.hardware.now() + ms + GAP_MS
+        return self._quiet_at
+
+    def listen(self, receiver: int) -> None:
+        pin = self.machine.Pin
+        self.stamps, self.edges = array("i", bytearray(4 * (MOST_DURATIONS + 2))), 0
+        self.listening = pin(receiver, pin.IN, pin.PULL_UP)
+        self.capture()
+
+    def heard(self) -> "bytes | None":
+        """A whole code, once it has ended. OverflowError if it does not fit."""
+        count, stamps, since = self.edges, self.stamps, self.time.ticks_diff
+        if count > MOST_DURATIONS + 1:
+            raise OverflowError
+        if not count or since(self.time.ticks_us(), stamps[count - 1]) < LONGEST_US:
+            return None
+        if count <= FEWEST_DURATIONS or count % 2:
+            self.edges = 0
+            return None
+        durations = [min(LONGEST_US, since(stamps[n], stamps[n - 1])) for n in range(1, count)]
+        return bytes(array("H", durations))
+
+    def deafen(self) -> None:
+        if self.listening:
+            self.listening.irq(None)
+            self.listening, self.edges = None, 0
+            del self.stamps
+
+    def release(self) -> None:
+        self.deafen()
+        self._rest()
+
+    def _rest(self) -> None:
+        led, self._sending = self._sending, None
+        if led is not None:
+            self.finish()
+            self._darken(led)
+
+    def _darken(self, led: int) -> "Any":
+        return self.machine.Pin(led, self.machine.Pin.OUT, value=0)
