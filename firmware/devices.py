@@ -279,6 +279,8 @@ class Devices:
         kind = Output
         if "thermostat" in spec:
             kind = self._hardware.module("firmware.thermostat").Thermostat
+        elif "on_boot" in spec:
+            kind = self._hardware.module("firmware.on_boot").SelfStarter
         elif "angle" in driver.OPS:
             kind = self._hardware.module("firmware.press").Servo
         return kind(spec, driver)

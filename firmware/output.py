@@ -1,7 +1,6 @@
 """One output: its runs, its limits, and what it goes back to.
 
-A *run* lasts from off to off. A blink or a series of beeps is one run, dark phases included. A
-*look* is what the driver shows while it is lit: a level, a colour and the driver's own arguments.
+A *run* lasts from off to off. A blink or a series of beeps is one run, dark phases included.
 
 A driver has `OPS`, `TAKES`, `show(look)` and `release()`. The rest is optional:
 
@@ -14,6 +13,7 @@ A driver has `OPS`, `TAKES`, `show(look)` and `release()`. The rest is optional:
     save(), restore(value)   a little state that outlives a power cut
 """
 
+from firmware.looks import Looks
 from firmware.protocol import Refused
 
 TYPE_CHECKING = False
@@ -28,20 +28,6 @@ NEVER = 1 << 60
 RETRY_MS = 250
 """Between two tries at switching off an output whose driver has failed."""
 FADE_STEP_MS = 50
-
-_LONGEST = 432000000
-_RANGES = {
-    "level": (0, 100),
-    "step": (-100, 100),
-    "color": (0, 0xFFFFFF),
-    "times": (1, 100),
-    "interval": (50, 60000),
-    "tone": (20, 20000),
-    "for": (1, _LONGEST),
-    "fade": (1, _LONGEST),
-}
-_LOOK = ("level", "color", "tone")
-_PLAIN_OPS = ("on", "off", "toggle", "set", "adjust", "blink", "beep")
 
 
 def key_of(spec: "Spec") -> "int | str":
@@ -78,16 +64,13 @@ class Output:
         self.timer = NEVER
         self.counted = False
         """Whether the timer is the end of some pulses or of a fade, and not a `for`."""
-        self.resumes = spec.get("on_boot") == "on"
-        """Whether `resume` starts it again after a stop."""
-        self.stores = hasattr(driver, "save") or spec.get("on_boot", "off") != "off"
+        self.stores = hasattr(driver, "save")
+        """Whether `saved` has anything to say."""
         # The bridge asks nothing about an output at revision 1, and takes it to be plain off.
         self.revision = 2 if hasattr(driver, "report") or "off_when" in spec else 1
         self._max_on = spec.get("max_on")
         self._min_off = spec.get("min_off", 0)
-        self._args: dict[str, Any] = getattr(driver, "ARGS", {})
-        self._extended = bool(self._args) or any(op not in _PLAIN_OPS for op in driver.OPS)
-        """Whether the driver has ops or arguments of its own."""
+        self._looks = Looks(driver)
         self._acts = getattr(driver, "ACTS", ())
         self._botched = False
         """Whether the last of its `ACTS` has failed."""
@@ -113,10 +96,10 @@ class Output:
 
     def move(self, order: "Message", now: int) -> None:
         """Carry out a command, or raise `Refused` having changed nothing."""
-        op = order["op"]
-        if op not in self.driver.OPS:
-            raise Refused("value")
-        look = self._look_after(order)
+        op, look = order["op"], self._look
+        if self._fade and op in ("set", "adjust"):
+            look = dict(look, level=max(1, round(self._level(now))))
+        look = self._looks.after(look, order, self.on)
         if self.faulty:
             self.switch_off(now, None)
             if self.faulty:
@@ -135,31 +118,16 @@ class Output:
         """`resumed`: it is heard of only now, and `resume` has followed it already."""
         if self.spec.get("on_stop") == "keep":
             return
-        if self.resumes:
-            lasting = self.lasting()
-            if resumed and lasting:
-                return
-            if lasting or self.stopped is None:
-                self.stopped = lasting or {}
-                self.revision += 1
         self.switch_off(now, "stop")
         if hasattr(self.driver, "halt") and self.driver.halt(now):
             self.changed("stop")
         self.plan(now)
 
     def resume(self, now: int) -> None:
-        look, self.stopped = self.stopped, None
-        if look is not None:
-            self.revision += 1
-        if look:
-            self._back, self._back_at, self._starting = (look, NEVER), now, "resume"
-            self.tick(now)
+        """End a stop that has left it `stopped`."""
 
     def start_now(self, now: int) -> None:
         """The bridge has spoken, so `on_boot` need not wait for a stop that it may have missed."""
-        if self._starting and not self._wait:
-            self._back_at = now
-            self.tick(now)
 
     def switch_off(self, now: int, cause: "str | None", fact: "Any" = None) -> None:
         """It never raises: a failure leaves the output `faulty`, and is tried again."""
@@ -266,7 +234,7 @@ class Output:
             self.news = others[-3:] + [[cause, count + 1, self.revision, fact]]
 
     def report(self, now: int) -> "Message":
-        report = self._plain(self._look) if self._extended else self._look.copy()
+        report = self._looks.plain(self._look)
         report["on"] = self.on
         report["up"] = now
         if self.ends < NEVER:
@@ -276,7 +244,7 @@ class Output:
             report["level"] = max(1, round(self._level(now)))
             report["to"], report["fade"] = self._fade[1], self._fade[3] - now
         if self._back:
-            report["back"] = max(0, (self.ends if self.on else self._back_at) - now)
+            report["back"] = max(0, (self._back_at if self._back_at < NEVER else self.ends) - now)
         if self.conditions:
             hold = self.conditions.hold(now)
             if hold:
@@ -294,81 +262,17 @@ class Output:
         return report
 
     def saved(self) -> "Message":
-        """What must outlive a power cut. A run with a timer is no part of it."""
-        saved: Message = {}
-        on_boot, lasting = self.spec.get("on_boot", "off"), self.lasting()
-        if lasting and on_boot == "restore":
-            saved["look"] = lasting
-        if lasting and on_boot != "off" and self._wait:
-            saved["wait"] = self._wait
-        if self.stopped is not None:
-            saved["stopped"] = self.stopped
-        if on_boot == "restore" and not lasting:
-            # It will not come on again, and the bridge may not have heard why.
-            for cause, _, _, fact in self.news:
-                if cause in ("max_on", "off_when", "sensor_failed", "fault"):
-                    saved["why"] = [cause, fact]
+        """What must outlive a power cut."""
         own = self.driver.save() if hasattr(self.driver, "save") else None
-        if own is not None:
-            saved["driver"] = own
-        return saved
+        return {} if own is None else {"driver": own}
 
     def restore(self, saved: "Message", now: int, start_at: int) -> None:
-        """Apply `on_boot`. It starts in `tick`, from `start_at` on, once its limits allow that."""
+        """`start_at` is the earliest that it may start by itself."""
         if "driver" in saved:
             self.driver.restore(saved["driver"])
-        on_boot = self.spec.get("on_boot")
-        if "why" in saved:
-            self.changed(*saved["why"])
-        if "stopped" in saved and self.resumes:
-            self.stopped = saved["stopped"]
-            self.revision += 1
-        elif start_at < NEVER and (on_boot == "on" or (on_boot == "restore" and "look" in saved)):
-            self._wait = saved.get("wait", 0)
-            self._back = saved.get("look", self._look), NEVER
-            self._back_at, self._starting = max(start_at, now + self._wait), "boot"
-            self.revision += 1
         self.plan(now)
 
     # Switching on
-
-    def _look_after(self, order: "Message") -> "Message":
-        look, ranges = self._look, _RANGES
-        for key in order:
-            if key in ranges:
-                value = order[key]
-                low, high = ranges[key]
-                if not (isinstance(value, int) and low <= value <= high):
-                    raise Refused("value")
-                if key in _LOOK:
-                    if key not in self.driver.TAKES and (key != "level" or 0 < value < 100):
-                        raise Refused("value")
-                    look = look.copy()
-                    look[key] = value
-                elif key == "fade" and "level" not in self.driver.TAKES:
-                    raise Refused("value")
-        if order["op"] == "adjust":
-            level = (look["level"] if self.on else 0) + order.get("step", 0)
-            look = look.copy()
-            look["level"] = min(100, max(0, level))
-        return self._with_args(look, order) if self._extended else look
-
-    def _with_args(self, look: "Message", order: "Message") -> "Message":
-        op = order["op"]
-        if self.on and op in ("set", "adjust"):
-            look = look.copy()
-        else:
-            look = {key: look[key] for key in _LOOK if key in look}
-            if op not in _PLAIN_OPS:
-                look["op"] = op
-        for key, allowed in self._args.items():
-            if key in order:
-                if not _allows(allowed, order[key]):
-                    raise Refused("value")
-                look[key] = order[key]
-        if hasattr(self.driver, "amend"):
-            self.driver.amend(look, order)
-        return look
 
     def _obey_on(self, order: "Message", look: "Message", now: int) -> None:
         op = order["op"]
@@ -421,7 +325,7 @@ class Output:
         return now + self._max_on if self._max_on else NEVER
 
     def _run(self, look: "Message", cap: int, timer: int, now: int) -> None:
-        if self._extended and "began" not in look:
+        if self._looks.extended and "began" not in look:
             look = look.copy()
             look["began"] = now
         self.on = True
@@ -492,7 +396,7 @@ class Output:
     def lasting(self) -> "Message | None":
         """The look that it has, or will go back to, with no end set."""
         back = self._as_it_was()
-        return self._plain(back[0]) if back and back[1] == NEVER else None
+        return self._looks.plain(back[0]) if back and back[1] == NEVER else None
 
     def _end(self, now: int) -> None:
         back, back_at, wait = self._back, self._back_at, self._wait
@@ -538,22 +442,6 @@ class Output:
     def _forget_back(self) -> None:
         self._back, self._back_at, self._wait, self._starting = None, NEVER, 0, ""
 
-    def _plain(self, look: "Message") -> "Message":
-        """Without what is too long for a report, or is worthless after a restart."""
-        return {
-            key: value
-            for key, value in look.items()
-            if key != "began" and self._args.get(key) not in (str, bytes)
-        }
-
 
 def _is_dark(look: "Message") -> bool:
     return not look["level"] or look.get("color") == 0
-
-
-def _allows(allowed: "Any", value: "Any") -> bool:
-    if not isinstance(allowed, tuple):
-        return isinstance(value, allowed)
-    if isinstance(allowed[0], str):
-        return value in allowed
-    return isinstance(value, (int, float)) and allowed[0] <= value <= allowed[1]

@@ -18,7 +18,7 @@ class Servo(Output):
         """Where a press returns to. It is stored from the first press on."""
 
     def move(self, order: "Message", now: int) -> None:
-        self._look_after(order)
+        self._looks.after(self._look, order, False)
         angle, home = order.get("angle"), order.get("home", 0)
         if order["op"] != "angle" or not (_is_angle(angle) and _is_angle(home)):
             raise Refused("value")

@@ -4,6 +4,7 @@ Commands, timers, stop and `on_boot` act on the thermostat. It switches the pin 
 `Output`, so `max_on`, `min_off`, interlocks and `off_when` bind it as they bind a person.
 """
 
+from firmware.on_boot import SelfStarter
 from firmware.output import NEVER, RETRY_MS, Output
 from firmware.protocol import Refused
 
@@ -26,13 +27,12 @@ class _Dial:
         self.release = driver.release
 
 
-class Thermostat(Output):
+class Thermostat(SelfStarter):
     probe: "Probe"
 
     def __init__(self, spec: "Spec", driver: "Any") -> None:
         super().__init__(spec, _Dial(driver))
         self.switch = Output(spec, driver)
-        self.resumes = self.stores = True
         self.revision = 2
         self._max_on, self._min_off = None, 0
         self._setting = spec["thermostat"]

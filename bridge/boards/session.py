@@ -9,7 +9,6 @@ asked for again. After any call, call `tick`; then take `events`, and `tick` aga
 import logging
 import math
 import random
-from base64 import b64decode
 from collections.abc import Callable
 from functools import partial
 
@@ -17,10 +16,10 @@ from bridge.boards import messages
 from bridge.boards.connection import Connection, Handshake
 from bridge.boards.link import Link
 from bridge.boards.outbox import DEADLINE, ROUTINE_RESEND, Message, Outbox, Request
-from bridge.boards.payload import NETWORK_PART, USB_PART, Payload
+from bridge.boards.payload import NETWORK_PART, USB_PART, Download, Payload
 from bridge.boards.settings import board_settings
 from bridge.boards.twins import Twins
-from bridge.commands import DeviceState, Move, Note, Refusal
+from bridge.commands import DeviceState, Move, Note, Refusal, Trait
 from bridge.config.model import Config
 from bridge.devices.reports import Answer, Event, Presence, PresenceChanged, StateChanged
 from firmware import protocol
@@ -81,7 +80,7 @@ class Session:
     def _adopt(self, config: Config) -> None:
         self._board = config.boards[self.name]
         self._devices = config.targets_by_board[self.name]
-        self._outputs = [n for n, device in enumerate(self._devices) if device.kind != "sensor"]
+        self._outputs = [n for n, each in enumerate(self._devices) if not each.has(Trait.READS)]
         settings = board_settings(config, self.name)
         self._digest = protocol.digest(settings)
         # Settings hold no text of the user's, so the swap is safe, and saves escaping every quote.
@@ -103,11 +102,13 @@ class Session:
         order = {"t": "do", "n": 0, "g": self._generation, "by": deadline, "d": index}
         order |= messages.order(move)
         on_end = partial(self._ended, connection, index, reply)
-        self._payloads.pop(index, None)  # One that is still on its way must not act after this.
+        if earlier := self._payloads.pop(index, None):
+            earlier.abandoned = True  # It must not act after this one.
         if "data" in order:
-            payload = Payload(order, USB_PART if self._link.window else NETWORK_PART)
-            self._payloads[index] = payload
-            self._send_payload(connection, index, payload, reply, now, now)
+            part = USB_PART if self._link.window else NETWORK_PART
+            ask, device = partial(self._ask, connection), self._devices[index]
+            payload = self._payloads[index] = Payload(device, order, part, ask, on_end, reply, now)
+            payload.next_part(now)
             return payload
         request = self._ask(connection, order, on_end, now)
         request.moves = index
@@ -115,26 +116,10 @@ class Session:
 
     def fetch(self, index: int, reply: Callable[[bytes | None], None], now: float) -> None:
         """A driver's `data`, such as the code that it has learnt."""
-        connection, data = self._connection, b""
-
-        def on_end(request: Request, answer: Message | None, now: float) -> None:
-            nonlocal data
-            part = b64decode(answer["text"]) if answer and answer["t"] == "ok" else b""
-            data += part
-            if not answer or not part:
-                reply(None)
-            elif protocol.digest(data) == answer["sum"]:
-                reply(data)
-            else:
-                ask(now)
-
-        def ask(now: float) -> None:
-            if connection and connection is self._connection:
-                self._ask(connection, {"t": "part", "of": index, "at": len(data)}, on_end, now)
-            else:
-                reply(None)
-
-        ask(now)
+        if self._connection:
+            Download(index, partial(self._ask, self._connection), reply).next_part(now)
+        else:
+            reply(None)
 
     def send_aside(self, frame: bytes, now: float) -> bool:
         """A frame of another protocol. It gives way to ours, and needs no connection."""
@@ -158,16 +143,14 @@ class Session:
 
     def withdraw(self, request: Request | Payload) -> None:
         if isinstance(request, Payload):
-            self._payloads = {
-                d: other for d, other in self._payloads.items() if other is not request
-            }
-        if frame := request.request if isinstance(request, Payload) else request:
-            self._outbox.withdraw(frame)
+            request.abandoned, request = True, request.request
+        self._outbox.withdraw(request)
 
     def stop(self, generation: int, reply: Reply, now: float) -> None:
         """A stop is a heartbeat with a new generation, so every later heartbeat repeats it."""
         self._generation, self.resumed = generation, False
-        self._payloads.clear()
+        while self._payloads:
+            self._payloads.popitem()[1].abandoned = True
         self._outbox.void_moves(now)
         unheard = Answer("unknown", note=Note("board_stop_unheard", board=self.name))
         if self._connection is None:
@@ -402,31 +385,6 @@ class Session:
             for cause, count, revision, fact in report.get("did", ())
             if revision > told
         ] or [StateChanged(device.name, state)]
-
-    def _send_payload(
-        self,
-        connection: Connection,
-        index: int,
-        payload: Payload,
-        reply: Reply,
-        asked: float,
-        now: float,
-    ) -> None:
-        def on_part(request: Request, answer: Message | None, now: float) -> None:
-            device = self._devices[index]
-            if self._payloads.get(index) is not payload:
-                reply(Answer("refused", note=Note("board_overtaken", device=device.name)))
-            elif answer and answer["t"] == "ok" and now < asked + DEADLINE:
-                self._send_payload(connection, index, payload, reply, asked, now)
-            else:
-                note = Note("board_not_sent", device=device.name, board=self.name)
-                reply(Answer("refused", note=note))
-
-        message = payload.next_message()
-        last = message["t"] == "do"
-        on_end = partial(self._ended, connection, index, reply) if last else on_part
-        payload.request = self._ask(connection, message, on_end, now)
-        payload.request.moves = index
 
     def _online(self, reply: Reply) -> Connection | None:
         if self.presence.online:
