@@ -8,6 +8,7 @@ from bridge.boards.outbox import Message, Request
 from bridge.boards.settings import milliseconds
 from bridge.commands import DeviceState, Move, Note, Trait
 from bridge.devices import Board, Device
+from bridge.devices.failures import BUSY
 from bridge.devices.reports import Answer
 
 _ON_THE_WIRE: Mapping[str, tuple[str, Callable[[Any], Any]]] = {
@@ -34,11 +35,11 @@ def state(device: Device, report: Message, age: float) -> DeviceState:
     driver = device.declared_driver
     if device.has(Trait.READS):
         if report["values"] is None:
-            return DeviceState(failed=True, age=age)
+            return DeviceState(failed=True, values=driver.values(device, report), age=age)
         raw = zip(device.measures, report["values"], strict=True)
-        return DeviceState(readings={name: driver.convert(device, v) for name, v in raw}, age=age)
-    values = {name: read(report[name]) for name, read in driver.reports.items() if name in report}
-    values |= _control(device, report)
+        readings = {name: driver.reading(device, name, value) for name, value in raw}
+        return DeviceState(readings=readings, age=age)
+    values = {**driver.values(device, report), **_control(device, report)}
     if not device.has(Trait.ON_OFF) or "fault" in values:
         return DeviceState(values=values, age=age)
     # The end of a blink that goes back, or of a fade, is told as that.
@@ -102,6 +103,8 @@ def refusal(device: Device, neighbours: Sequence[Device], answer: Message) -> No
             return Note("board_held_blind", device=name, condition=device.off_when[index])
         case ["unread", index]:
             return Note("board_held_unread", device=name, condition=device.off_when[index])
+        case ["busy"]:
+            return BUSY(device=name)
         case ["no_home"]:
             return Note("board_no_home", device=name)
         case ["unsynced"]:

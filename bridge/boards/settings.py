@@ -5,12 +5,12 @@ from typing import Any
 
 from bridge.commands import Trait
 from bridge.config.control import comparisons, off_when
+from bridge.config.layout import lay_out
 from bridge.config.model import Config
 from bridge.devices import Device
 from firmware.settings import FORMAT
 
-ADC_FULL = 65535
-ADC_RAIL = 512
+ADC_RAIL = 1 / 128
 """An input at a rail still reads this far from it, through noise and the ADC's own offset."""
 
 
@@ -20,8 +20,11 @@ def board_settings(config: Config, board: str) -> bytes:
     It holds nothing that the board does not need, so renaming a device disturbs no output. Frames
     name a device by its place in `config.targets_by_board`.
     """
-    devices = [_spec(config, device) for device in config.targets_by_board[board]]
+    targets = config.targets_by_board[board]
+    layout = lay_out(config.boards[board], targets)
+    devices = [layout.specs[device.name] | _limits(config, device) for device in targets]
     settings = {"v": FORMAT, "model": config.boards[board].model, "devices": devices}
+    settings |= {"shared": layout.shared} if layout.shared else {}
     return json.dumps(settings, separators=(",", ":")).encode()
 
 
@@ -29,11 +32,8 @@ def milliseconds(seconds: float) -> int:
     return max(1, round(seconds * 1000))
 
 
-def _spec(config: Config, device: Device) -> dict[str, Any]:
-    spec: dict[str, Any] = {"driver": device.driver}
-    for key, option in device.declared_options.items():
-        if option.sent and device.options[key] is not False:
-            spec[key] = device.options[key]
+def _limits(config: Config, device: Device) -> dict[str, Any]:
+    spec: dict[str, Any] = {}
     if device.has(Trait.READS):
         shortest = device.declared_driver.shortest_interval
         spec["interval"] = milliseconds(max(device.interval, shortest))
@@ -79,12 +79,13 @@ def _probe(config: Config, name: str, measure: str, *, steers: bool = False) -> 
     """Its place, which of its values, their gain and offset, and the least and most to believe."""
     sensor = config.devices[name]
     far = 1e9
-    offset = sensor.declared_driver.convert(sensor, 0)
-    gain = (sensor.declared_driver.convert(sensor, far) - offset) / far
+    driver = sensor.declared_driver
+    gain, offset = driver.line(sensor, measure)
     believed = [-far, far]
-    if steers and any(use == "analog" for _, _, use in sensor.pin_uses()):
+    if steers and driver.full_scale:
         # A broken wire pulls the input to a rail, which would read as very cold for ever.
-        believed = sorted(offset + gain * raw for raw in (ADC_RAIL, ADC_FULL - ADC_RAIL))
+        full = driver.full_scale(sensor)
+        believed = sorted(offset + gain * full * part for part in (ADC_RAIL, 1 - ADC_RAIL))
     place = config.targets_by_board[sensor.board].index(sensor)
     line = (float(f"{number:.7g}") for number in (gain, offset, *believed))
     return [place, list(sensor.measures).index(measure), *line]

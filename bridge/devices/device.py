@@ -212,7 +212,7 @@ class Device(Section):
         if control in (Control.OPEN, Control.CLOSE):
             return self._opening_step(opens=control is Control.OPEN)
         found = self.declared_kind.controls.get(control)
-        if control == "target" and self.thermostat:
+        if control is Control.TARGET and self.thermostat:
             found = thermostat_set, "target"
         if found is None or (control in _NEEDS and not self.has(_NEEDS[control])):
             return None
@@ -259,7 +259,7 @@ class Device(Section):
             if move.op == "off" and self.via:
                 raise Refusal(Note("only_on_a_board", device=self.name, what="off for"))
             move = move.given(duration=duration)
-        return self.declared_kind.prepare(self, move)
+        return self.declared_driver.encode(self, self.declared_kind.prepare(self, move))
 
     def _check_control(self, move: Move) -> None:
         name, thermostat = self.name, self.thermostat
