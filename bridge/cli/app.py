@@ -17,6 +17,7 @@ from bridge.cli import (
     evaluate,
     flash,
     init,
+    mcp,
     mosquitto,
     resolve,
     run,
@@ -38,6 +39,7 @@ app.command()(run.sim)
 app.command()(run.run)
 app.command()(resolve.resolve)
 app.command()(send.send)
+app.command()(mcp.mcp)
 app.command()(init.init)
 app.command()(check.check)
 app.command()(flash.flash)

@@ -18,6 +18,7 @@ from bridge.cli.common import Failure
 from bridge.cli.wiring import Bridge
 from bridge.commands import Person, fold
 from bridge.config import Secrets
+from bridge.mcp.http import McpEndpoint
 from bridge.store import Database
 from bridge.web.address import Address, http_folder, keep_port, last_port, published, stored_token
 from bridge.web.backend import AgendaItem, Backend
@@ -59,8 +60,9 @@ async def serve_http(bridge: Bridge, secrets: Secrets, options: "Options") -> As
                 page_key: Person("api", "page", "page", owner=simulated),
                 send_key: Person("api", "send", "send"),
             }
+            stack.push_async_callback((mcp := McpEndpoint(url)).close)
             instance = await stack.enter_async_context(
-                serve(backend, keys, listener, exposed=exposed)
+                serve(backend, keys, listener, exposed=exposed, mounts={"/mcp": mcp})
             )
             path = config.path and config.path.resolve()
             address = Address(

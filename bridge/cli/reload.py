@@ -99,6 +99,8 @@ def _fixed_at_start(old: Config, new: Config) -> Iterator[str]:
         yield from (f"boards.{name}.{key}" for key in changed)
     if old.mqtt != new.mqtt:
         yield "mqtt"
+    if old.homeassistant != new.homeassistant:
+        yield "homeassistant"
 
 
 def _changes(old: Config, new: Config) -> Iterator[Note]:

@@ -14,8 +14,10 @@ from bridge.cli.common import (
     DataOption,
     JsonOption,
     load,
+    on_broker,
 )
 from bridge.config import Secrets, example_path
+from bridge.config.load import NEEDS_OUTSIDE_BROKER
 from bridge.store.folders import data_folder
 
 log = logging.getLogger(__name__)
@@ -35,6 +37,10 @@ def sim(
     as_json: JsonOption = False,
     http: HttpOption = None,
     http_host: HostOption = "127.0.0.1",
+    broker: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="Show Home Assistant the simulation, on this broker."),
+    ] = None,
 ) -> None:
     """Chat with simulated boards. Needs no hardware."""
     from bridge.cli.serve import Options, serve
@@ -44,6 +50,12 @@ def sim(
     if bundled:
         log.info("There is no devices.yaml here, so this is the bundled example.")
         secrets = Secrets.beside(DEFAULT_CONFIG.absolute())
+    if broker:
+        broker = on_broker(setup, broker).mqtt.url
+        if not setup.homeassistant.discovery:
+            raise setup.problem(
+                (), "--broker is for Home Assistant. Add `homeassistant: {discovery: true}`."
+            )
     if http is None and sys.stdin.isatty() and not as_json:
         http = 0
     options = Options(
@@ -53,6 +65,7 @@ def sim(
         as_json=as_json,
         http=http,
         http_host=http_host,
+        broker=broker,
     )
     asyncio.run(serve(setup, secrets, catalog, options))
 
@@ -71,6 +84,8 @@ def run(
     from bridge.cli.serve import Options, serve
 
     setup, secrets, catalog = load(config)
+    if setup.homeassistant.discovery and not (setup.mqtt.url or simulated):
+        raise setup.problem(("homeassistant", "discovery"), NEEDS_OUTSIDE_BROKER)
     options = Options(
         _announce(data, setup.path, simulated=simulated),
         simulated=simulated,

@@ -32,6 +32,8 @@ class Options:
     discord_token: str | None = field(default=None, repr=False)
     http: int | None = None
     http_host: str = "127.0.0.1"
+    broker: str | None = None
+    """Where Home Assistant is shown a simulation."""
 
 
 async def serve(config: Config, secrets: Secrets, catalog: Catalog, options: Options) -> None:
@@ -50,6 +52,12 @@ async def serve(config: Config, secrets: Secrets, catalog: Catalog, options: Opt
                 from bridge.cli.http import serve_http
 
                 await stack.enter_async_context(serve_http(bridge, secrets, options))
+            if config.homeassistant.discovery:
+                from bridge.cli.homeassistant import serve_homeassistant
+
+                await stack.enter_async_context(
+                    serve_homeassistant(bridge, secrets, options.broker)
+                )
             checking = asyncio.create_task(_check_models(bridge))
             stack.callback(checking.cancel)
             for note in bridge.engine.standing():

@@ -22,7 +22,7 @@ GROUP = ("kind", "class", "room", "except")
 class Person:
     """Who is asking. `Config.groups_of` turns this into groups each time it is checked."""
 
-    source: Literal["terminal", "discord", "api", "rule"]
+    source: Literal["terminal", "discord", "api", "homeassistant", "rule"]
     id: str
     name: str
     roles: frozenset[str] = frozenset()

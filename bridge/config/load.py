@@ -19,6 +19,11 @@ from bridge.forms.errors import ConfigError, Source
 from bridge.forms.shapes import Key, Keys, Named, keys_of
 from bridge.forms.tree import MAX_SIZE, TOO_LARGE, read_tree
 
+NEEDS_OUTSIDE_BROKER = (
+    "Home Assistant cannot use pintalk's own broker. Install its Mosquitto add-on, write"
+    " `mqtt: {url: mqtt://ITS_ADDRESS}`, put a login in .env as MQTT_USERNAME and MQTT_PASSWORD,"
+    " and flash Wi-Fi boards again."
+)
 _SECTIONS = ("boards", "rooms", "devices", "groups", "discord", "mqtt", *AUTOMATION_SECTIONS)
 
 
@@ -66,6 +71,7 @@ def parse_config(text: str, path: Path | None = None) -> Config:
     config = with_control(_build(data, path, source), source)
     check_wiring(config, source)
     check_gear(config, source)
+    _check_homeassistant(config, source)
     check_plugin_groups(config, source)
     if source.errors:
         raise source.failure()
@@ -121,6 +127,12 @@ def _check_broker(mqtt: dict[str, Any], source: Source) -> None:
     if "ca_file" in mqtt and plain:
         message = "This would be ignored, and nothing encrypted. Write a `url` with mqtts://."
         source.error(("mqtt", "ca_file"), message)
+
+
+def _check_homeassistant(config: Config, source: Source) -> None:
+    """Only a warning, as `sim --broker` needs no broker in the file."""
+    if config.homeassistant.discovery and not config.mqtt.url and source.sound(("mqtt",), "url"):
+        source.warn(("homeassistant", "discovery"), NEEDS_OUTSIDE_BROKER)
 
 
 def _build(data: dict[str, Any], path: Path | None, source: Source) -> Config:

@@ -15,6 +15,7 @@ from bridge.commands.arguments import Choice, Text
 from bridge.config.automation import AutomationSections
 from bridge.config.declarations import STANDARD, Declarations
 from bridge.devices import Board, Device
+from bridge.devices.via import TOPIC_FORM
 from bridge.forms import keys
 from bridge.forms.errors import ConfigError, KeyPath, Source, in_order
 from bridge.forms.keys import Names, Seconds
@@ -36,6 +37,16 @@ class Group(Section):
     roles: Annotated[Names, Key(keys.IDS, "Discord role ids.")] = ()
     users: Annotated[Names, Key(keys.IDS, "Discord user ids.")] = ()
     api: Annotated[bool, Key(keys.FLAG, "Whether the HTTP API's token belongs to it.")] = False
+    homeassistant: Annotated[bool, Key(keys.FLAG, "Whether Home Assistant belongs to it.")] = False
+
+
+class HomeAssistant(Section):
+    discovery: Annotated[
+        bool, Key(keys.FLAG, "Show the devices there. Anyone on its broker can then command them.")
+    ] = False
+    prefix: Annotated[str, Key(TOPIC_FORM, "Its discovery prefix, if it was changed.")] = (
+        "homeassistant"
+    )
 
 
 class Discord(Section):
@@ -88,6 +99,9 @@ class Config(AutomationSections):
         Discord()
     )
     mqtt: Annotated[Mqtt, Key(Keys(Mqtt), "The broker for boards on Wi-Fi.")] = Mqtt()
+    homeassistant: Annotated[HomeAssistant, Key(Keys(HomeAssistant), "MQTT discovery.")] = (
+        HomeAssistant()
+    )
     router: Annotated[Routing, Key(Keys(Routing), "How sentences are understood.")] = Routing()
     voice: Annotated[Voice, Key(Keys(Voice), "Speech recognition.")] = Voice()
     plugins: Annotated[
@@ -247,6 +261,7 @@ class Config(AutomationSections):
             for name, group in self.groups.items()
             if person.owner
             or (person.source == "api" and group.api)
+            or (person.source == "homeassistant" and group.homeassistant)
             or (
                 person.source == "discord"
                 and (person.id in group.users or not person.roles.isdisjoint(group.roles))

@@ -71,6 +71,8 @@ class Commands(Personal):
     steps: list[RawStep] | None = None
     answer: str | None = None
     text: Words | None = None
+    agent: bool = False
+    """They are a model's even with no `text`."""
 
     @model_validator(mode="before")
     @classmethod

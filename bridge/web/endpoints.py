@@ -68,7 +68,7 @@ class Endpoints:
     ) -> web.Response:
         commands = validated(Commands, body)
         person, text, age = _person(request, caller, commands), commands.text, _age(request)
-        if text is None:
+        if text is None and not commands.agent:
             plan = self._plan(commands.steps or [])
             if "page" in request.query:  # whose reply to this takes the question's place
                 self._conversation.dismiss(person)
@@ -84,7 +84,7 @@ class Endpoints:
         answer = commands.answer
         if answer is None:
             answer = json.dumps(commands.model_dump(include={"steps"}), ensure_ascii=False)
-        return await self._say(request, caller, body, commands, text, answer)
+        return await self._say(request, caller, body, commands, text or "", answer)
 
     async def command(
         self, request: web.Request, caller: Person, body: dict[str, Any]

@@ -90,7 +90,8 @@ def openapi(catalog: Catalog, config: Config, url: str) -> Json:
         name = command.name.replace(" ", "_")
         if len(paths) < MAX_OPERATIONS:
             body = _arguments(command, config)
-            paths[f"/v1/commands/{name}"] = {"post": _operation(name, command.summary["en"], body)}
+            operation = _operation(name, command.summary["en"], body) | {"x-effect": command.effect}
+            paths[f"/v1/commands/{name}"] = {"post": operation}
     return {
         "openapi": "3.0.3",
         "info": {

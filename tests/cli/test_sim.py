@@ -170,6 +170,6 @@ def test_one_set_ups_jobs_are_kept_from_another_but_follow_it_when_it_moves(tmp_
         )
     assert b"scheduled" in run("a", b"relay on pump after=1h").stdout
     other = run("b", b"jobs")
-    assert other.returncode == 1 and b"--data" in other.stderr
+    assert other.returncode == 0 and b"No jobs" in other.stdout
     (tmp_path / "a").rename(tmp_path / "c")
     assert b"Job 1" in run("c", b"jobs").stdout

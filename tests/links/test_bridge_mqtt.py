@@ -5,7 +5,7 @@ import socket
 
 import pytest
 
-from bridge.boards import mqtt
+from bridge.boards import mqtt_client
 from bridge.boards.addresses import Address, listen_address
 from bridge.boards.keys import broker_password
 from bridge.boards.topics import Login, all_logins
@@ -28,7 +28,7 @@ async def test_boards_share_one_connection_and_each_hears_only_its_own(dial):
         board.send(publish(f"pintalk/{user}/up", b"answer"))
         await until(lambda: other.frames)
         assert (desk.frames, other.frames) == ([], [b"answer"])
-        raw = links["desk"]._connection._client.opened.transport.get_extra_info("socket")
+        raw = links["desk"]._connection.client._client.opened.transport.get_extra_info("socket")
         assert raw.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
 
@@ -86,7 +86,7 @@ async def test_nothing_sent_during_an_outage_arrives_after_it(mosquitto, dial):
     ],
 )
 async def test_a_broker_that_misbehaves_is_left_and_named(monkeypatch, answer, trouble):
-    monkeypatch.setattr(mqtt, "KEEPALIVE", 1)
+    monkeypatch.setattr(mqtt_client, "KEEPALIVE", 1)
 
     async def serve(reader, writer):
         await reader.read(1)

@@ -12,8 +12,9 @@ from datetime import datetime
 
 from bridge.commands import Catalog, Note, Question, Refusal, Step, fold, normalize
 from bridge.commands.arguments import Text
+from bridge.commands.plan import STOP
 from bridge.commands.timing import CommandLines, ConditionText
-from bridge.config import Config
+from bridge.config import Config, Device
 from bridge.routers.guards.effects import Effects
 from bridge.routers.guards.mood import mood_doubts
 from bridge.routers.guards.targets import TargetGuard
@@ -47,6 +48,8 @@ class Guard:
             return ()
         if context.speech:
             return (Note("doubt_speech"),)
+        if not text.strip():
+            return tuple(self._wordless(changes))[:1]
         text = normalize(text)
         if self._is_sure(text, changes, context):
             return ()
@@ -63,6 +66,18 @@ class Guard:
         )
         doubts += self._targets.doubts(message, changes, valid, context.recent)
         return tuple(dict.fromkeys(doubts))
+
+    def _wordless(self, changes: Sequence[Step]) -> Iterator[Note]:
+        """An agent has quoted nobody, so nothing points to what it starts. One light may."""
+        started: dict[str, Device] = {}
+        for step in changes:
+            devices = self._effects.devices(step)
+            started |= {d.name: d for d in devices if not self._effects.switches_off(step, d)}
+            if not self._catalog[step.command].target and step != STOP:
+                yield Note("doubt_command", command=step.command)
+        for device in started.values():
+            if len(started) > 1 or not device.device_class.harmless:
+                yield Note("doubt_guess", device=device.name)
 
     def _is_sure(self, text: str, changes: Sequence[Step], context: Context) -> bool:
         with suppress(Question, Refusal):
