@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from firmware.loader import Loader
 
 IDENTITY_FILE = "identity.json"
+FAREWELL_S = 0.2
+"""For the last answer to leave before a restart."""
 
 
 def main(loader: "Loader | None" = None) -> None:
@@ -79,12 +81,15 @@ async def run(
                 receive(frame)
 
         tasks.append(asyncio.create_task(usb.run(from_usb)))
-        tasks.append(asyncio.create_task(keep_time(board, hardware, watchdog)))
-        tasks.append(asyncio.create_task(upkeep.run()))
+        clock = asyncio.create_task(keep_time(board, hardware, watchdog))
+        tasks += [clock, asyncio.create_task(upkeep.run())]
         try:
             await asyncio.gather(*tasks)
         except Restart as restart:
             ending = restart.args[0]
+            clock.cancel()
+            board.halt()
+            await asyncio.sleep(FAREWELL_S)
     except (KeyboardInterrupt, GeneratorExit):
         ending = "usb"
         raise

@@ -29,7 +29,6 @@ BUILD_FILE = "build.txt"
 """In a slot: the digest of the sources that its firmware was made from."""
 ERASE_MS = 500
 """More than the slowest erase of a block, during which nothing else runs."""
-FAREWELL_S = 0.2
 MAX_TEXT = 300
 
 
@@ -68,10 +67,9 @@ class Upkeep:
         while loader and "trial" in loader.state and not self.restarting:
             if self._hardware.now() > loader.state["trial"]["seconds"] * 1000:
                 loader.give_up("unreachable")
-                raise Restart("fallback")
+                self._restart("fallback")
             await asyncio.sleep(0.25)
         await self._due.wait()
-        await asyncio.sleep(FAREWELL_S)  # for the answer to leave
         raise Restart(self.restarting)
 
     def receive(self, frame: bytes) -> None:
