@@ -8,6 +8,7 @@ from pathlib import Path
 
 import firmware
 from bridge.config import Config
+from bridge.config.layout import lay_out
 from firmware.upkeep import BUILD_FILE
 
 ROOT = Path(firmware.__file__).parent
@@ -22,17 +23,15 @@ class CompileError(Exception):
 
 def firmware_files(config: Config, board: str) -> dict[str, Path]:
     """The source files that a board needs, by their path on it (`firmware/board.py`)."""
-    drivers = set[str | Path](("__init__", "gpio")).union(
-        *(device.declared_driver.firmware for device in config.targets_by_board[board])
-    )
+    drivers = lay_out(config.boards[board], config.targets_by_board[board]).modules
     files = [path for path in ROOT.glob("*.py") if path != LOADER]
-    files += (ROOT / "drivers" / f"{name}.py" for name in drivers if isinstance(name, str))
     if config.boards[board].link == "mqtt":
         files += ROOT.glob("links/*.py")
     else:
         files += (ROOT / "links" / "__init__.py", ROOT / "links" / "serial.py")
     found = {path.relative_to(ROOT.parent).as_posix(): path for path in files}
-    found |= {f"firmware/drivers/{path.name}": path for path in drivers if isinstance(path, Path)}
+    for name, plugin_file in drivers.items():
+        found[f"firmware/drivers/{name}.py"] = plugin_file or ROOT / "drivers" / f"{name}.py"
     return dict(sorted(found.items()))
 
 
