@@ -173,8 +173,9 @@ async def update(lab: Lab, part: slice) -> None:
         restart = lab.seconds()
         assert (await bridge.hear("update_done", "update_failed")).code == "update_done"
     print(
-        f"An update of {sent.facts['sent']} of {sent.facts['files']} files: {restart - began:.0f} s "
-        f"to the restart, {lab.seconds() - restart:.0f} s more to the verdict. Meanwhile "
+        f"An update of {sent.facts['sent']} of {sent.facts['files']} files: "
+        f"{restart - began:.0f} s to the restart, {lab.seconds() - restart:.0f} s more to the "
+        "verdict. Meanwhile "
         f"{len(late)} timers were at most {max(late):.0f} ms late, and {len(stops)} stops took at "
         f"most {max(stops):.0f} ms to the pin."
     )
