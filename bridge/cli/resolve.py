@@ -1,6 +1,8 @@
 """`pintalk resolve`: what a sentence would do."""
 
 import asyncio
+import json
+from dataclasses import asdict, replace
 from typing import Annotated, Literal
 
 import typer
@@ -15,6 +17,9 @@ def resolve(
         Literal["exact", "phrases", "dify", "openai"] | None,
         typer.Option(help="The one router to try after exact."),
     ] = None,
+    explain: Annotated[
+        bool, typer.Option(help="Show how the grammar took each word, and where it failed.")
+    ] = False,
 ) -> None:
     """Show what each line of input would do, and do nothing."""
     from bridge.chat.lines import read_lines
@@ -25,6 +30,14 @@ def resolve(
         async with open_resolver(*load(config), [router] if router else None) as resolver:
             async for lines, _ in read_lines():
                 for line in lines:
-                    show(await resolver.resolve(line), as_json=as_json)
+                    reply = await resolver.resolve(line)
+                    if not explain:
+                        show(reply, as_json=as_json)
+                    elif as_json:
+                        more = {"explain": asdict(resolver.explain(line))}
+                        print(json.dumps(reply.as_json() | more), flush=True)
+                    else:
+                        body = f"{resolver.explain(line)}\n{reply.body}"
+                        show(replace(reply, body=body), as_json=False)
 
     asyncio.run(each_line())

@@ -2,20 +2,24 @@
 
 from contextlib import suppress
 
-from bridge.commands import MAX_MESSAGE, Catalog, Question, Refusal, Value, fold, split_typed
+from bridge.commands import MAX_MESSAGE, Catalog, Plan, Question, Refusal, Value, fold, split_typed
 from bridge.commands.arguments import Flag, Text, Type
 from bridge.config import BUILTIN
 from bridge.conversation.interpreter import Interpreter
 
 
 def answer_in(
-    text: str, question: Question | None, catalog: Catalog, interpreter: Interpreter
+    text: str,
+    question: Question | None,
+    catalog: Catalog,
+    interpreter: Interpreter,
+    plan: Plan | None = None,
 ) -> Value | None:
     """The answer, if the message is one and nothing more. No `question` means "yes or no?"."""
     if len(text) > MAX_MESSAGE:
         return None
     phrases = interpreter.phrases
-    agreed = phrases.agreement(text)
+    agreed = phrases.agreement(text, None if question else plan)
     if question is None:
         return agreed
     wanted = _plugins_type(question, catalog)

@@ -2,10 +2,11 @@ from datetime import datetime
 
 import pytest
 
-from bridge.commands import Question, format_typed
+from bridge.commands import Plan, Question, Step, format_typed
 from bridge.config import BUILTIN
 from bridge.routers import Context, Passed
 from bridge.routers.phrases import Phrases
+from bridge.routers.stop import find_stop
 
 
 def typed(plan):
@@ -19,20 +20,22 @@ class Listener:
         self.config = config
         self.phrases = Phrases(BUILTIN, config, lambda: datetime(2030, 1, 1, 15))
 
-    async def route(self, text, *recent):
-        return await self.phrases.route(text, Context(recent=recent))
+    async def route(self, text, *recent, **context):
+        if (stop := find_stop(text)) and stop.holds(addressed=False):
+            return Plan((Step("stop"),), "phrases")
+        return await self.phrases.route(text, Context(recent=recent, **context))
 
-    async def does(self, text, *recent):
+    async def does(self, text, *recent, **context):
         """What it would do at once, in typed form. Empty for anything less."""
         try:
-            plan = await self.route(text, *recent)
+            plan = await self.route(text, *recent, **context)
         except (Passed, Question):
             return ""
         return typed(plan) if plan and not plan.doubts else ""
 
-    async def asks(self, text):
+    async def asks(self, text, **context):
         with pytest.raises(Question) as raised:
-            await self.route(text)
+            await self.route(text, **context)
         return raised.value
 
     async def after_answer(self, text, reply):

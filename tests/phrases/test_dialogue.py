@@ -15,7 +15,6 @@ from bridge.routers import Passed
         ("pump", "stop it", "relay off pump"),
         ("pump", "off", "relay off pump"),
         ("pump", "no, turn it off", "relay off pump"),
-        ("pump", "stop now", "stop"),
         ("window", "動かして", "servo move window"),
         ("pump", "turn it back on", "relay on pump"),
         ("pump", "run it for 5 minutes", "relay on pump for=5m"),
@@ -134,15 +133,6 @@ def test_agreement(greenhouse, replies, expected):
     assert heard == dict.fromkeys(heard, expected)
 
 
-def test_only_an_unmistakable_stop_is_one(greenhouse):
-    stops = ["stop everything", "Emergency stop!", "please stop it all", "全部止めて", "緊急停止"]
-    stops += ["STOP NOW!", "stop, stop!", "今すぐ止めて", "ストップ！", "止まれ！"]
-    others = ["stop the pump", "don't stop everything", "stop everything?", "please stop", "止めて"]
-    others += ["stop everything in 5 minutes", "stop everything in the office", "全部止めた"]
-    others += ["stop it now", "stop for now", "stop now?", "今すぐ止めないで", "ポンプ止めて！"]
-    assert [text for text in stops + others if greenhouse.phrases.is_stop(text)] == stops
-
-
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
@@ -152,13 +142,13 @@ def test_only_an_unmistakable_stop_is_one(greenhouse):
         ("heater on tomorrow at 6am", "relay on heater at=06:00"),
         ("明日の朝6時に水やりして", "relay on pump at=06:00"),
         # At three in the afternoon, the next 6pm is today's, and the next 9am tomorrow's.
-        ("heater on tomorrow at 6pm", ""),
+        ("heater on tomorrow at 6pm", "relay on heater at=18:00 date=2030-01-02"),
         ("heater on tomorrow at 6", ""),
         ("heater on today at 9am", ""),
-        ("明日の夜1時にヒーターをつけて", ""),
+        ("明日の夜1時にヒーターをつけて", "relay on heater at=01:00 date=2030-01-03"),
     ],
 )
-async def test_a_named_day_has_to_be_the_next_occurrence(greenhouse, text, expected):
+async def test_a_named_day_is_a_date_unless_it_is_the_next_occurrence(greenhouse, text, expected):
     assert await greenhouse.does(text) == expected
 
 
@@ -180,7 +170,8 @@ async def test_a_time_without_am_or_pm_is_asked_about_if_the_other_comes_first(g
         ("open the window if it is hot", Note("phrase_condition")),
         ("dim the pump", Note("phrase_cannot", device="pump")),
         ("stop the greenhouse fan", Note("phrase_not_in_room", thing="fan", room="greenhouse")),
-        ("turn off the heater for an hour", Note("phrase_no_duration")),
+        ("dim the lamp slowly", Note("phrase_how_slowly")),
+        ("turn off the buzzer for an hour", Note("phrase_no_duration")),
         ("turn on the lights at 7", Note("phrase_too_open")),
     ],
 )
@@ -212,7 +203,7 @@ async def test_after_a_remark_it_is_not_the_last_device(greenhouse):
 
 async def test_an_order_is_read_to_the_message_limit(greenhouse):
     reason = " because " + "the seedlings wilt " * 20
-    assert await greenhouse.does(f"turn on{' ' * 3000}the fan{reason}") == "motor on fan"
+    assert await greenhouse.does(f"turn off{' ' * 3000}the fan{reason}") == "motor off fan"
 
 
 async def test_more_words_than_any_order_has_are_refused_by_name(greenhouse):

@@ -21,7 +21,7 @@ from tests.phrases.support import Listener, typed
         ("turn on the red and green LEDs", "led on red_led; led on green_led"),
         ("turn on the blue LED", ""),
         ("赤いLEDをつけて", "led on red_led"),
-        ("turn on both pumps", "relay on left_pump; relay on right_pump"),
+        ("turn on both pumps", "relay on kind=relay class=pump"),
         ("turn on the middle pump", ""),
         ("turn on the house pump", ""),
         ("turn on the garage fan", "motor on roof_fan"),

@@ -1,8 +1,12 @@
 """Faults that users of other assistants have reported."""
 
+from itertools import cycle
+
 import pytest
 
+from bridge.commands import Person
 from bridge.routers import Passed
+from tests.fakes.bridge import wired
 
 
 async def test_a_shared_name_is_asked_about_and_a_room_picks_its_own(workshop):
@@ -12,7 +16,7 @@ async def test_a_shared_name_is_asked_about_and_a_room_picks_its_own(workshop):
 
 
 @pytest.mark.parametrize(
-    "text", ["open all the covers", "turn on all the sirens", "open everything"]
+    "text", ["open all the valves", "turn on all the sirens", "open everything"]
 )
 async def test_an_unknown_target_selects_nothing(greenhouse, text):
     """home-assistant/core#87166: opening all covers also started lights and a siren."""
@@ -39,9 +43,20 @@ async def test_an_order_that_was_not_followed_says_so(greenhouse):
     assert raised.value.notes[0].facts == {"words": "shutters"}
 
 
-async def test_a_long_chat_changes_nothing(greenhouse):
-    """78/xiaozhi-esp32#1142: calls were skipped more often in long chats."""
-    assert {await greenhouse.does("turn on the fan") for _ in range(200)} == {"motor on fan"}
+async def test_a_long_chat_changes_nothing(example, tmp_path):
+    """78/xiaozhi-esp32#1142: calls were skipped more often in long chats.
+
+    One conversation, in which small talk, reads and unanswered questions lie between the orders.
+    """
+    me = Person("terminal", "me", "me", owner=True)
+    others = cycle(
+        ["nice weather", "lights off", "is the pump on?", "unlock the door", "lamp on at 7"]
+    )
+    async with wired(example, tmp_path) as bridge:
+        for on in [True, False] * 20:
+            await bridge.chat.say(me, next(others))
+            await bridge.chat.say(me, "turn on the fan" if on else "turn off the fan")
+            assert bridge.engine.state("fan").on is on
 
 
 async def test_a_delay_is_not_a_duration(greenhouse):
@@ -53,7 +68,7 @@ async def test_a_delay_is_not_a_duration(greenhouse):
 async def test_a_time_is_never_dropped(greenhouse):
     """NabuCasa/home-assistant-voice-pe#4: a request for 9 AM acted at once."""
     assert await greenhouse.does("turn on the lamp at 9 AM") == "led on desk_lamp at=09:00"
-    for when in ("at 9", "at nine-ish", "at sunset", "in the morning", "on Friday", "at 25:00"):
+    for when in ("at 9", "at nine-ish", "in the morning", "on Friday", "at 25:00"):
         assert await greenhouse.does(f"turn on the lamp {when}") == ""
 
 

@@ -1,7 +1,9 @@
 """Seeded properties, fuzz, and checks on the vocabulary files themselves."""
 
 import random
+import re
 from contextlib import suppress
+from itertools import product
 
 import pytest
 from kanjize import number2kanji
@@ -60,8 +62,67 @@ async def test_one_such_word_anywhere_stops_an_order(example, language, role):
     spoilers = ["zorb", "猫", "qq", "🐟x"] if role == "unknown" else only(language, role)
     assert all([await listener.does(order) for order in ORDERS[language]])
     texts = [text for order in ORDERS[language] for w in spoilers for text in insertions(order, w)]
+    # An unknown first word may be what the bot is called. That will do for lights.
+    texts = [text for text in texts if not re.match("(zorb|猫) .*(lamp|strip|ライト)", text)]
     sample = random.Random(1).sample(texts, min(len(texts), 1200))
     assert [text for text in sample if await listener.does(text)] == []
+
+
+REASONS = {
+    "en": [
+        "{} to help {}",
+        "{} because {}",
+        "{} so I can {}",
+        "{}, I'm {}",
+        "I'm {1}, {0}",
+        "it is {1} so {0}",
+    ],
+    "ja": ["{1}たので{0}", "{1}るから{0}", "{1}たし、{0}"],
+}
+STARTS = {
+    "en": [
+        "turn on the pump",
+        "open the window",
+        "set the fan to 40%",
+        "turn off the pump for 5 minutes",
+    ],
+    "ja": ["ポンプをつけて", "窓を開けて", "扇風機を40%にして"],
+}
+HARMLESS = {
+    "en": ["turn off the pump", "turn on the desk lamp"],
+    "ja": ["ポンプを止めて", "デスクライトをつけて"],
+}
+
+
+@pytest.mark.parametrize("language", ["en", "ja"])
+async def test_an_unknown_reason_makes_it_ask_unless_it_switches_off_or_is_a_light(
+    greenhouse, language
+):
+    for frame, said in product(REASONS[language], ["zorb qq", "猫猫"]):
+        if said.isascii() == (language == "en"):
+            for order in STARTS[language]:
+                plan = await greenhouse.route(frame.format(order, said))
+                assert [doubt.code for doubt in plan.doubts] == ["phrase_dropped"]
+                assert said in plan.doubts[0].facts["words"]
+            for order in HARMLESS[language]:
+                assert await greenhouse.does(frame.format(order, said)) == await greenhouse.does(
+                    order
+                )
+
+
+@pytest.mark.parametrize("language", ["en", "ja"])
+@pytest.mark.parametrize("role", ["condition", "vague", "reported", "date", "count"])
+async def test_a_reason_that_could_hold_a_time_or_a_condition_is_not_dropped(
+    greenhouse, language, role
+):
+    filler = "zorb {} qq" if language == "en" else "猫{}猫"
+    texts = [
+        frame.format(HARMLESS[language][0], filler.format(word))
+        for frame in REASONS[language]
+        for word in words(language, role)
+    ]
+    sample = random.Random(5).sample(texts, min(len(texts), 150))
+    assert [text for text in sample if await greenhouse.does(text)] == []
 
 
 @pytest.mark.parametrize("language", ["en", "ja"])

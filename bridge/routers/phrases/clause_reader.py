@@ -3,14 +3,42 @@
 from bridge.routers.phrases.clauses import NAMES, NOUNS, THINGS, Clause, Target, Unplaced
 from bridge.routers.phrases.lexer import Roles, Token
 from bridge.routers.phrases.roles import Flag, Role, flags_for
+from bridge.routers.phrases.vocabulary import Verb
 
 _FORMS = (
     *(Flag.PAST, Flag.ONGOING, Flag.NEGATION, Flag.CONDITION, Flag.PLAIN, Flag.LINK),
     *(Flag.WISH, Flag.INTENT, Flag.REQUEST, Flag.ABILITY),
 )
 _PLACES = frozenset({Role.ROOM, Role.HERE, Role.EVERYWHERE})
-_TIMES = ("for", "after", "at", "span", "within", "since", "hour_or_level")
+_TIMES = (
+    "for",
+    "after",
+    "at",
+    "span",
+    "within",
+    "since",
+    "hour_or_level",
+    "sun",
+    "until",
+    "interval",
+    "fade",
+    "date",
+    "also_at",
+)
 _NOTHING: Roles = {}
+_ONLY_PART = frozenset(
+    {
+        Role.PART,
+        Role.BOARD,
+        Role.COLOR,
+        Role.POSITION,
+        Role.CHOICE,
+        Role.LEVEL,
+        Role.NUMBERED,
+        Role.ENTRANCE,
+    }
+)
+_SETS = Verb(alone="set")
 # Words that do no more than flag their clause.
 _FLAGS: dict[str, Flag] = {
     Role.PLEASE: Flag.POLITE,
@@ -21,7 +49,7 @@ _FLAGS: dict[str, Flag] = {
     for flag in (
         *(Flag.REQUEST, Flag.MIND, Flag.THANKS, Flag.WISH, Flag.INTENT, Flag.NOW, Flag.UTTERLY),
         *(Flag.PASSIVE, Flag.ASKS, Flag.REPORT, Flag.HISTORY, Flag.OVERALL, Flag.MARK),
-        *(Flag.COMPLAINT, Flag.ABILITY),
+        *(Flag.COMPLAINT, Flag.ABILITY, Flag.IN_TURN, Flag.PERMITS, Flag.GRADUAL),
     )
 }
 
@@ -33,7 +61,16 @@ def _has(roles: Roles, *wanted: Role) -> bool:
 class ClauseReader:
     """Each `_reader` takes the token at hand, if it can, and may look at its neighbours."""
 
-    def __init__(self, tokens: list[Token], *, verb_last: bool, excepting: bool = False) -> None:
+    def __init__(
+        self,
+        tokens: list[Token],
+        *,
+        verb_last: bool,
+        excepting: bool = False,
+        nominal: bool = False,
+    ) -> None:
+        """`nominal` says that the tokens are a noun phrase or a quantity, with no verb."""
+        self._nominal = nominal
         self._tokens = tokens
         self._verb_last = verb_last
         self._index = 0
@@ -58,7 +95,7 @@ class ClauseReader:
                 or self._exception(roles)
                 or (self._particle(roles) if self._verb_last else self._preposition(roles))
             ):
-                raise Unplaced
+                raise Unplaced(f"{self._tokens[self._index].text!r} has no place where it stands")
             self._index += 1
         self._end_target()
         clause, verb = self._clause, self._clause.verb
@@ -67,7 +104,7 @@ class ClauseReader:
         if self._maybe_state and open_ended and not clause.states and not clause.valued:
             clause.states.append(self._maybe_state)
         if self._excepting and not clause.excepted:
-            raise Unplaced
+            raise Unplaced("nothing follows its 'except'")
         if self._excepting:
             clause.flags.add(Flag.EXCEPTING)
         return clause
@@ -101,8 +138,12 @@ class ClauseReader:
         if Role.SLOT not in roles:
             return False
         clause, (slot, value) = self._clause, roles[Role.SLOT]
-        if slot in _TIMES and _has(self._at(-1), Role.DETERMINER, Role.ALL):
-            raise Unplaced  # "every 5 minutes", "the 6pm watering"
+        if slot in ("span", "for") and Role.BURST in self._at(1) and clause.verb:
+            self._index += 1
+        elif slot == "choice":
+            self._choice(roles)
+        elif slot in _TIMES and _has(self._at(-1), Role.DETERMINER, Role.ALL):
+            raise Unplaced("its time describes a thing")  # "every 5 minutes", "the 6pm watering"
         if slot in ("shade", "share") and self._modifies_thing():
             clause.flags.add(Flag.ADJECTIVE)
         elif (
@@ -110,21 +151,37 @@ class ClauseReader:
             and Role.DETERMINER in self._at(-1)
             and not (self._named or Role.TINT in roles)
         ):
-            raise Unplaced  # "the red and green lights"
+            raise Unplaced("its colour names no device")  # "the red and green lights"
         if not self._named:
             clause.flags.add(Flag.FRONTED if slot in _TIMES else Flag.VALUE_FIRST)
-        clause.flags |= flags_for(roles, Flag.THERMAL)
+        clause.flags |= flags_for(roles, Flag.THERMAL, Flag.WAIT)
+        clause.flags |= {Flag.MORE} if Role.ANOTHER in roles else set()
         if slot != "old":
             clause.fill(slot, value)
         clause.position = roles.get(Role.POSITION, clause.position)
         return True
+
+    def _choice(self, roles: Roles) -> None:
+        """It may be the verb too: "reverse the wheel", ミュートして."""
+        clause, after = self._clause, self._at(1)
+        leads = (
+            not self._verb_last
+            and not self._named
+            and _has(after, Role.DETERMINER, Role.PRONOUN, Role.DEVICE)
+        )
+        if clause.verb is None and roles.get(Role.ACTS, leads) and (leads or self._verb_last):
+            clause.verb = _SETS
+        if Role.MODE in self._at(1) or self._tokens[self._index].text.count(" "):
+            clause.flags.add(Flag.MODE)
 
     def _verb(self, roles: Roles) -> bool:
         if Role.VERB not in roles or not self._is_verb(roles):
             return False
         clause, verb = self._clause, roles[Role.VERB]
         if Flag.STATIVE in clause.flags and verb.alone != "show":
-            raise Unplaced  # ついてる電気を消して picks devices by their state
+            raise Unplaced(
+                "it picks devices by their state"
+            )  # ついてる電気を消して picks devices by their state
         forms = flags_for(roles, *_FORMS)
         if clause.verb:  # "I want it switched off"
             forms.discard(Flag.PAST)
@@ -132,11 +189,13 @@ class ClauseReader:
             forms.discard(Flag.ONGOING)
         clause.flags |= forms | ({Flag.ENSURES} if verb.takes_statement else set())
         clause.flags |= {Flag.WISH, Flag.INTENT} if verb.follows else set()
-        clause.verb = verb
+        clause.verb, clause.senses = verb, roles.get(Role.CLASS_VERB, {})
         return True
 
     def _is_verb(self, roles: Roles) -> bool:
         clause, after = self._clause, self._at(1)
+        if self._nominal:
+            return False
         if self._verb_last:
             return clause.verb is None and not (
                 Role.LINK in roles and _has(roles, Role.STATE, *NAMES)
@@ -165,6 +224,8 @@ class ClauseReader:
             after, Role.DETERMINER, Role.PRONOUN, Role.ALL, Role.EVERYTHING, Role.DEVICE, Role.PIN
         ):
             return True
+        if Role.CLASS_VERB in roles and Role.MEASURE not in after:  # "water roses"
+            return _has(after, *THINGS, Role.PART) and not _has(after, Role.KIND, Role.CLASS)
         return not _has(roles, Role.KIND, *NAMES) and _has(after, *THINGS)
 
     def _name(self, roles: Roles) -> bool:
@@ -174,7 +235,7 @@ class ClauseReader:
             target.board = roles[Role.BOARD]
         elif Role.ROOM in roles and not (Role.DEVICE in roles and target.room):
             if target.room not in (None, roles[Role.ROOM]):
-                raise Unplaced
+                raise Unplaced("one noun has two rooms")
             target.room = roles[Role.ROOM]
             target.board = target.board or roles.get(Role.BOARD)
             target.flags |= {Flag.ROOM_LAST} if self._named else set()
@@ -191,7 +252,7 @@ class ClauseReader:
 
     def _is_part(self, roles: Roles) -> bool:
         """Whether a word from inside a name stands for that name: "the lower light"."""
-        if roles.keys() <= {Role.PART, Role.BOARD, Role.COLOR, Role.POSITION, Role.LEVEL}:
+        if roles.keys() <= _ONLY_PART:
             return True
         leads = self._verb_last or Role.DETERMINER in self._at(-1)
         modifies = self._modifies_thing() or not (self._verb_last or self._at(1))
@@ -214,7 +275,7 @@ class ClauseReader:
                 or (Role.OBJECT in after and _has(beyond, Role.VERB, Role.PLEASE))
                 or (Role.PLACE in after and Role.PLEASE in beyond)
             )
-        elif Role.OF in roles and self._named and before_noun:
+        elif Role.OF in roles and (self._named or "choice" in clause.slots) and before_noun:
             self._maybe_state = state
             return True
         elif Role.DETERMINER in self._at(-1) or (clause.states and self._modifies_thing()):
@@ -239,6 +300,8 @@ class ClauseReader:
             and Flag.COPULA not in self._clause.flags
         ):
             return "on" if verb.action("on") else None
+        if verb and verb.fades and self._tokens[self._index].text.lower() == "in":
+            return None if _has(self._ahead(), *_PLACES) else "up"
         wanted = Role.ATTRIBUTIVE in roles and Role.MASS in self._at(1) and Role.TO in self._at(2)
         return roles[Role.ATTRIBUTIVE] if wanted else None
 
@@ -246,13 +309,16 @@ class ClauseReader:
         clause = self._clause
         if Role.EACH in roles and Role.DAYPART in self._at(1):
             clause.days.append("day")
+            clause.flags.add(Flag.EVERY)
             return True
         if not _has(roles, Role.EVERY, Role.WEEKDAY, Role.MERIDIEM, Role.DAYPART, Role.DATE):
             return False
         if self._excepting and not self._target:
-            raise Unplaced  # "except weekends"
+            raise Unplaced("days cannot be excepted")  # "except weekends"
         clause.days += [roles[role] for role in (Role.EVERY, Role.WEEKDAY) if role in roles]
-        clause.flags |= flags_for(roles, Flag.WEEKDAY)
+        clause.flags |= flags_for(roles, Flag.WEEKDAY, Flag.EVERY)
+        if self._tokens[self._index].text.lower().startswith("on "):  # "turn it on Friday at 7"
+            self._maybe_state = "on"
         if Role.DATE in roles:
             clause.fill("date", roles[Role.DATE])
         if daypart := roles.get(Role.MERIDIEM) or roles.get(Role.DAYPART):
@@ -272,7 +338,7 @@ class ClauseReader:
         if Role.PIN in roles or (Role.NUMBER in roles and Role.PIN in after):
             number = roles if Role.NUMBER in roles else after
             if Role.NUMBER not in number or target.pin is not None:
-                raise Unplaced
+                raise Unplaced("its pin has no number")
             target.pin = number[Role.NUMBER]
             self._index += 1
         elif Role.MODE in roles and _has(self._at(-1), Role.SLOT, Role.STATE) and self._named:
@@ -286,7 +352,9 @@ class ClauseReader:
         ):
             target.measure = roles[Role.MEASURE]
             clause.flags |= flags_for(roles, Flag.ASKS)
-        elif Role.KIND in roles or (Role.HEAD in roles and Role.ATTRIBUTE not in roles):
+        elif Role.KIND in roles or (
+            _has(roles, Role.HEAD, Role.ENTRANCE) and Role.ATTRIBUTE not in roles
+        ):
             target.nouns.append(self._tokens[self._index])
         elif Role.ATTRIBUTE in roles and not self._modifies_thing():  # not "the power LED"
             clause.attributes.add(roles[Role.ATTRIBUTE])
@@ -302,9 +370,6 @@ class ClauseReader:
         if number == 1 and not self._named and _has(after, Role.OF, *NOUNS):
             target.flags.add(Flag.ONE)
             self._index += Role.OF in after
-        elif number < 10 and target.nouns:
-            noun = target.nouns[-1]
-            target.nouns[-1] = noun._replace(roles={**noun.roles, "numbered": number})
         elif number >= 10 and (
             not after or _has(after, Role.PLEASE, Role.THANKS, Role.NOW, Role.MARK)
         ):
@@ -316,7 +381,8 @@ class ClauseReader:
     def _qualifier(self, roles: Roles) -> bool:
         target, before, ahead = self._target, self._at(-1), self._ahead()
         if Role.EACH in roles and not _has(ahead, *NOUNS):
-            return False
+            self._clause.flags.add(Flag.EACH)
+            return Role.SLOT in before and not ahead  # "for 5 minutes each"
         if flags := flags_for(
             roles,
             Flag.ALL,
@@ -325,7 +391,7 @@ class ClauseReader:
             Flag.HERE,
             Flag.ONE,
         ):
-            target.flags |= flags
+            target.flags |= flags | flags_for(roles, Flag.EACH)
             self._named = self._named or Flag.EVERYTHING in flags
         elif Role.PRONOUN in roles and not (Role.DETERMINER in roles and _has(ahead, *NOUNS)):
             target.flags |= {Flag.PRONOUN} | flags_for(roles, Flag.THEM)
@@ -365,7 +431,11 @@ class ClauseReader:
             clause.fill("amount", roles[Role.AMOUNT])
         elif Role.HELPER in roles and clause.verb:
             flags.add(Flag.HELPER)
-        elif Role.TAG in roles and (clause.verb or Flag.POLITE in clause.flags):
+        elif Role.TAG in roles and (
+            clause.verb
+            or Flag.POLITE in clause.flags
+            or (Role.SCENE in self._at(-1) and Role.RANGE in roles)
+        ):
             flags.add(Flag.TAG)
         elif Role.BACK in roles and _has(self._at(1), Role.STATE, Role.SLOT):
             flags.add(Flag.CHATTY)
@@ -410,7 +480,7 @@ class ClauseReader:
         anchored = self._named or clause.valued or asking or Role.COPULA in roles
         shade = "color" in clause.attributes and ahead.get(Role.SLOT, ("",))[0] == "shade"
         tied = _has(ahead, *_PLACES) or (anchored and _has(ahead, *NOUNS)) or shade
-        return Role.OF in roles and bool(tied)
+        return Role.OF in roles and bool(tied or (asking and self._named and Role.MARK in ahead))
 
     def _particle(self, roles: Roles) -> bool:
         """Each needs a noun before it: after a verb, と and も make a condition."""
@@ -436,5 +506,8 @@ class ClauseReader:
             return True
         if _has(roles, Role.TO, Role.PLACE):  # ライトにつけて fastens something to the light
             described = bool(clause.flags & {Flag.ADJECTIVE, Flag.STATE_FIRST})
-            return described or _has(before, *_PLACES, Role.SCENE, Role.SCENE_NOUN)
+            if described or _has(before, *_PLACES, Role.SCENE, Role.SCENE_NOUN):
+                return True
+            clause.flags.add(Flag.DATIVE)
+            return Role.TO in roles
         return _has(roles, Role.OF, Role.OBJECT)

@@ -1,37 +1,21 @@
 """What surrounds an order and changes nothing: greetings, the bot's name, emoji."""
 
-from bridge.routers.phrases.clauses import NAMES, NOUNS, THINGS
-from bridge.routers.phrases.lexer import TIME_ROLES, Token
+from bridge.routers.phrases.clauses import NAMES, NOUNS, has_verb
+from bridge.routers.phrases.lexer import Token
 from bridge.routers.phrases.roles import Role
 
 _NAME = frozenset({Role.NAME})
-# Any of these in a reason could change when, or whether, the order holds.
-_WEIGHTY = (
-    TIME_ROLES
-    | {
-        Role.NUMBER,
-        Role.CONDITION,
-        Role.QUESTION,
-        Role.QUOTE,
-        Role.AND,
-        Role.BUT,
-        Role.THEN,
-        Role.PAUSE,
-    }
-    | {Role.BEFORE_DURATION, Role.BEFORE_DELAY, Role.BEFORE_CLOCK, Role.BEFORE_AMOUNT, Role.EXCEPT}
-)
 _OPENERS = frozenset({Role.GREETING, Role.NAME, Role.ASIDE, Role.PAUSE})
 
 
 def trim(tokens: list[Token]) -> list[Token]:
     tokens = _without_quotes(_without_emoji(tokens))
-    tokens = _without_reason(tokens)
     if len(tokens) > 2 and Role.PLEASE in tokens[0].roles and is_only(tokens[1], _NAME):
         tokens = [tokens[0], *tokens[2:]]
     corrects = (
         len(tokens) > 2 and Role.CORRECTION in tokens[0].roles and Role.PAUSE in tokens[1].roles
     )
-    if corrects and any(Role.VERB in t.roles and THINGS.isdisjoint(t.roles) for t in tokens[2:]):
+    if corrects and has_verb(tokens[2:]):
         tokens = tokens[2:]  # "no, turn off the pump"
     start, stop = 0, len(tokens)
     while start < stop and is_only(tokens[start], _OPENERS):
@@ -71,32 +55,6 @@ def _without_emoji(tokens: list[Token]) -> list[Token]:
                 continue
         kept.append(token)
     return kept
-
-
-def _without_reason(tokens: list[Token]) -> list[Token]:
-    """The end of "turn on the plug to charge my phone" may hold words that we do not know."""
-    start = next((at for at, token in enumerate(tokens) if Role.REASON in token.roles), 0)
-    reason = [token.roles for token in tokens[start + 1 :]]
-    if reason and Role.PAUSE in reason[-1]:
-        reason.pop()
-    before = {role for token in tokens[:start] for role in token.roles}
-    # "Lights on because of the cat" has no verb, and explains a fact.
-    verb = any(
-        Role.VERB in token.roles and THINGS.isdisjoint(token.roles) for token in tokens[:start]
-    )
-    # In "turn on the light so I can see the garden" the reason may say which light.
-    names = any(not NAMES.isdisjoint(roles) for roles in reason) and NAMES.isdisjoint(before)
-    if (
-        not verb
-        or names
-        or before.isdisjoint(THINGS | {Role.PRONOUN, Role.LUMINOUS})
-        or any(
-            not _WEIGHTY.isdisjoint(roles) or (Role.NEGATION in roles and Role.LACK not in roles)
-            for roles in reason
-        )
-    ):
-        return tokens
-    return tokens[:start]
 
 
 def _without_quotes(tokens: list[Token]) -> list[Token]:

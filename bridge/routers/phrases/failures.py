@@ -41,7 +41,7 @@ def looks_like_order(tokens: list[Token], *, verb_last: bool) -> bool:
     return (moves or valued) and named
 
 
-def explain(text: str, tokens: list[Token]) -> Note:
+def why_not(text: str, tokens: list[Token]) -> Note:
     present = {role for token in tokens for role in token.roles}
     if any(
         Role.CONDITION in t.roles and not t.roles.keys() & {Role.OR, Role.AFTER_VALUE}

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 from bridge.commands import Language, language_of, normalize
 from bridge.config import Config
-from bridge.routers.phrases.names import Entry, name_entries
+from bridge.routers.phrases.names import name_entries
 from bridge.routers.phrases.numerals import KANJI_NUMERALS, spelt_number
 from bridge.routers.phrases.roles import Role
-from bridge.routers.phrases.vocabulary import load_vocabulary
+from bridge.routers.phrases.vocabulary import Entry, load_vocabulary
 
 Roles = Mapping[str, Any]
 
@@ -28,7 +28,7 @@ TIME_ROLES = frozenset(
         Role.EVERY,
         Role.WEEKDAY,
     }
-    | {Role.VAGUE}
+    | {Role.VAGUE, Role.SUN, Role.INTERVAL}
 )
 
 _UNSPACED = "\u3005-\u3007\u3040-\u30ff\u3400-\u9fff"
@@ -77,11 +77,14 @@ class Lexer:
     def __init__(self, config: Config) -> None:
         self._config = config
         self._lexicons: dict[Language, _Lexicon] = {}
+        self._cut = lru_cache(maxsize=4)(self._tokens)  # several readers look at one message
 
     def tokens(self, text: str, language: Language | None = None) -> list[Token]:
         """The whole text. What is no known word has the role `unknown`."""
         text = normalize(text).replace("İ", "I")  # the one letter that `lower` lengthens
-        language = language or language_of(text) or self._config.language
+        return list(self._cut(text, language or language_of(text) or self._config.language))
+
+    def _tokens(self, text: str, language: Language) -> list[Token]:
         lexicon, slips = self._lexicon(language), load_vocabulary(language).slips
         found = list(_ATOM.finditer(text.lower()))
         atoms = [atom if (atom := m[0]) in lexicon else slips.get(atom, atom) for m in found]
@@ -103,7 +106,7 @@ class Lexer:
 
     def _lexicon(self, language: Language) -> _Lexicon:
         if language not in self._lexicons:
-            names = name_entries(self._config, load_vocabulary(language))
+            names = name_entries(self._config, language)
             self._lexicons[language] = _extended(_common_lexicon(language), names)
         return self._lexicons[language]
 

@@ -33,11 +33,15 @@ def is_order(clause: Clause, action: Action, *, verb_last: bool) -> bool:
         return False
     if not _describes_light(clause, action, verb_last=verb_last):
         return False
+    if Flag.DATIVE in flags and not _takes_dative(clause, action):
+        return False
     if verb is None:
         return _is_terse_order(clause, action, verb_last=verb_last)
-    if (verb.needs and verb.needs not in clause.slots) or (Flag.SUBJECT in flags and not verb.any):
+    if (verb.holds and not (action.values or clause.slots.keys() & {"for", "until"})) or (
+        Flag.SUBJECT in flags and not verb.any
+    ):
         return False
-    if verb.diffuse and not _is_light_itself(clause):
+    if verb.diffuse and action.name not in ("up", "down") and not _is_light_itself(clause):
         return False
     if verb.wants and Flag.STATE_FIRST in flags and action.name in ("on", "off"):
         return False  # "get off the pump"
@@ -50,6 +54,12 @@ def is_order(clause: Clause, action: Action, *, verb_last: bool) -> bool:
     vague = [target for target in clause.targets if Flag.INDEFINITE in target.flags]
     general = all(Role.KIND in noun.roles for target in vague for noun in target.nouns)
     return not vague or (general and not verb.idiomatic and not verb.wants)
+
+
+def _takes_dative(clause: Clause, action: Action) -> bool:
+    """バラに水をやって waters them, but ライトにつけて fastens something to the light."""
+    activity = any(Role.ACTIVITY in noun.roles for noun in clause.nouns)
+    return action.name in ("own", "engage") or activity or "choice" in action.values
 
 
 def _is_light_itself(clause: Clause) -> bool:
@@ -120,6 +130,8 @@ def _is_terse_order(clause: Clause, action: Action, *, verb_last: bool) -> bool:
         return ordered and ("color" not in action.values or named)
     if verb_last:
         return True
+    if name in ("up", "down") and action.values.keys() & {"level", "angle"} and not action.unmarked:
+        return True  # "fan up to 80"
     if name in ("up", "down", "unlight"):  # "lights out", but not "light up" or "pump down"
         several = all(Role.PLURALS in roles for roles in nouns)
         return of_light and several and bool(nouns or clause.attributes)

@@ -1,21 +1,39 @@
 """One clause as steps: its action, aimed at what it names or at what it must mean."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from bridge.commands import Note, Step
-from bridge.routers.phrases.actions import OFF, Action, command_for, read_action
+from bridge.commands import Catalog, DeviceState, Language, Note, Step, Trait
+from bridge.devices import Control, Device
+from bridge.routers.phrases.actions import OFF, ON, RELATIVE, Action, read_action
 from bridge.routers.phrases.clauses import Clause, Target, Unplaced
-from bridge.routers.phrases.lexer import Token
+from bridge.routers.phrases.gaps import Gaps
+from bridge.routers.phrases.lexer import Roles, Token
 from bridge.routers.phrases.mood import is_order
 from bridge.routers.phrases.roles import Flag, Role
-from bridge.routers.phrases.targets import Aim, DeviceFinder
+from bridge.routers.phrases.steps import StepMaker
+from bridge.routers.phrases.targets import NOBODY, Aim, DeviceFinder, Names, Purpose
 from bridge.routers.phrases.timing import Timing, read_timing
+from bridge.routers.router import Context
 
-_LIGHTS = Token("", {Role.KIND: "led", Role.PLURALS: True}, 0, 0)
-_BUZZER = Token("", {Role.KIND: "buzzer"}, 0, 0)
+_LIGHTS = Token("", {Role.CLASS: "light", Role.PLURALS: True}, 0, 0)
 _OF_LIGHT = ("brighter", "dimmer", "light", "unlight")
+_RAIN_DELAY = 12 * 3600
+
+
+@dataclass(frozen=True)
+class Situation:
+    """All that a sentence is read against."""
+
+    finder: DeviceFinder
+    catalog: Catalog
+    context: Context
+    now: Callable[[], datetime]
+    language: Language
+    verb_last: bool
+    gaps: Gaps
 
 
 @dataclass
@@ -23,123 +41,328 @@ class Order:
     clause: Clause
     action: Action
     timing: Timing
-    steps: list[tuple[Step, Aim | None]] = field(default_factory=list)
-    """Without their timing."""
+    steps: list[tuple[Step, Names]] = field(default_factory=list)
+    """Without their timing, each with the devices that it moves."""
     doubts: list[Note] = field(default_factory=list)
+    waits: float | None = None
+    """Seconds from the order before it, if it follows that one in the same job."""
+    left_out: Names = NOBODY
+    """Those of a group that cannot do it, and that no step names."""
+
+    @property
+    def names(self) -> Names:
+        return NOBODY.union(*(names for _, names in self.steps))
 
 
-class Orders:
-    def __init__(self, targets: DeviceFinder, now: Callable[[], datetime]) -> None:
-        self._targets = targets
-        self._now = now
+def read_order(clause: Clause, situation: Situation) -> Order:
+    action = read_action(clause)
+    if not is_order(clause, action, verb_last=situation.verb_last):
+        raise Unplaced("it reads as a remark, not an order")
+    timing = read_timing(clause, situation.now, situation.gaps)
+    if clause.slots:
+        raise Unplaced(f"nothing takes its {next(iter(clause.slots))!r} quantity")
+    return _Aiming(Order(clause, action, timing, doubts=list(timing.doubts)), situation).order()
 
-    def read(self, clause: Clause, recent: tuple[str, ...], *, verb_last: bool) -> Order:
-        action = read_action(clause)
-        if not is_order(clause, action, verb_last=verb_last):
-            raise Unplaced
-        order = Order(clause, action, read_timing(clause, self._now))
-        if clause.slots:
-            raise Unplaced
-        for target in clause.targets or [Target()]:
+
+class _Aiming:
+    def __init__(self, order: Order, situation: Situation) -> None:
+        self._order = order
+        self._clause = order.clause
+        self._action = order.action
+        self._situation = situation
+        self._finder = situation.finder
+        self._recent = situation.context.recent
+        self._read_state = False
+
+    def order(self) -> Order:
+        for target in self._clause.targets or [Target()]:
             if Flag.SCENE_NOUN in target.flags and not _names_scene(target):
-                raise Unplaced
-            if self._points_at_recent(target, recent):
-                self._add(order, self._targets.each(recent))
+                raise Unplaced("no scene is named")
+            if self._points_at_recent(target):
+                self._add(*self._finder.each(self._recent))
+            elif _names_scene(target):
+                self._scene(target)
+            elif target.pin is not None:
+                self._pin(target)
             elif target.named:
-                self._named(order, target)
+                self._named(target)
             elif target.flags & {Flag.ALL, Flag.EVERYTHING} and Flag.PRONOUN not in target.flags:
-                self._everything(order, target)
+                self._everything(target)
             else:
-                self._implied(order, target, recent, verb_last=verb_last)
-        if _may_be_remark(order):
-            order.doubts.append(Note("phrase_maybe_remark"))
-        return order
+                self._implied(target)
+        if Flag.MORE in self._clause.flags:
+            self._extend()
+        if self._may_be_remark():
+            self._order.doubts.append(Note("phrase_maybe_remark"))
+        return self._order
 
-    def _points_at_recent(self, target: Target, recent: tuple[str, ...]) -> bool:
-        """As "that light" does, just after a light was switched."""
-        if not recent or target.flags != {Flag.POINTING} or target.room or target.parts:
+    def _step(self, device: Device, gaps: Gaps) -> Step:
+        def state() -> DeviceState | None:
+            """It may be any other by the time of a job."""
+            self._read_state = True
+            if self._order.timing.scheduled:
+                return DeviceState()
+            return self._situation.context.state(device.name)
+
+        choices = self._finder.choices.get(device.name, {})
+        catalog = self._situation.catalog
+        return StepMaker(self._action, device, choices, catalog, state, gaps).step()
+
+    def _able(self, device: Device) -> bool:
+        try:
+            self._step(device, Gaps())
+        except Unplaced:
             return False
-        kind = target.nouns[0].roles.get(Role.KIND) if len(target.nouns) == 1 else None
-        return self._targets.having("kind", kind).issuperset(recent)
+        return True
 
-    def _add(self, order: Order, aims: list[Aim], action: Action | None = None) -> None:
-        action = action or order.action
+    def _check_valued(self) -> None:
+        action = self._action
         valued = action.values or action.position or action.name != "set"
-        if not valued and not (action.attributes - {"power"} and order.clause.verb):
-            raise Unplaced
-        order.steps += [(command_for(action, aim), aim) for aim in aims]
+        if not valued and not (action.attributes - {"power"} and self._clause.verb):
+            raise Unplaced("it does not say what to set")
 
-    def _named(self, order: Order, target: Target) -> None:
-        action, nouns = order.action, [noun.roles for noun in target.nouns]
-        plain = not action.values and not action.attributes
-        if _names_scene(target):
-            runs = action.name in ("set", "run", "on", "engage") and plain
-            if not runs or len(nouns) > 1 or target.room or order.clause.excepted:
-                raise Unplaced
-            order.steps.append((Step("scene run", {"scene": nouns[0]["scene"]}), None))
-            return
+    def _add(self, *aims: Aim) -> None:
+        finder = self._finder
+        self._check_valued()
+        for aim in aims:
+            alike: dict[tuple[object, ...], tuple[Step, Names]] = {}
+            unable, refusal = NOBODY, Unplaced()
+            sorts = list(finder.alike(aim.names))
+            for device, names in sorts:
+                self._read_state = False
+                try:
+                    step = self._step(device, self._situation.gaps).without(*device.step_args)
+                except Unplaced as error:
+                    unable, refusal = unable | names, error
+                    continue
+                if self._read_state and len(names) > 1:
+                    sorts += [(finder.devices[n], frozenset({n})) for n in finder.ordered(names)]
+                    continue
+                key = (step.command, *step.args.items())
+                alike[key] = step, names | alike.get(key, (step, NOBODY))[1]
+            if not alike:
+                raise refusal
+            self._order.left_out |= unable
+            for step, names in alike.values():
+                self._order.steps += finder.steps(step, names, aim)
+
+    def _aim(self, target: Target) -> None:
+        situation, name = self._situation, self._action.name
+        stops = name in (*OFF, "close", "lock")
+        purpose = Purpose(self._able, situation.gaps, situation.language, stops)
+        self._add(self._finder.aim(target, self._clause.excepted, purpose))
+
+    def _among(self, names: Names, target: Target, *, one: bool = True) -> None:
+        """The device is known by what it can do: only a buzzer beeps."""
+        flags = target.flags | ({Flag.ONE} if one else set())
+        self._aim(replace(target, parts=[*target.parts, names], flags=flags))
+
+    def _points_at_recent(self, target: Target) -> bool:
+        """As "that light" does, just after a light was switched."""
+        if not self._recent or target.flags != {Flag.POINTING} or target.room or target.parts:
+            return False
+        roles = target.nouns[0].roles if len(target.nouns) == 1 else {}
+        sort = self._finder.having("class", roles.get(Role.CLASS))
+        return (sort | self._finder.having("kind", roles.get(Role.KIND))).issuperset(self._recent)
+
+    def _scene(self, target: Target) -> None:
+        action, scene = self._action, target.nouns[0].roles.get(Role.SCENE)
+        plain = not (action.values or action.attributes or target.room or self._clause.excepted)
+        if not plain or len(target.nouns) > 1 or scene is None:
+            raise Unplaced("a scene takes nothing but a time")
+        if action.name in ("set", "run", "on", "engage", "send"):
+            self._order.steps.append((Step("scene run", {"scene": scene}), NOBODY))
+        elif action.name == "stop" and not self._order.timing:
+            self._order.steps.append((Step("cancel", {"job": scene}), NOBODY))
+        else:
+            raise Unplaced("a scene can only be run or stopped")
+
+    def _pin(self, target: Target) -> None:
+        if self._clause.excepted:
+            raise Unplaced("a pin has no exceptions")
+        self._check_valued()
+        args, device, kind = self._finder.on_pin(target)
+        names = frozenset({device.name}) if device else NOBODY
+        if device is None or kind not in (None, device.kind):
+            declared = self._finder.config.declared
+            device = declared.free_pin("", 0)
+            device = device.model_copy(
+                update={"declared_kind": declared.kinds[kind]} if kind else {}
+            )
+        step = self._step(device, self._situation.gaps).without(*device.step_args)
+        self._order.steps.append((Step(step.command, args | dict(step.args)), names))
+
+    def _named(self, target: Target) -> None:
+        action, nouns = self._action, [noun.roles for noun in target.nouns]
         if action.name == "set" and any(Role.PHRASE in roles for roles in nouns):
-            action = replace(action, name="on")
-        aims = self._targets.aim(target, order.clause.excepted, action.need)
-        self._add(order, aims, action)
+            self._action = replace(action, name="on")
+        length = self._order.timing.length.get("for", 0)
+        paused = action.name in OFF and isinstance(length, int | float) and length >= _RAIN_DELAY
+        if paused and any(Role.ACTIVITY in roles for roles in nouns):
+            raise Unplaced("to stop watering for days is to pause its jobs")
+        if len(nouns) == 1 and (owners := self._offering(nouns[0])):
+            self._action = replace(action, values=action.values | {"choice": nouns[0][Role.CHOICE]})
+            self._among(owners, replace(target, nouns=[]))
+            return
+        if regulators := self._regulators(target):
+            self._among(regulators, Target(flags=target.flags))
+            return
+        self._aim(target)
+        if action.name in ("on", "off") and any(r.get(Role.CLASS) == "lock" for r in nouns):
+            self._order.doubts.append(Note("phrase_lock_on"))
 
-    def _everything(self, order: Order, target: Target) -> None:
-        clause, action = order.clause, order.action
+    def _offering(self, noun: Roles) -> Names:
+        """暖房 is the aircon's code of that name, unless some other device is called so."""
+        words = noun.get(Role.CHOICE, ()) if "choice" not in self._action.values else ()
+        owners = NOBODY.union(*(self._finder.having("choice", word) for word in words))
+        called = {noun[Role.DEVICE]} if Role.DEVICE in noun else noun.get(Role.HEAD, NOBODY)
+        coded = (
+            owners
+            - self._finder.having("trait", Trait.POSITION)
+            - self._finder.having("trait", Trait.ON_OFF)
+        )
+        return coded & called if called else coded
+
+    def _regulators(self, target: Target) -> Names:
+        """In "keep the tank at 25", the thermostats that act on what is named."""
+        regulators = self._finder.having("trait", Trait.THERMOSTAT)
+        valued = self._action.values.keys() & {"angle", "target", "level", "turn"}
+        if not regulators or not (valued or self._action.name in RELATIVE):
+            return NOBODY
+        with suppress(Unplaced):
+            named = self._finder.to_read(
+                replace(target, measure=() if target.nouns else target.measure)
+            ).names
+            found = NOBODY.union(*(self._finder.having("regulated by", name) for name in named))
+            if target.measure:
+                found |= named & regulators
+                found &= NOBODY.union(
+                    *(self._finder.having("regulates", m) for m in target.measure)
+                )
+            return found
+        return NOBODY
+
+    def _everything(self, target: Target) -> None:
+        clause, action = self._clause, self._action
         if action.name not in ("off", "stop") or target.parts:
             of_light = action.name in _OF_LIGHT or "color" in action.values
             if not of_light or clause.verb is None or "out" in clause.states:
-                raise Unplaced
-            self._named(order, replace(target, nouns=[_LIGHTS]))
+                raise Unplaced('"everything" can only be switched off')
+            self._aim(replace(target, nouns=[_LIGHTS]))
             return
         if action.values:
-            raise Unplaced
+            raise Unplaced('"everything" takes no value')
         anywhere = not (target.room or clause.excepted or Flag.HERE in target.flags)
         if action.name == "stop" and anywhere and not (clause.verb and clause.verb.idiomatic):
-            order.steps.append((Step("stop"), None))
+            self._order.steps.append((Step("stop"), NOBODY))
             return
-        self._add(order, self._targets.aim(target, clause.excepted, ""))
+        running = self._finder.having("trait", Trait.ON_OFF)
+        coded = self._finder.having("choice", "off") - self._finder.having("trait", Trait.POSITION)
+        self._aim(replace(target, within=running | coded))
         # "Turn everything off" is plain, but 全部消して is also "delete them all".
-        plain = action.attributes or (clause.verb and clause.states)
+        plain = (
+            action.attributes or (clause.verb and clause.states) or Flag.EVERYTHING in target.flags
+        )
         if anywhere and not plain:
-            order.doubts.append(Note("phrase_everything"))
+            self._order.doubts.append(Note("phrase_everything"))
 
-    def _implied(
-        self, order: Order, target: Target, recent: tuple[str, ...], *, verb_last: bool
-    ) -> None:
-        """No device is named: it is the last one, or the lights, or nothing."""
-        clause, action = order.clause, order.action
+    def _implied(self, target: Target) -> None:
+        """No device is named: it is the last one, or the only one that can, or nothing."""
+        clause, action, verb = self._clause, self._action, self._clause.verb
+        finder, placed = self._finder, target.placed
+        if (target.parts or placed) and not clause.excepted and self._by_its_verb(target):
+            return
         if target.parts or target.board or clause.excepted or Flag.ONE in target.flags:
-            raise Unplaced
-        placed = target.placed
-        if recent and not placed and _may_mean_recent(order, verb_last=verb_last):
-            aims = self._targets.each(recent)
-            if all(aim.kind == "led" for aim in aims) or not _is_about_light(order):
-                self._add(order, aims)
-                return
+            raise Unplaced("it names only part of a device")
+        if not placed and self._about_last_command():
+            return
         # "Make it brighter" says what it is about, as "turn it up" does not.
-        verb = clause.verb
         graded = (
             action.name in ("brighter", "dimmer") and verb and not (verb.idiomatic or verb.follows)
         )
         if Flag.PRONOUN in target.flags and not placed:
-            if recent or not (graded and self._targets.has_default_room):
-                raise Unplaced
+            if self._recent or not (graded and finder.config.default_room):
+                raise Unplaced('nothing says what "it" is')
             placed = True
-        if self._means_lights(order, placed=placed, verb_last=verb_last):
-            self._named(order, replace(target, nouns=[_LIGHTS]))
-        elif (
-            action.name == "beep" and not placed and ("times" in action.values or order.timing.args)
-        ):
-            self._named(order, replace(target, nouns=[_BUZZER]))
-        elif action.name == "stop" and not placed and not (clause.verb and clause.verb.idiomatic):
+        asked = verb is not None or Flag.POLITE in clause.flags or Flag.MODE in clause.flags
+        if self._means_lights(placed=placed):
+            self._aim(replace(target, nouns=[_LIGHTS]))
+        elif "choice" in action.values and asked and not (verb and verb.wants):
+            owners = (finder.having("choice", word) for word in action.values["choice"])
+            names = NOBODY.union(*owners)
+            if finder.having("trait", Trait.REVERSES) and action.name != "send":
+                names -= finder.having(
+                    "trait", Trait.POSITION
+                )  # "turn left" may be about the wheels
+            self._among(names, target)
+        elif not placed and self._is_sound():
+            self._among(finder.having("control", Control.BEEP), target)
+        elif action.name == "stop" and not placed and not (verb and verb.idiomatic):
             # Said to the bot it is an emergency, but people also say it to each other.
-            order.steps.append((Step("stop"), None))
-            order.doubts.append(Note("phrase_stop_all"))
+            self._order.steps.append((Step("stop"), NOBODY))
+            self._order.doubts.append(Note("phrase_stop_all"))
         else:
-            raise Unplaced
+            raise Unplaced("it names no device")
 
-    def _means_lights(self, order: Order, *, placed: bool, verb_last: bool) -> bool:
-        clause, action = order.clause, order.action
+    def _by_its_verb(self, target: Target) -> bool:
+        """The verb or the unit says what sort of device: "water the front", "greenhouse to 22°"."""
+        action, finder = self._action, self._finder
+        names = NOBODY
+        if action.name in ("own", "lock", "unlock"):
+            names = names.union(*(finder.having("class", name) for name in action.senses))
+        elif action.name in ("open", "close") and target.parts:
+            names = finder.having("class", "cover")
+        elif action.name == "set" and action.values.keys() & {"angle", "target", "level"}:
+            names = (
+                finder.having("trait", Trait.THERMOSTAT)
+                if action.unitless or "level" not in action.values
+                else names
+            )
+        if names:
+            self._among(names, target)
+        return bool(names)
+
+    def _is_sound(self) -> bool:
+        action = self._action
+        counted = "times" in action.values or self._order.timing
+        return "tone" in action.values or (action.name == "beep" and bool(counted))
+
+    def _about_last_command(self) -> bool:
+        order, job = self._order, self._situation.context.job
+        if order.action.name == "stop" and job is not None and not order.timing:
+            order.steps.append((Step("cancel", {"job": job}), NOBODY))
+            if running := self._finder.able(
+                frozenset(self._recent) & self._finder.everyone, self._able
+            ):
+                self._add(*self._finder.each(self._finder.ordered(running)))
+            return True
+        if not self._recent or not self._may_mean_recent():
+            return False
+        aims = self._finder.each(self._recent)
+        about_light = order.action.name in _OF_LIGHT or Flag.LUMINOUS in order.clause.flags
+        if about_light and not all(
+            self._finder.devices[n].device_class.harmless for n in self._recent
+        ):
+            return False
+        self._add(*aims)
+        return True
+
+    def _extend(self) -> None:
+        """ "5 more minutes" lengthens a run, and starts one only if there is none."""
+        order, length = self._order, self._order.timing.length
+        states = [self._situation.context.state(name) for name in order.names]
+        if "for" not in length or order.timing.scheduled or order.action.values:
+            raise Unplaced("only a run can be lengthened")
+        if order.action.name not in (*ON, "own", "open"):
+            raise Unplaced("only a run can be lengthened")
+        starts = order.clause.verb and not order.clause.verb.weak
+        if any(state.on if state else not starts for state in states):
+            by = length.pop("for")
+            names = self._finder.ordered(order.names)
+            order.steps = [(Step("extend", {"device": n, "by": by}), frozenset({n})) for n in names]
+
+    def _means_lights(self, *, placed: bool) -> bool:
+        clause, action, verb_last = self._clause, self._action, self._situation.verb_last
         colored = "color" in action.values
         if Flag.LUMINOUS in clause.flags:
             return True
@@ -161,45 +384,55 @@ class Orders:
         polite = bool(clause.flags & {Flag.POLITE, Flag.REQUEST, Flag.THANKS})
         return polite and action.name in ("brighter", "dimmer") and "up" not in clause.states
 
+    def _may_mean_recent(self) -> bool:
+        """After a command people go on chatting: "right on" and "cut it out" are not orders."""
+        clause, action, verb = self._clause, self._action, self._clause.verb
+        if verb is None:
+            terse = action.name in ("off", "stop", "brighter", "dimmer", "faster", "slower")
+            terse = terse or Flag.MORE in clause.flags
+            return (terse or Flag.POLITE in clause.flags) and not clause.targets
+        if self._situation.verb_last:
+            return not verb.idiomatic and not clause.flags & {Flag.PLAIN, Flag.WISH}
+        if verb.idiomatic or verb.wants:
+            switched = action.name == "off" or (verb.wants and not verb.idiomatic)
+            specific = action.values or self._order.timing or (switched and clause.states)
+            return bool(clause.targets and specific)
+        if clause.targets or clause.attributes or action.values:
+            return True
+        switched = action.name in ("on", "off") and verb.switches
+        return switched or action.name in ("stop", "brighter", "dimmer", "toggle")
 
-def _may_be_remark(order: Order) -> bool:
-    """A note to self: "I need to water the plants", 窓を開ける. A light is harmless enough."""
-    clause = order.clause
-    kinds = {aim.kind if aim else "scene" for _, aim in order.steps}
-    chore = "servo" in kinds or any(Role.PHRASE in noun.roles for noun in clause.nouns)
-    habit = Flag.PLAIN in clause.flags and (chore or order.timing.scheduled)
-    # A scene may be called anything, and "movie at 8pm" or "start the movie" is also just talk.
-    unlabelled = any(_names_scene(t) and Flag.SCENE_NOUN not in t.flags for t in clause.targets)
-    loose = clause.verb.wants if clause.verb else order.timing.scheduled
-    talk = unlabelled and (loose or clause.flags & {Flag.DETERMINED, Flag.PLAIN})
-    musing = Flag.ABILITY in clause.flags or (
-        Flag.INTENT in clause.flags and order.action.name not in OFF
-    )
-    wished = Flag.WISH in clause.flags and (chore or "scene" in kinds)
-    return kinds != {"led"} and bool(musing or wished or habit or talk)
+    def _may_be_remark(self) -> bool:
+        """A note to self: "I need to water the plants", 窓を開ける. A light is harmless enough."""
+        order, clause, flags = self._order, self._clause, self._clause.flags
+        names = order.names
+        if names and names <= self._finder.having("harmless", True):
+            return False
+        by_hand = not names.isdisjoint(self._finder.having("trait", Trait.POSITION))
+        by_hand = by_hand or order.action.name in ("own", "open", "close", "lock", "unlock")
+        chore = by_hand or any(Role.PHRASE in noun.roles for noun in clause.nouns)
+        habit = Flag.PLAIN in flags and (chore or order.timing.scheduled)
+        # A scene may be called anything, and "movie at 8pm" or "start the movie" is also just talk.
+        scenes = [target for target in clause.targets if _names_scene(target)]
+        unlabelled = any(
+            Flag.SCENE_NOUN not in target.flags
+            and " " not in target.nouns[0].text.replace("_", " ")
+            for target in scenes
+        )
+        loose = clause.verb.wants if clause.verb else order.timing.scheduled
+        talk = unlabelled and (loose or flags & {Flag.DETERMINED, Flag.PLAIN})
+        musing = Flag.ABILITY in flags or (Flag.INTENT in flags and order.action.name not in OFF)
+        wished = Flag.WISH in flags and (chore or scenes)
+        # "Heater 10 minutes" may only report.
+        terse = not (clause.verb or clause.states or chore or flags & {Flag.POLITE, Flag.MORE})
+        report = (
+            terse and Flag.BARE_TIME in flags and not names <= self._finder.having("class", "valve")
+        )
+        musing = musing or (
+            Flag.PERMITS in flags and order.action.name not in (*OFF, "close", "lock")
+        )
+        return bool(musing or wished or habit or talk or report)
 
 
 def _names_scene(target: Target) -> bool:
     return any(Role.SCENE in noun.roles for noun in target.nouns)
-
-
-def _is_about_light(order: Order) -> bool:
-    return order.action.name in _OF_LIGHT or Flag.LUMINOUS in order.clause.flags
-
-
-def _may_mean_recent(order: Order, *, verb_last: bool) -> bool:
-    """After a command people go on chatting: "right on", "cut it out" and "100%" are not orders."""
-    clause, action, verb = order.clause, order.action, order.clause.verb
-    if verb is None:
-        terse = action.name in ("off", "stop", "brighter", "dimmer")
-        return (terse or Flag.POLITE in clause.flags) and not clause.targets
-    if verb_last:
-        return not verb.idiomatic and not clause.flags & {Flag.PLAIN, Flag.WISH}
-    if verb.idiomatic or verb.wants:
-        switched = action.name == "off" or (verb.wants and not verb.idiomatic)
-        specific = action.values or order.timing.args or (switched and clause.states)
-        return bool(clause.targets and specific)
-    if clause.targets or clause.attributes or action.values:
-        return True
-    switched = action.name in ("on", "off") and verb.switches
-    return switched or action.name in ("stop", "brighter", "dimmer", "toggle")

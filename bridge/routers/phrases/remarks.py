@@ -1,9 +1,7 @@
 """What people say beside an order: "I have a headache, dim the lights".
 
 Only the remarks under `[remarks]` in the vocabulary are set aside, because any other could turn
-the order into a quotation, or move it to another time or place. Their patterns have the usual
-notation, and `{name}` stands for another list. They combine in too many ways to be spelt out as
-words, so each is matched as a regular expression.
+the order into a quotation, or move it to another time or place. `patterns.py` has their notation.
 """
 
 import re
@@ -11,16 +9,15 @@ from functools import cache
 from typing import NamedTuple
 
 from bridge.commands import Language
-from bridge.routers.phrases.clauses import THINGS
+from bridge.routers.phrases.clauses import THINGS, has_verb
 from bridge.routers.phrases.lexer import Token
+from bridge.routers.phrases.patterns import Pattern
 from bridge.routers.phrases.roles import Role
-from bridge.routers.phrases.vocabulary import remark_patterns
+from bridge.routers.phrases.vocabulary import word_lists
 
 COMPLAINT = Token("", {Role.COMPLAINT: True}, 0, 0)
 _THING = "\0"
 """Stands in the text for the first thing of ours that it names."""
-_PIECE = re.compile(r"\{\w+\}|[()\[\]|]|[^\s()\[\]|{]+")
-_SYNTAX = {"(": "(?:", "[": "(?:", ")": ")", "]": ")?", "|": "|", "{thing}": f"{_THING}+ *"}
 _MARKS = ",.!、。;-"
 _GAP = f"[ {_MARKS}]*"
 _CUT = re.compile(r"(?<![a-z'])(?=\w)|$")
@@ -69,7 +66,7 @@ def set_aside(text: str, tokens: list[Token], language: Language) -> Remarked | 
 def stands_alone(order: list[Token], remarked: Remarked, *, verb_last: bool) -> bool:
     """Whether what is left is an order by itself, rather than the rest of the remark."""
     present = {role for token in order for role in token.roles}
-    verb = any(Role.VERB in token.roles and THINGS.isdisjoint(token.roles) for token in order)
+    verb = has_verb(order)
     # "I'm leaving the pump on please"
     terse = remarked.apart and (
         Role.PLEASE in present or (Role.PHRASE in present and not verb_last)
@@ -98,16 +95,6 @@ def _first_thing(tokens: list[Token]) -> list[Token]:
 
 @cache
 def _patterns(language: Language) -> list[re.Pattern[str]]:
-    lists = remark_patterns(language)
-
-    def source(piece: str) -> str:
-        if piece in _SYNTAX:
-            return _SYNTAX[piece]
-        if piece[0] == "{":
-            return f"(?:{''.join(map(source, _PIECE.findall(lists[piece[1:-1]])))})"
-        return f"{re.escape(piece)} *"
-
-    return [
-        re.compile(source(f"{{{name}}}") + _GAP if name in lists else "(?!)")
-        for name in ("before", "after", "occasion")
-    ]
+    lists = word_lists(language)
+    sources = (Pattern(lists.get(name, "\1"), lists) for name in ("before", "after", "occasion"))
+    return [re.compile(pattern.source(hole=f"{_THING}+ *") + _GAP) for pattern in sources]

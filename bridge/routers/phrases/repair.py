@@ -145,6 +145,12 @@ def _spans(text: str, tokens: list[Token]) -> list[tuple[int, int]]:
     first, last = unknown[0], unknown[-1]
     if tokens[first].text.isascii():
         return [(tokens[first].start, tokens[first].end)] if first == last else []
+    if (
+        "を" in text[tokens[first].start : tokens[last].end + 1]
+        and first
+        and tokens[first - 1].text == "に"
+    ):
+        return []  # ヒーターに気をつけて
     spans = [
         (left.start, right.end)
         for left in tokens[max(first - _REACH, 0) : first + 1]

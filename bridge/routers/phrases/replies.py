@@ -1,25 +1,28 @@
 """Short replies: yes or no, and the bare answer to a question of ours."""
 
+from dataclasses import replace
+from itertools import takewhile
+
 import webcolors
 
 from bridge.commands import Question, Value, fold
 from bridge.commands.durations import whole
 from bridge.routers.phrases.clause_reader import ClauseReader
 from bridge.routers.phrases.clauses import NAMES, THINGS, Clause, Unplaced
+from bridge.routers.phrases.gaps import ALL, DeviceName, OpenSentence, RoomName
 from bridge.routers.phrases.lexer import Token
-from bridge.routers.phrases.plans import ALL_ROOMS, OneDevice, SharedQuestion
 from bridge.routers.phrases.quantities import TimeOfDay, join_quantities
 from bridge.routers.phrases.roles import Flag, Role
 from bridge.routers.phrases.targets import DeviceFinder
 from bridge.routers.phrases.timing import clock_times
-from bridge.routers.phrases.vocabulary import position_names
+from bridge.routers.phrases.vocabulary import choice_names
 
 _PADDING = frozenset(
     {Role.PAUSE, Role.PLEASE, Role.THANKS, Role.NAME, Role.EMOJI, Role.TAG, Role.NOW, Role.DOES}
 )
 _REFUSING = frozenset({Role.NO, Role.NEGATION})
-_NUMBERS = ("level", "speed", "by", "angle", "times", "tone", "job", "pin")
-_DURATIONS = ("for", "after", "since", "interval")
+_NUMBERS = ("level", "speed", "by", "angle", "times", "tone", "job", "pin", "percent", "target")
+_DURATIONS = ("for", "after", "since", "interval", "fade", "duration")
 
 
 def agreement(tokens: list[Token]) -> bool | None:
@@ -38,8 +41,14 @@ def agreement(tokens: list[Token]) -> bool | None:
     return True if agreed and plain else None
 
 
+def after_yes(tokens: list[Token]) -> Token | None:
+    """The first word after the "yes" that opens a reply."""
+    opening = list(takewhile(lambda t: not {Role.YES, Role.PAUSE}.isdisjoint(t.roles), tokens))
+    return tokens[len(opening)] if 0 < len(opening) < len(tokens) else None
+
+
 def answer(
-    question: Question, text: str, tokens: list[Token], targets: DeviceFinder, *, verb_last: bool
+    question: Question, text: str, tokens: list[Token], finder: DeviceFinder, *, verb_last: bool
 ) -> Value | None:
     """The value that the text gives for the missing argument, if it is that and no more."""
     for choice in question.choices:
@@ -49,6 +58,8 @@ def answer(
     argument = question.argument
     if argument in ("brand", "alias", "name"):
         return _free_name(text, tokens)
+    if picked := _picked(question, tokens):
+        return picked
     try:
         if len(tokens) == 1 and Role.NUMBER in tokens[0].roles and argument in _NUMBERS:
             return whole(tokens[0].roles[Role.NUMBER])
@@ -58,10 +69,24 @@ def answer(
         if clause.verb or clause.states or clause.excepted or clause.flags & {Flag.MARK, Flag.ASKS}:
             return None
         if argument in ("device", "room", "board", "scene", "measure"):
-            return None if clause.slots else _named(question, clause, targets)
+            return None if clause.slots else _named(question, clause, finder)
         return None if clause.targets else _quantity(question, clause)
     except Unplaced:
         return None
+
+
+def _picked(question: Question, tokens: list[Token]) -> str | None:
+    """One of the choices, by its place among them or by another word for it."""
+    said = [token.roles for token in tokens if token.roles.keys() != {Role.DETERMINER}]
+    choices = [choice for choice in question.choices if choice != ALL]
+    if len(said) != 1:
+        return None
+    place = int(said[0].get(Role.ORDINAL, 0))
+    if 0 < abs(place) <= len(choices) and NAMES.isdisjoint(said[0]):
+        return choices[place - (place > 0)]
+    return next(
+        (choice for choice in choices if fold(choice) in said[0].get(Role.CHOICE, ())), None
+    )
 
 
 def _bare(tokens: list[Token]) -> list[Token]:
@@ -96,42 +121,45 @@ def _position(question: Question, token: Token) -> str | None:
     roles = token.roles
     action = roles.get(Role.STATE) or (roles[Role.VERB].alone if Role.VERB in roles else "")
     choices = {fold(choice): choice for choice in question.choices}
-    names = [roles.get(Role.POSITION), *position_names(action, "en"), *position_names(action, "ja")]
+    names = [roles.get(Role.POSITION), *choice_names(action)]
     if Role.NEGATION in roles or Role.CONDITION in roles:
         return None
     return next((choices[name] for name in names if name in choices), roles.get(Role.POSITION))
 
 
-def _named(question: Question, clause: Clause, targets: DeviceFinder) -> Value | None:
+def _named(question: Question, clause: Clause, finder: DeviceFinder) -> Value | None:
     if len(clause.targets) != 1:
         return None
     target, argument = clause.targets[0], question.argument
-    if argument == "room" and isinstance(question, SharedQuestion) and target.named:
-        devices = [aim.device for aim in targets.aim(target, [], "") if not aim.lacks]
-        if len(devices) == 1 and devices[0] and target.pin is None:
-            return OneDevice(devices[0].name)
-    if argument == "room":
-        return target.room or (ALL_ROOMS if target.flags & {Flag.ALL, Flag.EVERYWHERE} else None)
     if argument == "board":
         return target.board
     if argument == "measure":
         return target.measure[0] if target.measure else None
     if argument == "scene":
         return target.nouns[0].roles.get(Role.SCENE) if len(target.nouns) == 1 else None
-    if target.named:
-        names = frozenset().union(
-            *(aim.members for aim in targets.aim(target, [], "", reading=True))
-        )
-    else:  # "the office one", "desk"
-        limits = [*target.parts, *([targets.having("room", target.room)] if target.room else [])]
-        names = frozenset(question.choices).intersection(*limits) if limits else frozenset()
-    names = names if len(names) == 1 else names & set(question.choices)
-    return next(iter(names)) if len(names) == 1 and target.pin is None else None
+    ours = isinstance(question, OpenSentence)
+    whole_group = target.flags & {Flag.ALL, Flag.EVERYWHERE} and not (target.room or target.parts)
+    if whole_group and ours and Flag.HERE not in target.flags:
+        return ALL
+    if target.pin is not None or not (target.named or target.parts or target.room):
+        return None
+    names = finder.to_read(
+        replace(target, flags=target.flags | {Flag.ALL} if not target.named else target.flags)
+    ).names
+    if argument == "device" and (len(names) > 1 or not target.named):
+        names &= set(question.choices)
+    elif not target.named:
+        names = names if target.parts else frozenset()
+    if len(names) == 1 and (argument == "device" or ours):
+        return DeviceName(min(names))
+    if target.room and (argument == "room" or ALL in question.choices):
+        return RoomName(target.room)
+    return None
 
 
 def _quantity(question: Question, clause: Clause) -> Value | None:
     slots, argument = clause.slots, question.argument
-    if argument == "at":
+    if argument in ("at", "until"):
         return _time(question, clause)
     if argument == "every" and len(clause.days) == 1 and not slots:
         return clause.days[0]
@@ -142,10 +170,11 @@ def _quantity(question: Question, clause: Clause) -> Value | None:
         return str(value if value.startswith("#") else webcolors.name_to_hex(value))
     fits = {
         **dict.fromkeys(
-            ("level", "speed", "by"), ("level", "share", "by", "bare", "hour_or_level")
+            ("level", "speed", "by", "percent"), ("level", "share", "by", "bare", "hour_or_level")
         ),
         **dict.fromkeys(_DURATIONS, ("span", argument)),
-        "angle": ("angle", "bare"),
+        "angle": ("angle", "degrees", "bare"),
+        "target": ("target", "angle", "degrees", "level", "share", "bare"),
     }.get(argument, (argument,))
     if slot not in fits:
         return None

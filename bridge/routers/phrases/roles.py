@@ -17,13 +17,19 @@ class Role(StrEnum):
     BOARD = auto()
     PHRASE = auto()  # an `on_phrases` entry
     POSITION = auto()
+    CHOICE = auto()  # a code, tune, effect or position, with the names that it may stand for
+    ACTS = auto()  # a choice that is said as a verb: "mute the TV"
+    NUMBERED = auto()  # the noun of a row of devices, with the device for each number
     # Words that may fit several devices. The value is the set of their names.
     ACTIVITY = auto()  # "watering"
     PART = auto()  # any word of a name
+    LIKE = auto()  # a whole name, with the devices whose names end as it does
     HEAD = auto()  # its last word, which says what the thing is
 
     # Nouns
     KIND = auto()
+    CLASS = auto()
+    ENTRANCE = auto()  # a door, which may stand for its lock
     MEASURE = auto()
     ATTRIBUTE = auto()  # "brightness", "speed"
     LUMINOUS = auto()  # an attribute that only a light has
@@ -63,6 +69,7 @@ class Role(StrEnum):
 
     # Verbs, their forms, and states
     VERB = auto()
+    CLASS_VERB = auto()  # for each class that has it, whether it means on
     PAST = auto()
     ONGOING = auto()
     PLAIN = auto()  # the dictionary form
@@ -113,6 +120,17 @@ class Role(StrEnum):
     DATE = auto()
     EVERY = auto()
     WEEKDAY = auto()
+    MONTH = auto()
+    DAY_MARK = auto()  # the "th" of "8th"
+    SUN = auto()
+    SIDE = auto()  # before or after it
+    INTERVAL = auto()
+    COUPLE = auto()
+    RANGE = auto()  # the "to" of "9 to 5"
+    WAIT = auto()
+    BURST = auto()  # "a 30-second run"
+    IN_TURN = auto()
+    GRADUAL = auto()
     VAGUE = auto()
     NOW = auto()
 
@@ -121,6 +139,9 @@ class Role(StrEnum):
     BEFORE_CLOCK = auto()
     BEFORE_DELAY = auto()
     BEFORE_DURATION = auto()
+    BEFORE_END = auto()
+    BEFORE_FADE = auto()
+    BEFORE_START = auto()
     BEFORE_NUMBER = auto()
     BEFORE_OLD = auto()
     BEFORE_PERIOD = auto()
@@ -129,11 +150,17 @@ class Role(StrEnum):
     AFTER_CLOCK = auto()
     AFTER_DELAY = auto()
     AFTER_DURATION = auto()
+    AFTER_END = auto()
+    AFTER_FADE = auto()
+    AFTER_INTERVAL = auto()
     AFTER_NUMBER = auto()
     AFTER_OLD = auto()
     AFTER_PERIOD = auto()
     AFTER_VALUE = auto()
     AFTER_WITHIN = auto()
+
+    JOB = auto()
+    JOBS = auto()
 
     # Questions
     ASKS = auto()
@@ -150,6 +177,8 @@ class Role(StrEnum):
     ABILITY = auto()
     MIND = auto()
     HELPER = auto()
+    PERMITS = auto()  # "you can"
+    REPORTED = auto()  # a word that makes what is beside it a quotation
     THANKS = auto()
     TAG = auto()
     FILLER = auto()
@@ -180,8 +209,9 @@ class Role(StrEnum):
     # Replies
     YES = auto()
     NO = auto()
+    ORDINAL = auto()  # -1 is the last
 
-    # The commands that name no device
+    # The sentences about brands
     ADD = auto()
     REMOVE = auto()
     FIND = auto()
@@ -203,17 +233,6 @@ class Role(StrEnum):
     EXISTS = auto()
     DOES = auto()
     ANNOUNCES = auto()
-    CANCEL = auto()
-    JOB = auto()
-    JOBS = auto()
-    AGENDA = auto()
-    RESUME = auto()
-    AUTOMATION = auto()
-    EMERGENCY = auto()
-    HELP = auto()
-    COMMANDS = auto()
-    DEVICES = auto()
-    OVERVIEW = auto()
 
 
 class Flag(StrEnum):
@@ -251,7 +270,15 @@ class Flag(StrEnum):
     UTTERLY = auto()
     WEEKDAY = auto()
     WISH = auto()
+    EVERY = auto()
+    EACH = auto()
+    IN_TURN = auto()
+    MODE = auto()
+    PERMITS = auto()
+    GRADUAL = auto()
+    WAIT = auto()
     # It has a word such as these.
+    MORE = auto()  # "5 more minutes"
     POLITE = auto()  # "please"
     DEGREE = auto()  # "a bit"
     CHATTY = auto()  # "again", "too"
@@ -264,6 +291,8 @@ class Flag(StrEnum):
 
     # Its word order
     ADJECTIVE = auto()  # a colour, level or state stands before a noun: "the red light"
+    BARE_TIME = auto()  # its duration has no "for"
+    DATIVE = auto()  # its noun has に: バラに水をやって
     BORROWED = auto()  # its targets are those of the clause before
     DETERMINED = auto()  # its noun has an article
     ENSURES = auto()  # its verb takes a statement: "make sure it is off"

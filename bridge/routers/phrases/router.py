@@ -2,12 +2,14 @@
 
 import asyncio
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
+from functools import cache, partial
 
 from bridge.commands import (
+    GROUP,
     MAX_COMMANDS,
     MAX_MESSAGE,
     Catalog,
@@ -15,37 +17,41 @@ from bridge.commands import (
     Note,
     Plan,
     Question,
-    Step,
     Value,
     language_of,
     normalize,
     split_typed,
 )
-from bridge.config import BUILTIN, Config
+from bridge.config import Config
 from bridge.routers.phrases import replies
+from bridge.routers.phrases.brands import match_brand
 from bridge.routers.phrases.clauses import Unplaced
 from bridge.routers.phrases.courtesy import trim
-from bridge.routers.phrases.failures import explain, looks_like_order
+from bridge.routers.phrases.failures import looks_like_order, why_not
+from bridge.routers.phrases.gaps import Gaps, OpenSentence, plan_or_question
+from bridge.routers.phrases.holes import Filler
 from bridge.routers.phrases.lexer import Lexer, Token
-from bridge.routers.phrases.orders import Order, Orders
+from bridge.routers.phrases.orders import Situation
 from bridge.routers.phrases.plans import ROUTER, make_plan
-from bridge.routers.phrases.reads import is_read, read_steps
+from bridge.routers.phrases.reasons import without_name, without_reason
 from bridge.routers.phrases.remarks import COMPLAINT, set_aside, stands_alone
 from bridge.routers.phrases.repair import Repair, Repairer
-from bridge.routers.phrases.roles import Flag, Role
-from bridge.routers.phrases.sentence import read_sentence
-from bridge.routers.phrases.shapes import match_shape
+from bridge.routers.phrases.roles import Role
+from bridge.routers.phrases.sentence import read_sentence, with_choices
+from bridge.routers.phrases.sentences import LONGEST, Form, declared_forms, load_forms
 from bridge.routers.phrases.targets import DeviceFinder
 from bridge.routers.phrases.vocabulary import load_vocabulary
 from bridge.routers.router import Context, Passed
+from bridge.routers.stop import find_stop
 
 _SHORT = 80
-"""Characters. No reply, emergency stop or order worth repairing is longer."""
-_CHATTY = 200
-"""Characters. Remarks that run on for longer are not set aside."""
+"""Characters. No reply or order worth repairing is longer."""
 MOST_WORDS = 40 * MAX_COMMANDS
 """Forty is ample for one command with its time and its courtesy."""
 _BOTH_SCRIPTS = re.compile(r"(?=.*[a-zA-Z]{2})(?=.*[\u3041-\u9fff])", re.DOTALL)
+_UNKNOWN = Role.UNKNOWN
+_URGES = frozenset({Role.VERB, Role.PLEASE, Role.PHRASE})
+_REPAIRABLE = frozenset({Role.VERB, Role.STATE, Role.STATIVE, Role.MARK})
 
 
 class Phrases:
@@ -58,49 +64,52 @@ class Phrases:
     ) -> None:
         self._catalog = catalog
         self._config = config
+        self._now = now or (lambda: datetime.now(config.zone))
         self.lexer = Lexer(config)
-        self._targets = DeviceFinder(config)
-        self._orders = Orders(self._targets, now or (lambda: datetime.now(config.zone)))
+        self._finder = DeviceFinder(config)
         self._repairer = Repairer(config)
+        self._declared = cache(partial(declared_forms, catalog))
 
     async def route(self, text: str, context: Context) -> Plan | None:
         text = normalize(text).strip()
         if len(text) > MAX_MESSAGE:  # one character may be normalized into many
             return None
-        first, *others = self._languages(text)
-        whole = self.lexer.tokens(text, first)
+        language = self._languages(text)[0]
+        whole = self.lexer.tokens(text, language)
         if len(whole) > MOST_WORDS:
-            if any(Role.UNKNOWN in token.roles for token in whole):
+            if any(_UNKNOWN in token.roles for token in whole):
                 return None
             raise Passed(Note("phrase_too_long", limit=MOST_WORDS))
-        tokens = trim(whole)
         try:
-            return self._plan(text, tokens, first, context.recent)
+            return self._read(text, whole, context)
         except Unplaced as unplaced:
             note = unplaced.note
-        attempts = [(text, language) for language in others]
-        if sentence := self._as_sentence(text):
-            attempts.append((sentence, "en"))
-        for said, language in attempts:
-            with suppress(Unplaced):
-                return self._plan(said, self._tokens(said, language), language, context.recent)
-        if len(text) <= _CHATTY and (plan := self._amid_remarks(text, whole, first)):
+        tokens = trim(whole)
+        if len(text) <= _SHORT and (plan := await self._repaired(text, tokens, language, context)):
             return plan
-        if len(text) <= _SHORT and (plan := await self._repaired(text, tokens, first)):
-            return plan
-        if looks_like_order(tokens, verb_last=load_vocabulary(first).verb_last):
-            raise Passed(note or explain(text, tokens))
+        if looks_like_order(tokens, verb_last=load_vocabulary(language).verb_last):
+            raise Passed(note or why_not(text, tokens))
         return None
 
     def read(self, text: str, context: Context) -> Plan | None:
-        """The plan of a sentence whose every word has its place. May raise `Question`."""
+        """The plan of a sentence as it stands, with no name put right. May raise `Question`."""
         text = normalize(text).strip()
-        for language in self._languages(text) if len(text) <= MAX_MESSAGE else ():
-            tokens = self._tokens(text, language)
-            if len(tokens) <= MOST_WORDS:
-                with suppress(Unplaced):
-                    return self._plan(text, tokens, language, context.recent)
+        if len(text) <= MAX_MESSAGE and len(whole := self.lexer.tokens(text)) <= MOST_WORDS:
+            with suppress(Unplaced):
+                return self._read(text, whole, context)
         return None
+
+    def explain(self, text: str) -> tuple[list[Token], str | Note | None]:
+        """Its words, and why they make no plan if they do not."""
+        text = normalize(text).strip()[:MAX_MESSAGE]
+        whole = self.lexer.tokens(text)[:MOST_WORDS]
+        try:
+            self._read(text, whole, Context())
+        except Unplaced as unplaced:
+            return whole, unplaced.reason
+        except Question as question:
+            return whole, question.note
+        return whole, None
 
     def answer(self, question: Question, text: str) -> Value | None:
         """The value that a bare answer gives for the question's argument."""
@@ -108,43 +117,97 @@ class Phrases:
         for language in self._languages(text) if len(text) <= _SHORT else ():
             tokens = self._tokens(text, language) or self.lexer.tokens(text, language)
             verb_last = load_vocabulary(language).verb_last
-            value = replies.answer(question, text, tokens, self._targets, verb_last=verb_last)
-            if value is not None:
+            value = replies.answer(question, text, tokens, self._finder, verb_last=verb_last)
+            fits = not isinstance(question, OpenSentence) or (
+                value is not None and question.answered(value).steps
+            )
+            if value is not None and fits:
                 return value
         return None
 
-    def agreement(self, text: str) -> bool | None:
-        """Yes, no, or neither. Anything with a negator in it is not a yes."""
+    def agreement(self, text: str, plan: Plan | None = None) -> bool | None:
+        """Yes, no, or neither. A yes may repeat the `plan` that it is for: "yes, unlock it"."""
         if len(text) > _SHORT:
             return None
-        return replies.agreement(self.lexer.tokens(text, language_of(text) or "en"))
+        text = normalize(text)
+        tokens = self.lexer.tokens(text, language_of(text) or "en")
+        agreed = replies.agreement(tokens)
+        if agreed is None and plan and (rest := replies.after_yes(tokens)):
+            return self._repeats(text[rest.start :], plan) or None
+        return agreed
 
     def is_stop(self, text: str) -> bool:
-        """Whether it is an emergency stop and could be nothing else."""
-        if len(text) > _SHORT:
-            return False
-        text = normalize(text)
-        language = self._languages(text)[0]
-        try:
-            plan = self._plan(text, self._tokens(text, language), language, ())
-        except (Unplaced, Question):
-            return False
-        return [step.command for step in plan.steps] == ["stop"] and not plan.doubts
+        return bool((stop := find_stop(text)) and stop.alone and stop.holds(addressed=False))
 
     async def close(self) -> None:
         """It holds nothing open."""
 
+    def _repeats(self, text: str, plan: Plan) -> bool:
+        names = self._config.device_names.get
+        steps = [
+            s.given({"device": d})
+            if (d := names(str(s.args.get("device")).replace("_", " ")))
+            else s
+            for s in plan.steps
+        ]
+        devices = tuple(dict.fromkeys(str(s.args["device"]) for s in steps if "device" in s.args))
+        with suppress(Question):
+            said = self.read(text, Context(recent=devices))
+            if said and len(said.steps) == len(steps):
+                return all(
+                    again.command == step.command and again.args.items() <= step.args.items()
+                    for again, step in zip(said.steps, steps, strict=True)
+                )
+        return False
+
     def _languages(self, text: str) -> tuple[Language, ...]:
         """A sentence in one language may hold a name in the other."""
         language = language_of(text) or self._config.language
-        if _BOTH_SCRIPTS.match(text):
+        if not text.isascii() and _BOTH_SCRIPTS.match(text):
             return (language, "en" if language == "ja" else "ja")
         return (language,)
+
+    def _tokens(self, text: str, language: Language) -> list[Token]:
+        return trim(self.lexer.tokens(text, language))
+
+    def _read(self, text: str, whole: list[Token], context: Context) -> Plan:
+        """Raises the reason why its plainest reading fails, if they all do."""
+        language, *others = self._languages(text)
+        try:
+            return self._plan(text, trim(whole), language, context)
+        except Unplaced as unplaced:
+            failure = unplaced
+        for read in self._other_readings(text, whole, language, others, context):
+            with suppress(Unplaced):
+                return read()
+        raise failure
+
+    def _other_readings(
+        self,
+        text: str,
+        whole: list[Token],
+        language: Language,
+        others: list[Language],
+        context: Context,
+    ) -> Iterator[Callable[[], Plan]]:
+        for other in others:
+            yield partial(self._plan, text, self._tokens(text, other), other, context)
+        if sentence := self._as_sentence(text):
+            yield partial(self._plan, sentence, self._tokens(sentence, "en"), "en", context)
+        if all(_URGES.isdisjoint(token.roles) for token in whole):
+            return
+        alone = replace(context, recent=(), job=None)  # beside other words, "it" may be in them
+        if len(text) <= LONGEST:
+            yield partial(self._amid_remarks, text, whole, language, alone)
+        for order, reason in without_reason(text, trim(whole), self.lexer, language):
+            yield partial(self._device_plan, order, language, alone, dropped=reason)
+        if context.addressed and (order := without_name(whole, language)):
+            yield partial(self._lights_only, trim(order), language, context)
 
     def _as_sentence(self, text: str) -> str | None:
         """A half-typed command, "relay on pump for 5 minutes", in the order of a sentence."""
         line = split_typed(self._catalog, text)
-        if line is None or line.command.kind is None or not BUILTIN.get(line.command.name):
+        if line is None or line.command.kind is None or " " not in line.command.name:
             return None
         kind, verb = line.command.name.split()
         rest = self.lexer.tokens(line.rest, "en")
@@ -152,62 +215,110 @@ class Phrases:
             return None
         return f"{'turn ' if verb in ('on', 'off') else ''}{verb} {kind} {line.rest}"
 
-    def _tokens(self, text: str, language: Language) -> list[Token]:
-        return trim(self.lexer.tokens(text, language))
+    def _situation(self, language: Language, context: Context, gaps: Gaps) -> Situation:
+        verb_last = load_vocabulary(language).verb_last
+        return Situation(self._finder, self._catalog, context, self._now, language, verb_last, gaps)
 
-    def _plan(
-        self, text: str, tokens: list[Token], language: Language, recent: tuple[str, ...]
-    ) -> Plan:
-        shaped = match_shape(text, tokens, load_vocabulary(language).shapes)
-        return shaped or self._device_plan(tokens, language, recent)
+    def _plan(self, text: str, tokens: list[Token], language: Language, context: Context) -> Plan:
+        """A plugin's sentences come first. Ours take what the grammar would at most look up."""
+        plan = self._declared(language) and self._fitted(
+            text, self._declared(language), language, context
+        )
+        if plan := plan or match_brand(text, tokens, load_vocabulary(language).shapes):
+            return plan
+        try:
+            plan = self._device_plan(tokens, language, context)
+        except Unplaced:
+            if plan := self._fitted(text, load_forms(language).commands, language, context):
+                return plan
+            raise
+        if all(self._catalog[step.command].effect == "reads" for step in plan.steps):
+            return self._fitted(text, load_forms(language).commands, language, context) or plan
+        return plan
+
+    def _fitted(
+        self, text: str, forms: list[Form], language: Language, context: Context
+    ) -> Plan | None:
+        if len(text) > LONGEST:
+            return None
+
+        def fill(form: Form, holes: dict[str, str], gaps: Gaps) -> Plan:
+            def order(said: str) -> Plan:
+                tokens = self._tokens(said, language)
+                return self._clauses(tokens, self._situation(language, Context(), gaps), "")
+
+            return Filler(self.lexer, self._situation(language, context, gaps), order).plan(
+                form, holes
+            )
+
+        known = load_forms(language)
+        for bare in known.bare(text):
+            for form in forms:
+                for holes in form.fillings(bare):
+                    command = self._catalog.get(form.command)
+                    if form.command and command is None:
+                        break
+                    if not (command and command.effect == "reads") and known.only_asks(text):
+                        break
+                    with suppress(Unplaced):
+                        return plan_or_question(partial(fill, form, holes))
+        return None
 
     def _device_plan(
-        self, tokens: list[Token], language: Language, recent: tuple[str, ...]
+        self, tokens: list[Token], language: Language, context: Context, dropped: str = ""
     ) -> Plan:
-        verb_last = load_vocabulary(language).verb_last
-        if any(Role.UNKNOWN in token.roles for token in tokens):
-            raise Unplaced
-        clauses = read_sentence(tokens, verb_last=verb_last)
-        if not clauses or Flag.LINK in clauses[-1].flags:
-            raise Unplaced
-        orders: list[Order] = []
-        reads: list[Step] = []
-        for clause in clauses:
-            if is_read(clause, verb_last=verb_last):
-                # In 窓を開けて電気を消した? the first verb only looks like an order.
-                tied = clause.states or clause.flags & {Flag.PAST, Flag.STATIVE, Flag.BORROWED}
-                if orders and (tied or not (clause.verb or Flag.ASKS in clause.flags)):
-                    raise Unplaced
-                reads += read_steps(clause, self._targets, recent)
-            elif reads:  # "Is the pump on? Turn it off" depends on the answer
-                raise Unplaced
-            else:
-                orders.append(self._orders.read(clause, recent, verb_last=verb_last))
-        return make_plan(orders, reads, self._catalog, self._config, language)
+        return plan_or_question(
+            lambda gaps: self._clauses(tokens, self._situation(language, context, gaps), dropped)
+        )
 
-    def _amid_remarks(self, text: str, tokens: list[Token], language: Language) -> Plan | None:
+    def _clauses(self, tokens: list[Token], situation: Situation, dropped: str) -> Plan:
+        for token in tokens:
+            if _UNKNOWN in token.roles:
+                raise Unplaced(f"{token.text!r} is no word that it knows")
+        verb_last = situation.verb_last
+        try:
+            return make_plan(read_sentence(tokens, verb_last=verb_last), situation, dropped)
+        except Unplaced:
+            for chosen in with_choices(tokens):
+                situation.gaps.found.clear()
+                with suppress(Unplaced):
+                    return make_plan(read_sentence(chosen, verb_last=verb_last), situation, dropped)
+            raise
+
+    def _amid_remarks(
+        self, text: str, tokens: list[Token], language: Language, context: Context
+    ) -> Plan:
         """The plan of an order that has a remark before or after it, if it leaves no doubt."""
-        if all({Role.VERB, Role.PLEASE, Role.PHRASE}.isdisjoint(token.roles) for token in tokens):
-            return None
         remarked = set_aside(text, tokens, language)
         if remarked is None:
-            return None
+            raise Unplaced("it has no remark")
         order, topic = self._tokens(remarked.order, language), remarked.topic
         if not stands_alone(order, remarked, verb_last=load_vocabulary(language).verb_last):
-            return None
-        try:  # After a remark, "it" is no longer the last device.
-            plan = self._device_plan([*topic, COMPLAINT, *order] if topic else order, language, ())
-        except Unplaced:
-            return None
-        lights = all(step.command.startswith("led ") for step in plan.steps)
-        return plan if not plan.doubts and (lights or not remarked.lights_only) else None
+            raise Unplaced("what is left is no order")
+        read = self._lights_only if remarked.lights_only else self._device_plan
+        plan = read([*topic, COMPLAINT, *order] if topic else order, language, context)
+        if plan.doubts:
+            raise Unplaced("it is in doubt")
+        return plan
 
-    async def _repaired(self, text: str, tokens: list[Token], language: Language) -> Plan | None:
+    def _lights_only(self, tokens: list[Token], language: Language, context: Context) -> Plan:
+        """Or a question about which lights. Anything else is left to be offered."""
+
+        def read(gaps: Gaps) -> Plan:
+            plan = self._clauses(tokens, self._situation(language, context, gaps), "")
+            for step in plan.steps:
+                aim = {key: step.args[key] for key in ("device", *GROUP) if key in step.args}
+                if not self._finder.selected(aim) <= self._finder.having("harmless", True):
+                    raise Unplaced("it is not only about lights")
+            return plan
+
+        return plan_or_question(read)
+
+    async def _repaired(
+        self, text: str, tokens: list[Token], language: Language, context: Context
+    ) -> Plan | None:
         """The plan that the sentence would give with one name put right."""
-        if all(
-            {Role.VERB, Role.STATE, Role.STATIVE, Role.MARK}.isdisjoint(token.roles)
-            for token in tokens
-        ):
+        if all(_REPAIRABLE.isdisjoint(token.roles) for token in tokens):
             return None
         repairs = []
         if language == "ja" and self._repairer.may_be_homophone(tokens):
@@ -215,7 +326,9 @@ class Phrases:
         for repair in filter(None, (*repairs, self._repairer.by_spelling(text, tokens))):
             mended = self._tokens(repair.text, language)
             try:
-                plan = self._plan(repair.text, mended, language, ())
+                plan = self._plan(
+                    repair.text, mended, language, replace(context, recent=(), job=None)
+                )
             except Unplaced:
                 continue
             except Question:

@@ -18,6 +18,7 @@ _AFTER_VERB = frozenset(
         Role.PLEASE,
         Role.REQUEST,
         Role.HELPER,
+        Role.PERMITS,
         Role.TAG,
         Role.QUESTION,
         Role.STATIVE,
@@ -26,6 +27,8 @@ _AFTER_VERB = frozenset(
         Role.ASKS,
     }
 )
+_NEVER_CHOICE = frozenset({Role.PAST, Role.ONGOING, Role.NEGATION, Role.CONDITION, Role.VAGUE})
+_LONGEST_WITH_CHOICE = 30
 _SHARED_FLAGS = {Flag.REQUEST, Flag.POLITE, Flag.WISH, Flag.INTENT, Flag.ASKS}
 
 
@@ -50,6 +53,18 @@ def read_sentence(tokens: list[Token], *, verb_last: bool) -> list[Clause]:
     return _complete(_merge(pieces, verb_last=verb_last), verb_last=verb_last)
 
 
+def with_choices(tokens: list[Token]) -> Iterator[list[Token]]:
+    """The sentence with one word taken for a code, tune or position: the "cool" of an aircon."""
+    if len(tokens) > _LONGEST_WITH_CHOICE:
+        return
+    for at, token in enumerate(tokens):
+        roles = token.roles
+        if Role.CHOICE in roles and len(roles) > 1 and _NEVER_CHOICE.isdisjoint(roles):
+            acts: dict[str, bool] = {Role.ACTS: True} if Role.VERB in roles else {}
+            choice = token._replace(roles={Role.CHOICE: roles[Role.CHOICE], **acts})
+            yield [*tokens[:at], choice, *tokens[at + 1 :]]
+
+
 def _parts(tokens: list[Token], *, verb_last: bool) -> Iterator[tuple[set[Flag], list[Token]]]:
     """The stretches between conjunctions, each with the flags of the conjunction before it."""
     part: list[Token] = []
@@ -71,7 +86,7 @@ def _parts(tokens: list[Token], *, verb_last: bool) -> Iterator[tuple[set[Flag],
         if joins:
             joiner = joiner | flags_for(roles, Flag.THEN, Flag.END, Flag.PAUSE)
             if not following and roles.keys() & {Role.AND, Role.THEN}:
-                raise Unplaced
+                raise Unplaced("it ends in a conjunction")
             continue
         part.append(token)
         other = Role.STATE in roles or Role.KIND in roles or not NAMES.isdisjoint(roles)
@@ -96,7 +111,7 @@ def _without_complaints(pieces: list[Clause]) -> list[Clause]:
     for piece, following in zip_longest(pieces, pieces[1:]):
         if Flag.COMPLAINT in piece.flags:
             if piece.verb or piece.states or piece.slots or piece.days or len(piece.targets) != 1:
-                raise Unplaced
+                raise Unplaced("its complaint names no one device")
             if following and _unaimed(following):
                 following.targets = piece.targets
             elif following:
@@ -136,15 +151,20 @@ def _merge(pieces: list[Clause], *, verb_last: bool) -> list[Clause]:
                 or Flag.END in piece.flags
                 or Flag.MARK in held.flags
             ):
-                raise Unplaced
+                raise Unplaced("a piece of it belongs to no clause")
             # In "turn on the fan and the heater, and the pump off" the heater could go either way.
             open_list = clauses and not verb_last and not held.verb and _ends_in_noun(clauses[-1])
             if open_list and held.targets and piece.has_outcome:
-                raise Unplaced
+                raise Unplaced("a device of its list could go with either order")
             piece, held = _joined(held, piece), None
         previous = clauses[-1] if clauses else None
         timed = bool(piece.slots or piece.days)
-        if previous and _only_adds_to(previous, piece):
+        if Flag.WAIT in piece.flags and not piece.has_outcome:
+            if following is None:
+                raise Unplaced("nothing follows the wait")
+            piece.flags.add(Flag.THEN)
+            held = piece
+        elif previous and _only_adds_to(previous, piece):
             if verb_last and following:
                 held = piece
             else:
@@ -161,7 +181,7 @@ def _merge(pieces: list[Clause], *, verb_last: bool) -> list[Clause]:
             # つけて、ファン is an afterthought, but 回すファン is a fan that one runs.
             inverted = Flag.PAUSE in piece.flags and not previous.targets
             if Flag.END in piece.flags or timed_alone or (verb_last and not inverted):
-                raise Unplaced
+                raise Unplaced("a piece of it belongs to no clause")
             clauses[-1] = _joined(previous, piece)
         else:
             clauses.append(piece)
@@ -184,10 +204,11 @@ def _only_adds_to(previous: Clause, piece: Clause) -> bool:
 
 def _joined(first: Clause, second: Clause) -> Clause:
     if first.verb and second.verb and not _causes(first, second):
-        raise Unplaced
+        raise Unplaced("one clause has two verbs")
     resumed = first.targets and second.targets and _unaimed(second)  # "the pump, turn it off"
     joined = Clause(
         verb=second.verb or first.verb,
+        senses=second.senses or first.senses,
         states=first.states + second.states,
         targets=first.targets if resumed else first.targets + second.targets,
         excepted=first.excepted + second.excepted,
@@ -219,7 +240,7 @@ def _complete(clauses: list[Clause], *, verb_last: bool) -> list[Clause]:
         if _unaimed(clause) and previous.targets:
             them = any(Flag.THEM in target.flags for target in clause.targets)
             if len(previous.targets) > 1 and clause.targets and not them:
-                raise Unplaced
+                raise Unplaced('"it" could be any of several')
             clause.targets, clause.excepted = previous.targets, previous.excepted
             clause.flags.add(Flag.BORROWED)
     for following, clause in pairwise(reversed(clauses)):
@@ -237,7 +258,7 @@ def _complete(clauses: list[Clause], *, verb_last: bool) -> list[Clause]:
 def _borrow_verb(previous: Clause, clause: Clause) -> None:
     clause.flags |= previous.flags & _SHARED_FLAGS
     if clause.verb is None and not clause.has_outcome:
-        clause.verb, clause.states = previous.verb, previous.states
+        clause.verb, clause.senses, clause.states = previous.verb, previous.senses, previous.states
         clause.slots = {k: v for k, v in previous.slots.items() if k in VALUES} | clause.slots
     elif clause.verb is None and previous.verb:
         relative = previous.verb.alone in ("up", "down", "brighter", "dimmer") and not clause.states
@@ -254,8 +275,14 @@ def _share_nouns(targets: list[Target]) -> list[Target]:
     named = [target for target in targets if target.named]
     if len(named) == len(targets) or not named:
         return targets
+    like = named[0].nouns[0].roles.get(Role.LIKE) if len(named[0].nouns) == 1 else None
+    if like and len(named) == 1 and all(t.named or t.parts for t in targets):
+        head = (
+            named[0].nouns[0]._replace(roles={Role.HEAD: frozenset(like)})
+        )  # "front and back lawn"
+        return [t if t.named else replace(t, nouns=[head]) for t in targets]
     if len(named) > 1 or not (named[0].room or named[0].parts):
-        raise Unplaced
+        raise Unplaced("it is unclear what the rooms are rooms of")
     nouns, measure = named[0].nouns, named[0].measure
     return [t if t.named else replace(t, nouns=nouns, measure=measure) for t in targets]
 
@@ -272,5 +299,5 @@ def _share_room(targets: list[Target]) -> list[Target]:
     if not roomed or not loose:
         return targets
     if len(roomed) > 1 or roomed[0] is not targets[-1 if Flag.ROOM_LAST in roomed[0].flags else 0]:
-        raise Unplaced
+        raise Unplaced("it is unclear which devices the room is for")
     return [replace(t, room=roomed[0].room) if t in loose else t for t in targets]

@@ -14,12 +14,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, get_args
 
 import webcolors
 
 from bridge.commands import Language
 from bridge.routers.phrases.roles import Role
+
+Entry = tuple[str, Role, Any]
 
 _SYNTAX = re.compile(r"([()\[\]|])")
 _CLASS = re.compile(r"-([a-z]{1,4})(?= |$)")
@@ -43,10 +45,19 @@ class Verb:
     """As in "make sure it is off"."""
     follows: bool = False
     """Comes after its noun, and is less than a command: "the lights need to be off"."""
-    needs: str = ""
-    """The slot without which it is no order: "keep it on" only asks not to switch it off."""
+    holds: bool = False
+    """No order without a length or a value: "keep it on" only asks not to switch it off."""
+    gives: bool = False
+    """Switches on when it has a length and no state: "give the roses 5 minutes"."""
+    takes_value: bool = False
+    """Sets a value when it has no state: "crank it to 80%"."""
+    fades: bool = False
     level: int | None = None
     """The level that it implies: "maximise"."""
+
+    @property
+    def needs(self) -> bool:
+        return self.holds
 
     @property
     def weak(self) -> bool:
@@ -65,13 +76,20 @@ class Vocabulary:
     verb_last: bool
     plural: str
     digits: list[list[str]]
-    entries: list[tuple[str, Role, Any]]
+    entries: list[Entry]
     """Each word with one of its roles and that role's value."""
     slips: Mapping[str, str]
     """The common word that each misspelling stands for."""
     shapes: Mapping[str, list[list[str]]]
-    room_synonyms: list[list[str]]
-    thing_synonyms: list[list[str]]
+    synonyms: Mapping[Role, list[list[str]]]
+    optional_heads: frozenset[str]
+    """The last words of names that people leave off: a garage door *opener*."""
+    activities: Mapping[str, list[str]]
+    """What the devices of a class do."""
+
+    @property
+    def room_synonyms(self) -> list[list[str]]:
+        return self.synonyms[Role.ROOM]
 
 
 def expand(pattern: str) -> list[str]:
@@ -99,15 +117,34 @@ def _data(language: Language) -> dict[str, Any]:
     return tomllib.loads((files(__package__) / "words" / f"{language}.toml").read_text("utf-8"))
 
 
+@cache
+def choice_names(action: str) -> tuple[str, ...]:
+    """What a position or a code may be called that an action such as `open` picks, best first."""
+    tables = (_data(language)["choices"] for language in get_args(Language))
+    return tuple(name for table in tables for name in table.get(action, ()))
+
+
 def position_names(action: str, language: Language) -> list[str]:
-    """What the position may be called that an action such as `open` moves a servo to."""
-    return list(_data(language)["positions"].get(action, ()))
+    return list(_data(language)["choices"].get(action, ()))
 
 
-def remark_patterns(language: Language) -> dict[str, str]:
-    """The lists that a pattern under `[remarks]` may name, and those patterns."""
+def word_lists(language: Language) -> dict[str, str]:
+    """The lists that a pattern may name."""
     data = _data(language)
-    return {**data["words"], **data["remarks"]}
+    plain = {name: words for name, words in data["words"].items() if isinstance(words, str)}
+    return plain | dict(data["remarks"])
+
+
+def conjugate(verb: str, language: Language) -> Iterator[tuple[str, Role | None]]:
+    """The forms of a class's verb, given as in a dictionary. An order's form has no role."""
+    data = _data(language)
+    for ending, marked in data["inflections"]:
+        stem, count = re.subn(f"{ending}(?= |$)", marked, verb, count=1)
+        if count:
+            forms = _verbs([{"words": stem}], data["endings"])
+            roles = {word: None if role == Role.VERB else role for word, role, _ in forms}
+            yield from roles.items()
+            return
 
 
 @cache
@@ -123,9 +160,17 @@ def load_vocabulary(language: Language) -> Vocabulary:
             command: sorted((shape.split() for shape in expand(pattern)), key=len, reverse=True)
             for command, pattern in data["shapes"].items()
         },
-        room_synonyms=[expand(words) for words in data["synonyms"]["rooms"]],
-        thing_synonyms=[expand(words) for words in data["synonyms"]["things"]],
+        synonyms={
+            role: [list(map(_unspaced, expand(words))) for words in data["synonyms"].get(role, ())]
+            for role in (Role.DEVICE, Role.ROOM, Role.SCENE, Role.PHRASE, Role.CHOICE)
+        },
+        optional_heads=frozenset(expand(data["optional_heads"])),
+        activities={name: expand(words) for name, words in data["activities"].items()},
     )
+
+
+def _unspaced(word: str) -> str:
+    return word if word.isascii() else word.replace(" ", "")
 
 
 def _slips(word: str) -> Iterator[str]:
@@ -147,7 +192,7 @@ def _colors() -> Iterator[tuple[str, Role, str]]:
                 yield f"{name[:cut]} {name[cut:]}", Role.COLOR, name
 
 
-def _words(roles: Mapping[str, str | Mapping[str, str]]) -> Iterator[tuple[str, Role, Any]]:
+def _words(roles: Mapping[str, str | Mapping[str, str]]) -> Iterator[Entry]:
     for role, listed in roles.items():
         for key, pattern in {"": listed}.items() if isinstance(listed, str) else listed.items():
             value: object = key or True
@@ -160,7 +205,7 @@ def _words(roles: Mapping[str, str | Mapping[str, str]]) -> Iterator[tuple[str, 
 
 def _verbs(
     entries: list[dict[str, Any]], endings: Mapping[str, Mapping[str, str]]
-) -> Iterator[tuple[str, Role, Any]]:
+) -> Iterator[Entry]:
     forms = {
         name: [(form, ending) for form, pattern in table.items() for ending in expand(pattern)]
         for name, table in endings.items()

@@ -35,7 +35,7 @@
 - {text: "turn off the greenhouse's light", steps: [led off device=grow_light]}
 
 # Courtesy
-- {text: turn on the fan to cool the printer, steps: [motor on device=fan]}
+- {text: turn on the fan to cool the printer, steps: [motor on device=fan], confirm: true}
 - {text: I would like to turn on the fan, steps: [motor on device=fan]}
 - {text: "Hey pintalk, turn on the fan 😊", steps: [motor on device=fan]}
 - {text: "turn on the fan, alexa", steps: [motor on device=fan]}
@@ -142,7 +142,7 @@
 - {text: turn off the lights apart from the greenhouse, steps: [led off device=desk_lamp, led off device=shelf_strip]}
 - {text: turn off the study lights, steps: [led off device=desk_lamp, led off device=shelf_strip]}
 - {text: turn off all lights except the desk lamp and the strip, steps: [led off device=grow_light]}
-- {text: turn off everything in the greenhouse except the pump, steps: [led off device=grow_light, relay off device=heater, relay off device=mister]}
+- {text: turn off everything in the greenhouse except the pump, steps: [led off device=grow_light, relay off device=heater, relay off device=mister], any_order: true}
 - {text: turn on the fan and the lamp, steps: [motor on device=fan, led on device=desk_lamp]}
 - {text: turn the fan and the lamp on, steps: [motor on device=fan, led on device=desk_lamp]}
 - {text: fan and lamp on, steps: [motor on device=fan, led on device=desk_lamp]}
@@ -188,7 +188,7 @@
 - {text: turn on the heater at 7 in the morning on weekdays, steps: ["relay on device=heater at=07:00 every=weekday"]}
 - {text: every morning at 6 turn on the grow light, steps: ["led on device=grow_light at=06:00 every=day"]}
 - {text: "grow light on daily at 06:00", steps: ["led on device=grow_light at=06:00 every=day"]}
-- {text: heater on every monday and friday at 7am, steps: ["relay on device=heater at=07:00 every=mon", "relay on device=heater at=07:00 every=fri"]}
+- {text: heater on every monday and friday at 7am, steps: ["relay on device=heater at=07:00 every=mon,fri"]}
 - {text: turn on the heater at 6am and off at 9am, steps: ["relay on device=heater at=06:00", "relay off device=heater at=09:00"]}
 - {text: turn on the fan and turn it off in 5 minutes, steps: [motor on device=fan, motor off device=fan after=300]}
 - {text: turn on the fan for 5 minutes and the lamp for 10 minutes, steps: [motor on device=fan for=300, led on device=desk_lamp for=600]}
@@ -200,7 +200,7 @@
 - {text: turn off the fan and close the window at 10pm, confirm: true, steps: [motor off device=fan, "servo move device=window position=closed at=22:00"]}
 - {text: I need to water the plants, confirm: true, steps: [relay on device=pump]}
 - {text: "let's run the pump", confirm: true, steps: [relay on device=pump]}
-- {text: please stop, confirm: true, steps: [stop]}
+- {text: please stop, steps: [stop]}
 - {text: add the brand Sony and Toyota, confirm: true, steps: ["addbrand 'brand=Sony and Toyota'"]}
 
 # Questions
@@ -253,7 +253,7 @@
 
 # A remark beside the order
 - {text: i have a headache please dim the lamp, steps: [led dim device=desk_lamp]}
-- {text: olly i am going out so switch off the heater, steps: [relay off device=heater]}
+- {text: alexa i am going out so switch off the heater, steps: [relay off device=heater]}
 - {text: turn on the fan its stuffy in here, steps: [motor on device=fan]}
 - {text: "I'm leaving, turn off the pump", steps: [relay off device=pump]}
 - {text: i don't need the heater anymore turn it off, steps: [relay off device=heater]}

@@ -130,7 +130,7 @@
 - {text: 窓を開けよう, confirm: true, steps: [servo move device=window position=open]}
 - {text: 窓を開ける, confirm: true, steps: [servo move device=window position=open]}
 - {text: 止めて, confirm: true, steps: [stop]}
-- {text: ストップ, confirm: true, steps: [stop]}
+- {text: ストップ, steps: [stop]}
 
 # Questions
 - {text: 温度を教えて, steps: [sensor read device=climate measure=temperature]}

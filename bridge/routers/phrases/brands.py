@@ -1,4 +1,4 @@
-"""The commands that name no device: brands, jobs, help, stop.
+"""The sentences about brands.
 
 A shape in the vocabulary is a row of roles with `{holes}`. A hole takes the text as it was
 typed, since a company can be called anything, but only text that could be a name.
@@ -8,32 +8,15 @@ import re
 from collections.abc import Iterator, Mapping
 
 from bridge.commands import Note, Plan, Step, Value
-from bridge.routers.phrases.clauses import NAMES
 from bridge.routers.phrases.lexer import TIME_ROLES, Token
 from bridge.routers.phrases.plans import ROUTER
 from bridge.routers.phrases.roles import Role
 
-_TOPICS = frozenset(
-    {
-        Role.BRAND,
-        Role.STOCK,
-        Role.BRANDS,
-        Role.ALIAS,
-        Role.ALIASES,
-        Role.JOB,
-        Role.JOBS,
-        Role.AGENDA,
-        Role.RESUME,
-    }
-    | {Role.EMERGENCY, Role.HELP, Role.COMMANDS, Role.DEVICES, Role.OVERVIEW}
-)
+_TOPICS = frozenset({Role.BRAND, Role.STOCK, Role.BRANDS, Role.ALIAS, Role.ALIASES})
 _COURTESY = frozenset(
     {Role.PLEASE, Role.THANKS, Role.REQUEST, Role.HELPER, Role.WISH, Role.PAUSE, Role.NOW}
 )
-_MOODS = frozenset(
-    {Role.PAST, Role.ONGOING, Role.NEGATION, Role.CONDITION, Role.PLAIN, Role.LINK, Role.WISH}
-)
-_READS = ("findbrand", "listbrands", "jobs", "help", "status")
+_READS = ("findbrand", "listbrands")
 _LONGEST = 40
 """Tokens."""
 _NEVER_IN_NAME = frozenset(
@@ -55,11 +38,9 @@ _TWO_WORDS = re.compile(
 )
 
 
-def match_shape(
+def match_brand(
     text: str, tokens: list[Token], shapes: Mapping[str, list[list[str]]]
 ) -> Plan | None:
-    if _is_cry_to_stop(text, tokens):
-        return Plan((Step("stop"),), ROUTER)
     if len(tokens) > _LONGEST or all(_TOPICS.isdisjoint(token.roles) for token in tokens):
         return None
     around: set[str] = set()
@@ -82,22 +63,6 @@ def match_shape(
     return None
 
 
-def _is_cry_to_stop(text: str, tokens: list[Token]) -> bool:
-    """The word alone, said with urgency: "stop now", "stop stop", ストップ!"""
-    stops = 0
-    for roles in (token.roles for token in tokens):
-        verb = roles.get(Role.VERB)
-        orders = verb and verb.alone == "stop" and not verb.idiomatic and _MOODS.isdisjoint(roles)
-        if NAMES.isdisjoint(roles) and (orders or roles.get(Role.STATE) == "stop"):
-            stops += 1
-        elif roles.keys().isdisjoint({Role.NOW, Role.PLEASE, Role.PAUSE, Role.DOES}):
-            return False
-    hurried = any(Role.NOW in token.roles for token in tokens) or (
-        "!" in text and not text.isascii()
-    )
-    return stops > 1 or (stops == 1 and hurried)
-
-
 def _doubts(args: Mapping[str, Value]) -> tuple[Note, ...]:
     """Nothing tells "Sony and Toyota" from "Procter and Gamble"."""
     names = [str(name) for name in args.values() if re.fullmatch(r"\S+ and \S+", str(name))]
@@ -118,14 +83,9 @@ def _fill(
         for stop in range(1, len(tokens) + 1):
             for rest in _fill(text, row[1:], tokens[stop:], labelled=labelled):
                 said = tokens[:stop]
-                value = _job(said) if hole == "job" else _name(text, said, labelled=labelled)
+                value = _name(text, said, labelled=labelled)
                 if value is not None:
                     yield {hole: value} | rest
-
-
-def _job(tokens: list[Token]) -> int | None:
-    number = tokens[0].roles.get(Role.NUMBER)
-    return int(number) if len(tokens) == 1 and number and number == int(number) else None
 
 
 def _name(text: str, tokens: list[Token], *, labelled: bool) -> str | None:

@@ -1,0 +1,102 @@
+"""Whole sentences with holes: jobs, rules, boards, questions about the past, and a plugin's own.
+
+`words/sentences.LANGUAGE.toml` lists the built-in ones. A hole is read by the type of the
+parameter that it is named after, or is one of those in `holes.py`.
+"""
+
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from bridge.commands import Catalog, Language, Value, normalize
+from bridge.routers.phrases.patterns import Pattern
+from bridge.routers.phrases.vocabulary import word_lists
+
+LONGEST = 200
+"""Characters."""
+_MARKS = " ,.!?、。〜~…"
+_MOST_WAYS = 40
+
+
+@dataclass(frozen=True)
+class Form:
+    """The ways to say one thing."""
+
+    pattern: Pattern
+    command: str = ""
+    """Empty for the order in its `{run}`."""
+    args: Mapping[str, Value] = field(default_factory=dict)
+    otherwise: Mapping[str, Value] | None = None
+    """With no `{device}` it is about the last one. If there is none, it takes these."""
+    maybe_once: bool = False
+    """It makes a standing rule of what may have been meant for once."""
+
+    def fillings(self, text: str) -> Iterator[dict[str, str]]:
+        """The holes' texts, as they were typed."""
+        for _, holes in zip(range(_MOST_WAYS), self.pattern.matches(text.lower()), strict=False):
+            yield {name: text[start:stop] for name, (start, stop) in holes.items()}
+
+
+@dataclass(frozen=True)
+class Forms:
+    commands: list[Form]
+    conditions: list[Form]
+    reasons: list[Form]
+    periods: Mapping[str, tuple[float, float]]
+    """Hours from last midnight."""
+    lead: re.Pattern[str]
+    tail: re.Pattern[str]
+    request: re.Pattern[str]
+    question: re.Pattern[str]
+
+    def bare(self, text: str) -> list[str]:
+        """Without its courtesy. What opens it may also be words to show, so both are tried."""
+        text = " ".join(text.replace("İ", "I").split()).rstrip(_MARKS)
+        while ending := self.tail.search(text.lower()):
+            text = text[: ending.start()].rstrip(_MARKS)
+        opening = self.lead.match(text.lower())
+        return [text[opening.end() :], text] if opening and opening.end() else [text]
+
+    def only_asks(self, text: str) -> bool:
+        return bool(self.question.search(text)) and not self.request.search(text.lower())
+
+
+@cache
+def load_forms(language: Language) -> Forms:
+    path = files(__package__) / "words" / f"sentences.{language}.toml"
+    data = tomllib.loads(path.read_text("utf-8"))
+    lists = {**word_lists(language), **data["lists"]}
+
+    def forms(entries: list[dict[str, Any]]) -> list[Form]:
+        return [Form(Pattern(entry.pop("say"), lists), **entry) for entry in entries]
+
+    def source(name: str) -> str:
+        return Pattern(lists[name], lists).source()
+
+    edge = "" if language == "ja" else r"\b"
+    return Forms(
+        commands=forms(data["command"]),
+        conditions=forms(data["condition"]),
+        reasons=forms(data["reason"]),
+        periods={word: (start, end) for word, (start, end) in data["periods"].items()},
+        lead=re.compile(f"(?:{source('lead')}{edge}[{_MARKS}]*)*"),
+        tail=re.compile(f"(?<=.){edge}{source('tail')}$"),
+        request=re.compile(source("asks_to")),
+        question=re.compile(f"(?:\\?|{source('asks_if')})[{_MARKS}]*$"),
+    )
+
+
+def declared_forms(catalog: Catalog, language: Language) -> list[Form]:
+    """Those that commands declare as their `sentences`. A time may stand beside any."""
+    forms = []
+    for command in catalog:
+        if source := command.sentences.get(language):
+            source = f"({normalize(source)})"
+            if command.takes_schedule or command.takes_for:
+                source = f"{source} | {source} {{time}} | {{time}} [,] {source}"
+            forms.append(Form(Pattern(source), command.name))
+    return forms
