@@ -91,12 +91,11 @@ async def use(config: Config, folder: Path, pictures: Path | None) -> None:
         print(f"Opening it, with SQLite's check: {time.perf_counter() - began:.2f} s")
         rig = Rig(config)
         engine = Engine(BUILTIN, config, rig.fleet, database)
-        word = partial(wording.note, language="en")
-        async with automate(engine, database, simulated=False, word=word), rig:
+        async with automate(engine, database, simulated=False, word=wording.note), rig:
             await rig.fleet.wait_online()
             plan = Plan((parse_typed(BUILTIN, "led toggle lamp"),), "exact", text="toggle it")
             for count in range(1, COMMANDS + 1):
-                await engine.run(plan, PERSON, stops=0)
+                await engine.run(plan, PERSON)
                 rig.wires["pico"].trace.clear()
                 if count in (COMMANDS // 10, COMMANDS):
                     memory = process.memory_info().rss / 1e6
@@ -104,7 +103,7 @@ async def use(config: Config, folder: Path, pictures: Path | None) -> None:
             for since in ("365d", "30d", "24h"):
                 before, began = process.memory_info().rss, time.perf_counter()
                 plan = Plan((parse_typed(BUILTIN, f"history s0 since={since}"),), "exact")
-                series = (await engine.run(plan, PERSON, stops=0)).steps[0].series
+                series = (await engine.run(plan, PERSON)).steps[0].series
                 titles = [chart_title(one, wording, "ja") for one in series]
                 picture = png(series, config.zone, "ja", titles)
                 took, grew = time.perf_counter() - began, process.memory_info().rss - before

@@ -6,9 +6,10 @@ from typing import Literal
 
 from bridge.automation.jobs import Jobs
 from bridge.automation.reports import describe_owed, scene_of, what, when
-from bridge.automation.rules import Rules, Watch
+from bridge.automation.rules import Rules
 from bridge.automation.runs import Runs
 from bridge.automation.services import Services
+from bridge.automation.watch import Watch
 from bridge.commands import Note
 
 

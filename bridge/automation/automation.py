@@ -8,10 +8,13 @@ from bridge.automation.background import Background
 from bridge.automation.clock import Clock
 from bridge.automation.conductor import Conductor
 from bridge.automation.cutouts import CutOuts
+from bridge.automation.extend import Extend
 from bridge.automation.history import History
+from bridge.automation.items import Items
 from bridge.automation.job_commands import JobCommands
 from bridge.automation.jobs import Jobs
 from bridge.automation.owed import OwedOffs
+from bridge.automation.pausing import Pausing
 from bridge.automation.plugins import serve_plugins
 from bridge.automation.recorder import Recorder, Word
 from bridge.automation.renames import Renames
@@ -41,7 +44,8 @@ class Automation:
         self._conductor = Conductor(
             services, self._senses, self._owed, self._runs, self._jobs, self._cut_outs
         )
-        self._commands = JobCommands(services, self._jobs, self._runs, self._rules, self._owed)
+        self._items = Items(services, self._jobs, self._runs)
+        self._pausing = Pausing(services, self._jobs, self._runs, self._items, self._rules)
         self.directory = services.directory
         """By source: a job's owner with today's roles, or None if they have left."""
         self.changed = services.changed
@@ -49,8 +53,8 @@ class Automation:
         self.conduct = self._conductor.conduct
         self.schedule = self._jobs.schedule
         self.will_start = self._jobs.will_start
-        self.halt = self._commands.halt
-        self.standing = self._commands.standing
+        self.halt = self._pausing.halt
+        self.standing = self._pausing.standing
 
     @property
     def jobs(self) -> tuple[Job, ...]:
@@ -60,7 +64,7 @@ class Automation:
     @property
     def paused(self) -> bool:
         """Whether a stop has paused any rule or job."""
-        return bool(self._commands.held())
+        return bool(self._pausing.held())
 
     @property
     def paused_until(self) -> float | None:
@@ -113,7 +117,7 @@ class Automation:
         self._rules.load()
         if services.ledger.stopped_before_upgrade:
             services.ledger.stopped_before_upgrade = False
-            self._commands.hold_all()
+            self._pausing.hold_all()
         services.commit()
 
     async def attach(self, stack: AsyncExitStack) -> None:
@@ -140,14 +144,18 @@ class Automation:
         services.date_set.connect(self._jobs.on_date_set)
         services.date_set.connect(self._owed.on_date_set)
         engine.scheduler = self
+        jobs = JobCommands(services, self._jobs, self._runs, self._items)
         rules = RuleCommands(services, self._rules, self._runs)
         for command, handler in (
-            (commands.jobs, self._commands.show),
-            (commands.cancel, self._commands.cancel),
-            (commands.skip, self._commands.skip),
-            (commands.pause, self._commands.pause),
-            (commands.resume, self._commands.resume),
-            (commands.extend, self._commands.extend),
+            (commands.jobs, jobs.show),
+            (commands.cancel, jobs.cancel),
+            (commands.skip, jobs.skip),
+            (commands.pause, jobs.pause),
+            (commands.resume, self._pausing.resume),
+            (
+                commands.extend,
+                Extend(services, self._jobs, self._runs, self._items, self._owed).serve,
+            ),
             (commands.rule_add, rules.add),
             (commands.rules, rules.show),
             (commands.rule_remove, rules.remove),

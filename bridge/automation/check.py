@@ -1,16 +1,14 @@
 """Every command of every scene, schedule and rule, put through the gate before it is needed."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import combinations
+from collections.abc import Callable, Mapping, Sequence
 
 from bridge.automation.jobs import file_person, timing_of
-from bridge.automation.steps import switches_on
 from bridge.commands import Catalog, Note, Plan, Question, Refusal, parse_typed
 from bridge.commands.builtin.automation import scene_run
 from bridge.config import Config, ConfigError, Rule
-from bridge.config.automation import Clause, Scene, Schedule, Test
-from bridge.engine import Action, Gate
+from bridge.config.automation import Scene, Schedule
+from bridge.engine import Gate
 from bridge.engine.scenes import check_unattended
 from bridge.engine.timing import ANY_TIME, check_interval
 
@@ -68,49 +66,3 @@ def check_setup(catalog: Catalog, config: Config, word: Callable[[Note], str]) -
             timing_of(schedule).first(config, time.time())
         except Refusal as refusal:
             config.source.warn(("schedules", name), f"It will not run. {word(refusal.notes[0])}")
-    for rule, message in _thermostats(gate, config):
-        config.source.warn(("rules", rule.name), message)
-
-
-def _thermostats(gate: Gate, config: Config) -> Iterator[tuple[Rule, str]]:
-    """Two rules that switch one device on and off, on either side of one reading."""
-    halves: dict[tuple[str, str, str], list[tuple[Rule, Clause, Action]]] = {}
-    for rule in config.rules.values():
-        clause, *more = rule.condition.clauses
-        if clause.test is Test.READING and clause.operator != "==" and not more:
-            for action in gate.actions(parse_typed(config.catalog, line) for line in rule.run):
-                if (
-                    action.device
-                    and action.move
-                    and not (action.step.scheduled or action.move.duration)
-                ):
-                    key = action.device.name, clause.subject, clause.measure
-                    halves.setdefault(key, []).append((rule, clause, action))
-    for (name, sensor, measure), found in halves.items():
-        for pair in combinations(found, 2):
-            (starter, on, start), (ender, off, end) = sorted(
-                pair, key=lambda half: half[2].switches_off
-            )
-            heats = on.operator.startswith("<")
-            opposed = heats != off.operator.startswith("<") and (on.value <= off.value) == heats
-            if not (switches_on(start) and end.switches_off and (opposed or on.value == off.value)):
-                continue
-            probe, device = config.devices[sensor], config.devices[name]
-            if device.thermostat:
-                continue
-            written = sensor if len(probe.measures) == 1 else f"{sensor}.{measure}"
-            target, band = (on.value + off.value) / 2, abs(on.value - off.value) / 2 or 0.5
-            keys = f"sensor: {written}, target: {target:g}, band: {band:g}"
-            keys += "" if heats else ", mode: cool"
-            wiring = (
-                "" if probe.board == device.board else f" That needs `{sensor}` on the same board."
-            )
-            yield (
-                starter,
-                (
-                    f"This and `{ender.name}` are a thermostat that works only while the bridge is"
-                    f" running and in reach. For one that the board keeps, remove both and give"
-                    f" `{name}` the key `thermostat: {{{keys}}}`.{wiring}"
-                ),
-            )
-            break

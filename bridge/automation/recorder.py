@@ -95,7 +95,9 @@ class Recorder:
     def on_event(self, event: Event) -> None:
         config, now = self._engine.config, self._clock.now()
         if not isinstance(event, StateChanged):
-            for device in () if event.presence.online else config.targets_by_board[event.board]:
+            for device in (
+                () if event.presence.online else config.targets_by_board.get(event.board, ())
+            ):
                 self._weigh(self._standing.pop(device.name, []), now)
             return
         device, time = config.targets[event.device], now - event.state.age

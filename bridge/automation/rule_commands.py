@@ -3,10 +3,11 @@
 from contextlib import suppress
 
 from bridge.automation.agenda import describe_rule
-from bridge.automation.rules import Rules, chat_name
+from bridge.automation.rules import Rules
 from bridge.automation.runs import Ending, Runs
 from bridge.automation.services import Services
 from bridge.automation.steps import same_person
+from bridge.automation.watch import chat_name
 from bridge.commands import Note, Person, Refusal, StepResult, fold
 from bridge.commands.builtin.automation import ALL
 from bridge.engine import Action, Missing

@@ -6,7 +6,7 @@ are asked again, so that nothing is ever decided from memory.
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 
 from bridge.automation.jobs import file_person
@@ -14,67 +14,31 @@ from bridge.automation.loops import Loops
 from bridge.automation.reports import Report, result_notes, went_well
 from bridge.automation.runs import Ending, Runs, new_key
 from bridge.automation.senses import FRESH, Senses, stands_for
+from bridge.automation.sensor_alerts import SensorAlerts
 from bridge.automation.services import Services
 from bridge.automation.steps import device_of, switches_on
+from bridge.automation.watch import Watch, chat_name, tell_authors
 from bridge.commands import (
     Note,
-    Person,
     Plan,
     Refusal,
     Result,
     Step,
     StepResult,
-    Trait,
     parse_typed,
 )
-from bridge.config.automation import Alert, Condition, Test
+from bridge.config.automation import Alert, Test
 from bridge.config.conditions import parse_condition
 from bridge.devices import Control
 from bridge.engine import Action, Event, PresenceChanged, StateChanged
 from bridge.engine.timing import wait_of
-from bridge.store import ChatRule, RuleMemory, Run
+from bridge.store import RuleMemory, Run
 
 RETRY = 60
 """Seconds after which a rule that was refused tries again."""
 
 _DROPPED = ("link_loss", "settings")
 """Causes by which a board switches off what is still wanted. A restart shows as its return."""
-
-
-@dataclass(eq=False)
-class Watch:
-    """One rule, from the file or from the chat."""
-
-    name: str
-    condition: Condition
-    steps: tuple[Step, ...]
-    person: Person
-    hold: float
-    cooldown: float
-    tell: Alert | None
-    chat: ChatRule | None = None
-    edge: bool = False
-    """It watches only things that are on or off, so what counts is their change."""
-    protects: bool = False
-    redo: set[str] = field(default_factory=set)
-    """Devices that it switched on, and that have since dropped out."""
-    looking: bool = False
-    # These are on the uptime clock.
-    since: float | None = None
-    """When the unbroken stretch in which the condition holds began."""
-    heard: dict[str, float] = field(default_factory=dict)
-    cools_until: float = -math.inf
-    retry_at: float = -math.inf
-    look_at: float = math.inf
-
-    @property
-    def definition(self) -> object:
-        return self.condition, self.steps, self.hold, self.cooldown, self.tell
-
-
-def chat_name(id_: int | str) -> str:
-    """A name in devices.yaml cannot begin with #, which starts a comment there."""
-    return f"#{id_}"
 
 
 class Rules:
@@ -92,8 +56,7 @@ class Rules:
         """By whether the subject is a board, and its name."""
         self._polled: list[Watch] = []
         self._alarms: dict[str, Watch] = {}
-        self._blind: set[str] = set()
-        """The sensors whose failure has been told."""
+        self._sensor_alerts = SensorAlerts(services, senses)
 
     def load(self) -> None:
         """At start-up, after a reload, and when a rule is added or removed in the chat."""
@@ -136,7 +99,7 @@ class Rules:
                 chat_name(key),
                 condition,
                 chat.steps,
-                chat.person,
+                replace(chat.person),  # its own copy, by which its jobs are known
                 chat.hold,
                 chat.cooldown,
                 tell,
@@ -204,9 +167,9 @@ class Rules:
                 self._services.background.start(self._look(watch))
         for watch in self._polled:
             self._consider(watch)
-        for is_board, name in self._by_subject:
+        for (is_board, name), watches in self._by_subject.items():
             if not is_board:
-                self._mind_sensor(name)
+                self._sensor_alerts.look(name, watches)
 
     async def _look(self, watch: Watch) -> None:
         try:
@@ -230,7 +193,7 @@ class Rules:
         if event.cause and not event.state.on:
             self._went_off(event.device, dropped=event.cause in _DROPPED)
         if watches := self._by_subject.get((False, event.device)):
-            self._mind_sensor(event.device)
+            self._sensor_alerts.look(event.device, watches)
             for watch in watches:
                 self._consider(watch, event)
 
@@ -243,37 +206,6 @@ class Rules:
                 self._went_off(device.name, dropped=True)
         for watch in watches:
             self._consider(watch)
-
-    def _mind_sensor(self, name: str) -> None:
-        """Say when a rule loses its sensor, and has it back. A board's loss is told anyway."""
-        sensor, engine = self._services.config.devices[name], self._services.engine
-        if not (
-            self._services.started
-            and sensor.has(Trait.READS)
-            and engine.presence(sensor.board).online
-        ):
-            return
-        fault = self._senses.fault(sensor)
-        if fault and name not in self._blind:
-            watches = self._by_subject[False, name]
-            clauses = [(w, c) for w in watches for c in w.condition.clauses if c.subject == name]
-            blinded = tuple(dict.fromkeys(w.name for w, c in clauses if c.test is Test.READING))
-            if blinded and not any(
-                w.tell and c.test is Test.FAILED and c.value for w, c in clauses
-            ):
-                self._blind.add(name)
-                note = Note("rules_blind", device=name, fault=fault, rules=blinded[:25])
-                self._tell_all(watches, note, topic=f"sensor {name}")
-        elif not fault and name in self._blind and engine.state(name):
-            self._blind.remove(name)
-            note = Note("rules_see_again", device=name)
-            self._tell_all(self._by_subject[False, name], note, topic=f"sensor {name}")
-
-    def _tell_all(self, watches: Iterable[Watch], note: Note, topic: str | None = None) -> None:
-        first, *others = dict.fromkeys(watch.person.place for watch in watches)
-        self._services.announce(note, place=first, topic=topic)
-        for place in others:
-            self._services.report(note, place=place)
 
     def _consider(
         self, watch: Watch, event: StateChanged | None = None, *, fresh: bool = False
@@ -401,6 +333,12 @@ class Rules:
         device = action.device
         own = self.watches.get(run.name or "") if run and run.by_rule else None
         self._went_off(device.name, dropped=False)
+        # A rule's step with `after` comes back as a job, and may feed a loop as well.
+        maker = run and (
+            own or next((w for w in self.watches.values() if run.person is w.person), None)
+        )
+        if maker and (looping := self._loops.moved(device.name, maker.name, self._clock.uptime())):
+            self._halt_loop(device.name, [self.watches[n] for n in looping if n in self.watches])
         if own is None:
             return
         # What it ends by itself, later, could come before its second start.
@@ -416,8 +354,6 @@ class Rules:
             if not (memory.held or memory.armed):
                 keeping = {**memory.keeping, device.name: lasts and self._clock.now() + lasts}
                 self._remember(replace(memory, keeping=keeping))
-        if looping := self._loops.moved(device.name, own.name, self._clock.uptime()):
-            self._halt_loop(device.name, [self.watches[n] for n in looping if n in self.watches])
 
     def _went_off(self, device: str, *, dropped: bool) -> None:
         for memory in [m for m in self._memory.rows.values() if device in m.keeping]:
@@ -441,9 +377,13 @@ class Rules:
         names = tuple(watch.name for watch in starting)
         note = Note("rules_loop", device=device, rules=tuple(w.name for w in watches), held=names)
         for run in self._runs.active:
-            if run.by_rule and run.name in names:
+            if any(run.person is watch.person for watch in starting):
                 self._runs.end(run.key, Ending((note,), undo=True, tell=False))
-        self._tell_all(watches, note)
+        jobs = self._services.ledger.jobs
+        for job in list(jobs.values()):  # each is skipped, and recorded, when it falls due
+            if any(job.person is watch.person for watch in starting):
+                jobs[job.id] = replace(job, held=not self._services.steps.protects(job.steps))
+        tell_authors(self._services, watches, note)
         moved = (
             a.device for w in starting for a in self._services.steps.actions(w.steps) if a.move
         )

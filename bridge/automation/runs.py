@@ -78,6 +78,8 @@ class _Live:
     begun: bool = False
     cut: bool = False
     """Only its switch-offs are left, and these need nobody's permission."""
+    final: bool = False
+    """It switches off after a run that has ended, so nothing may end it in turn."""
 
 
 class Runs:
@@ -102,7 +104,8 @@ class Runs:
 
     @property
     def active(self) -> list[Run]:
-        return [self._runs[key] for key, live in self._live.items() if not live.ending]
+        """Those that may still be ended."""
+        return [self._runs[k] for k, live in self._live.items() if not (live.ending or live.final)]
 
     @property
     def next_wake(self) -> float | None:
@@ -381,7 +384,8 @@ class Runs:
             steps = tuple(by_device.values())
             undoing = replace(run, key=new_key(), steps=steps, due=now, id=None, started={})
             self.add(replace(undoing, job=run.id or run.job), tell=False)
-            self._live[undoing.key].cut = True
+            live = self._live[undoing.key]
+            live.cut = live.final = True
             self.launch([undoing.key])
         return by_device.keys()
 

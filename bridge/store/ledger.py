@@ -11,7 +11,7 @@ from typing import Any, Generic, Protocol, TypeVar
 
 from pydantic import TypeAdapter
 
-from bridge.store.database import Database, damaged, get_setting, put_setting
+from bridge.store.database import Database, StoreError, damaged, get_setting, put_setting
 from bridge.store.jobs import ChatRule, Job, OwedOff, RuleMemory, Run
 
 K = TypeVar("K", int, str)
@@ -151,7 +151,8 @@ class Ledger:
                 batch.write(db)
 
         def ended(saving: asyncio.Future[None]) -> None:
-            if error := saving.exception():
+            error = StoreError("it was cut short") if saving.cancelled() else saving.exception()
+            if error:
                 for kind, key, _ in changes:
                     self._tables[kind].changed.add(key)
                 if batch:

@@ -1,8 +1,32 @@
+import asyncio
 import logging
 
 import pytest
 
+from benchmarks.rig import VirtualLoop
 from tests.automation.home import Home
+
+
+class _Loop(VirtualLoop):
+    """The database's work is done in its turn, on the loop, so that no test waits for real."""
+
+    def run_in_executor(self, executor, func, *args):
+        future = self.create_future()
+
+        def work():
+            if not future.cancelled():
+                try:
+                    future.set_result(func(*args))
+                except Exception as error:
+                    future.set_exception(error)
+
+        self.call_soon(work)
+        return future
+
+
+def pytest_asyncio_loop_factories(config, item):
+    real = getattr(item.module, "REAL_TIME", False)
+    return {"loop": asyncio.new_event_loop if real else _Loop}
 
 
 @pytest.fixture

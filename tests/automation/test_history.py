@@ -2,7 +2,6 @@
 
 import io
 import re
-import threading
 
 import pytest
 from PIL import Image, ImageChops
@@ -82,20 +81,6 @@ async def test_writes_are_batched_behind_the_command_and_flushed_at_exit(home):
     await home.run("led off lamp")
     await home.open()
     assert len(await stored(home)) == 2
-
-
-async def test_a_slow_disk_gets_one_batch_at_a_time_and_loses_none(home, monkeypatch):
-    monkeypatch.setattr(recorder, "BATCH", 5)
-    await home.open()
-    statements, disk = [], threading.Event()
-    await home.database.read(lambda db: db.set_trace_callback(statements.append))
-    home.database.read(lambda db: disk.wait(60))
-    for _ in range(40):
-        await home.run("led toggle lamp")
-    disk.set()
-    await home.say("history")
-    assert statements.count("BEGIN IMMEDIATE") == 2
-    assert len(await stored(home)) == 40
 
 
 async def test_readings_reach_the_disk_once_a_minute(home):

@@ -11,6 +11,7 @@ from bridge.automation.plugins import run
 from bridge.config import ConfigError, parse_config
 from tests.automation.home import GUEST, KEYHOLDER, SETUP, until
 
+REAL_TIME = True
 HEAD = """\
 import asyncio, sys, threading, time
 from typing import Annotated

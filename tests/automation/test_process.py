@@ -4,6 +4,7 @@ from bridge.config import example_path
 from tests.automation.process import sim
 from tests.fakes.dify import FakeDify, answer
 
+REAL_TIME = True
 PLUGIN = '''\
 import asyncio, subprocess, sys, time
 from typing import Annotated

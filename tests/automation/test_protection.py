@@ -1,7 +1,10 @@
 """What a stop takes and what it leaves, and rules that must not go quiet."""
 
+import asyncio
+
 import pytest
 
+from benchmarks.rig import clear, dead
 from bridge.commands import DeviceState
 from bridge.engine import StateChanged
 from tests.automation.home import GUEST, KEYHOLDER, SETUP, until
@@ -118,20 +121,25 @@ async def test_a_sensor_that_falls_silent_is_told(home, monkeypatch):
 
 
 async def reboot(home):
-    back = []
-    done = home.engine.events.connect(lambda e: getattr(e, "rebooted", False) and back.append(e))
     home.rig.wires["shed"].boot()
-    await home.plug("shed", False)
-    await home.plug("shed", True)
-    await until(lambda: back)
-    done()
+    await asyncio.sleep(10)
     await home.wait(1)
 
 
-async def test_a_rule_whose_output_a_reboot_dropped_runs_again(home):
+async def lose_link(home):
+    wire = home.rig.wires["shed"]
+    wire.up = wire.down = dead
+    await asyncio.sleep(20)
+    wire.up = wire.down = clear
+    await asyncio.sleep(10)
+    await home.wait(1)
+
+
+@pytest.mark.parametrize("mishap", [reboot, lose_link])
+async def test_a_rule_whose_output_was_dropped_runs_again(home, mishap):
     await home.open(COLD.replace("heater]", "heater, led toggle lamp]"))
     await home.sense("soil", 10)
-    await reboot(home)
+    await mishap(home)
     assert (home.rig.level("heater"), home.runs("heater"), home.rig.level("lamp")) == (1, 2, 1)
     assert home.told("had dropped out")
 
@@ -156,6 +164,7 @@ async def test_a_rule_does_not_bring_back_what_was_meant_to_end(home, since):
     else:
         await home.plug("shed", False)  # even one that is refused shows what is wanted
         await home.run(since)
+        await home.plug("shed", True)
     await reboot(home)
     await home.wait(70)
     assert home.runs("heater") == 1
@@ -171,6 +180,16 @@ async def test_two_rules_that_feed_each_other_are_halted_at_rest(home):
     await home.wait(5)
     assert home.rig.level("heater") == 0 and home.runs("heater") <= 12
     assert "Rule up" in await home.say("status")
+
+
+async def test_so_are_two_that_feed_each_other_through_jobs(home):
+    await home.open(
+        "rules:\n  up: {when: heater is off, run: [relay on heater after=1s]}\n"
+        "  down: {when: heater is on, run: [relay off heater after=1s]}\n"
+    )
+    await home.run("relay on heater")
+    await home.wait(120)
+    assert home.rig.level("heater") == 0 and home.runs("heater") <= 27
 
 
 async def test_a_busy_button_is_no_loop(home):

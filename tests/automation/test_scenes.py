@@ -1,5 +1,7 @@
 """Scenes with waits, `only_if`, schedules in the file, and the commands that manage jobs."""
 
+import asyncio
+
 import pytest
 
 from bridge.commands import Question
@@ -228,4 +230,12 @@ async def test_extend_puts_off_a_waiting_switch_off(home, later):
     await home.wait(359)
     assert home.rig.level("lamp") == 1
     await home.wait(1)
+    assert home.rig.level("lamp") == 0
+
+
+async def test_a_second_cancel_does_not_cancel_the_first_ones_switch_off(home):
+    await home.open(CYCLE)
+    await home.run("scene run cycle")
+    await asyncio.gather(home.run("cancel all"), home.run("cancel all"))
+    await home.settle()
     assert home.rig.level("lamp") == 0

@@ -6,8 +6,11 @@ from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 import pytest
+from jsonschema import Draft7Validator
 
 from bridge.automation.clock import Clock
+from bridge.commands import Refusal
+from bridge.commands.timing import SCHEDULE_PARAMS
 from bridge.config.automation import Location
 from bridge.engine.occurrences import Calendar
 from bridge.engine.timing import Timing
@@ -260,3 +263,43 @@ def test_the_sun_rises_and_sets_once_on_every_day_of_a_year(zone, latitude, long
         times = [calendar.moment(day, event) for day in days]
         assert all(abs(b - a - DAY) <= 300 for a, b in pairwise(times))
     assert all(calendar.day_at(calendar.moment(day, "sunrise")) == day for day in days)
+
+
+@pytest.mark.parametrize("param", SCHEDULE_PARAMS, ids=lambda param: param.name)
+def test_any_text_is_refused_or_read_to_a_value_that_reads_back_the_same(param):
+    chance, read = random.Random(param.name), 0
+    schema = Draft7Validator(param.type.schema())
+    pieces = [
+        "sunrise",
+        "sunset",
+        "-",
+        "+",
+        ",",
+        "、",
+        "mon",
+        "Thursday",
+        "土",
+        "day",
+        "weekend",
+        "2",
+        "30",
+        "07",
+        ":",
+        "m",
+        "h",
+        "d",
+        ".",
+        "2027",
+        "/",
+        "02",
+    ]
+    pieces += [" ", "07:30", "2027-01-08", "2027-02-29", "2h", "1e9", "nan", "\0", "９"]
+    for _ in range(3000):
+        try:
+            value = param.type.read("x", "".join(chance.choices(pieces, k=chance.randint(0, 4))))
+        except Refusal:
+            continue
+        read += 1
+        assert param.type.read("x", param.type.write(value)) == value
+        assert schema.is_valid(value), value
+    assert read > 10
