@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from bridge.automation.clock import Clock
+from bridge.automation.questions import answer
 from bridge.automation.recorder import Recorder
 from bridge.automation.reports import STATUS
 from bridge.automation.senses import stands_for
@@ -37,6 +38,10 @@ class History:
         assert isinstance(ended, int | float)
         if ended >= since:
             raise Refusal(Note("period_is_empty"))
+        if "ask" in action.step.args:
+            return StepResult(
+                action.step, "done", behind + await answer(self, action, since, ended)
+            )
         device, measure = action.device, action.step.args.get("measure")
         if measure is None and (device is None or not device.has(Trait.READS)):
             return StepResult(action.step, "done", behind + await self._log(device, since, ended))

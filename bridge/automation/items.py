@@ -54,7 +54,6 @@ class Items:
     def __init__(self, services: Services, jobs: Jobs, runs: Runs) -> None:
         self._services = services
         self._engine = services.engine
-        self._ledger = services.ledger
         self._steps = services.steps
         self._jobs = jobs
         self._runs = runs
@@ -92,8 +91,10 @@ class Items:
             or (device and concerns(item, device))
             or (scene and any(step.scene == scene for step in steps_of(item)))
         ]
+        # "Cancel the morning cycle" is about the one that is running, and not about tomorrow's.
+        running = [item for item in found if isinstance(item, Run) and not device]
         if found:
-            return found
+            return running or found
         if device or scene:
             raise Refusal(Note("no_jobs_for", device=device or scene))
         known = (*config.devices, *config.scenes, *config.schedules)

@@ -151,7 +151,8 @@ class Jobs:
     ) -> Sequence[tuple[Note, ...]]:
         self._services.follow_clock()
         self.check_room(len(wanted))
-        jobs = [self._from_actions(actions, person) for actions in wanted]
+        rule = self._runs.rule_with(ticket)
+        jobs = [replace(self._from_actions(each, person), made_by=rule) for each in wanted]
         protects = all(self._services.steps.protects(job.steps) for job in jobs)
         self._jobs.update({job.id: job for job in jobs})
         self._storing.update(job.id for job in jobs)
@@ -238,6 +239,7 @@ class Jobs:
             job.id,
             name=job.name,
             confirmed=job.confirmed or (),
+            made_by=job.made_by,
         )
         schedule = self._services.config.schedules.get(job.name or "")
         topic = f"job {job.id}" if job.interval else None

@@ -104,7 +104,7 @@ class Pausing:
         chosen: Sequence[Item] = self._jobs.waiting
         if not everything:
             watches = [watch for watch in watches if fold(watch.name) == fold(str(said))]
-            chosen = [] if watches else self._items.all.select(action, person, chosen)
+            chosen = [] if watches else self._items.select(action, person, chosen)
         notes = await self._lift(action, person, chosen, watches, delays=said is not None)
         if everything:
             notes += await self._engine.stop.resume(person)
@@ -134,7 +134,7 @@ class Pausing:
         for job in jobs:
             self._jobs.put(replace(job, held=False, paused_until=0 if delays else job.paused_until))
         self._rules.release(watches)
-        stored = await self._items.all.stored(action, [])
+        stored = await self._items.stored(action, [])
         if ticket.void:
             raise Refusal(Note("voided_by_stop"))
         self._rules.look_again()

@@ -99,7 +99,7 @@ class Rules:
                 chat_name(key),
                 condition,
                 chat.steps,
-                replace(chat.person),  # its own copy, by which its jobs are known
+                chat.person,
                 chat.hold,
                 chat.cooldown,
                 tell,
@@ -334,9 +334,7 @@ class Rules:
         own = self.watches.get(run.name or "") if run and run.by_rule else None
         self._went_off(device.name, dropped=False)
         # A rule's step with `after` comes back as a job, and may feed a loop as well.
-        maker = run and (
-            own or next((w for w in self.watches.values() if run.person is w.person), None)
-        )
+        maker = own or (self.watches.get(run.made_by or "") if run else None)
         if maker and (looping := self._loops.moved(device.name, maker.name, self._clock.uptime())):
             self._halt_loop(device.name, [self.watches[n] for n in looping if n in self.watches])
         if own is None:
@@ -377,11 +375,11 @@ class Rules:
         names = tuple(watch.name for watch in starting)
         note = Note("rules_loop", device=device, rules=tuple(w.name for w in watches), held=names)
         for run in self._runs.active:
-            if any(run.person is watch.person for watch in starting):
+            if (run.name if run.by_rule else run.made_by) in names:
                 self._runs.end(run.key, Ending((note,), undo=True, tell=False))
         jobs = self._services.ledger.jobs
         for job in list(jobs.values()):  # each is skipped, and recorded, when it falls due
-            if any(job.person is watch.person for watch in starting):
+            if job.made_by in names:
                 jobs[job.id] = replace(job, held=not self._services.steps.protects(job.steps))
         tell_authors(self._services, watches, note)
         moved = (

@@ -111,6 +111,10 @@ class Runs:
     def next_wake(self) -> float | None:
         return min((live.wake for live in self._live.values() if live.asleep), default=None)
 
+    def rule_with(self, ticket: Ticket) -> str | None:
+        runs = (self._runs[key] for key, live in self._live.items() if live.ticket is ticket)
+        return next((run.name for run in runs if run.by_rule), None)
+
     def key_of(self, plan: Plan) -> str | None:
         return self._plans.get(id(plan))
 

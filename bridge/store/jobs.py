@@ -35,6 +35,8 @@ class Job:
     """By a stop, until `resume`."""
     paused_until: float = 0
     """By `pause`. Infinite if that is until `resume`."""
+    made_by: str | None = None
+    """The rule that made it."""
 
     @property
     def repeats(self) -> bool:
@@ -59,6 +61,8 @@ class Run:
     name: str | None = None
     """Of its rule, schedule or scene."""
     by_rule: bool = False
+    made_by: str | None = None
+    """The rule that made its job."""
     confirmed: tuple[str, ...] = ()
     started: Mapping[str, float | None] = field(default_factory=dict)
     """The devices that it is running, each with the time at which its own timer ends."""
