@@ -106,6 +106,8 @@ class Wording:
         """What a button for one of a question's choices says."""
         if choice in question.labels:
             return self.note(question.labels[choice], language)
+        if question.about and (steps := question.answered(choice).steps):  # what it can do
+            return Plain(self, self._config, language).step(steps[0])
         if question.argument == "room":
             return self.room(choice, language)
         return self._fact(choice, "device" if question.argument == "device" else "word", language)
