@@ -48,6 +48,7 @@ ROUND = (10, 25, 50, 80)
 JOB_GRACE = 60
 LONGEST_DELAY = 8
 SETTLING = 7
+HEALS_WITHIN = 300
 _RAM = Path("/dev/shm")
 
 
@@ -176,14 +177,14 @@ class Episode:
             for ran in result.steps
             if ran.step.command.endswith(" on") and ran.status in ("done", "unknown")
         ]
-        if found := re.match(r"job (\d+)", plan.text):
+        if (found := re.match(r"job (\d+)", plan.text)) and person.source != "rule":
             job = int(found[1])
             self._job_runs[job] += any(s.status == "done" for s in result.steps) and bool(started)
             if self._job_runs[job] > 1:
                 self._found("ran twice", plan.text)
             for ask in self._jobs.get(job, ()):
                 ask.latest = min(ask.latest, now())
-        elif person.id in self._config.rules:
+        elif plan.router == "rule" and person.id in self._config.rules:
             self._rule_runs.append((person.id, now()))
 
     # Faults
@@ -288,10 +289,11 @@ class Episode:
         for weather in self._weathers:
             weather.loss = weather.dark_until = 0
         bridge = self._process.bridge
-        while self._talking or any(_is_one_off(job) for job in bridge.automation.jobs):
-            await asyncio.sleep(0.5)
-        while not all(bridge.engine.presence(board).online for board in self._wires):
-            await asyncio.sleep(0.5)
+        async with asyncio.timeout(HEALS_WITHIN):
+            while self._talking or any(_is_one_off(job) for job in bridge.automation.jobs):
+                await asyncio.sleep(0.5)
+            while not all(bridge.engine.presence(board).online for board in self._wires):
+                await asyncio.sleep(0.5)
         waited = (ask.said + LONGEST_DELAY for ask in self._round.asks if ask.waits or ask.returns)
         await asyncio.sleep(max(0, max(waited, default=0) - now()) + SETTLING)
 
@@ -366,6 +368,7 @@ class Episode:
             same = step.args.get("device") == ask.device and starts == ask.on
             if same and step.scheduled == (ask.by == "job" and not ask.waits):
                 ask.status = ran.status
+                ask.latest += IN_FLIGHT if ran.status == "unknown" else 0
                 if ran.status == "scheduled":
                     ask.latest = now() + LONGEST_DELAY + JOB_GRACE + IN_FLIGHT
                     ask.job = _job_in(reply.result.steps if ask.waits else [ran])

@@ -18,6 +18,7 @@ from bridge.cli.wiring import Bridge, open_bridge
 from bridge.commands import Catalog
 from bridge.config import BUILTIN, Config, Secrets
 from bridge.routers.models.base import ModelRouter
+from bridge.store import StoreError
 
 T = TypeVar("T")
 Model = Callable[[str], Awaitable[str]]
@@ -107,13 +108,12 @@ class Process:
 
     async def kill(self) -> None:
         self.alive = False
-        while self.tasks:
-            for _, future in self._queue:
-                future.cancel()
-            for task in self.tasks - {self._main}:
-                task.cancel()
-            self._ending.set()  # so that the lock and the database are let go, as the system would
-            await asyncio.wait(self.tasks, timeout=0.001)
+        self._ending.set()  # so that the lock and the database are let go, as the system would
+        async with asyncio.timeout(5):
+            while self.tasks:
+                for task in self.tasks - {self._main}:
+                    task.cancel()
+                await asyncio.wait(self.tasks, timeout=0.01)
         if not self._main.cancelled():
             self._main.exception()
 
@@ -141,8 +141,9 @@ class Process:
 
     def _do_next(self) -> None:
         work, future = self._queue[0]
-        if not self.alive:
-            future.cancel()
+        if not (self.alive or future.cancelled()):
+            future.set_exception(StoreError("the process is dead"))
+            future.exception()  # which nobody may be left to read
         elif not future.cancelled():
             if hasattr(self, "bridge") and self._disk_full != self._host.disk_full:
                 self._disk_full = self._host.disk_full
