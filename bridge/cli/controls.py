@@ -2,18 +2,20 @@
 
 import asyncio
 
-from bridge.boards import Fleet
 from bridge.chat.terminal import Control
 from bridge.commands import fold
 from bridge.config import Config
+from bridge.gear import Backends
 from bridge.sim import Simulation
 
 
-def sim_controls(simulator: Simulation, fleet: Fleet, config: Config) -> dict[str, Control]:
+def sim_controls(simulator: Simulation, devices: Backends, config: Config) -> dict[str, Control]:
     def board_in(words: list[str]) -> str:
-        if board := config.board_names.get(fold(" ".join(words))):
-            return board
-        raise ValueError(f"Name one of the boards: {', '.join(config.boards)}")
+        try:
+            return simulator.carrier(" ".join(words))
+        except ValueError:
+            boards = ", ".join(config.targets_by_board)
+            raise ValueError(f"Name one of the boards: {boards}") from None
 
     async def pins(words: list[str]) -> str:
         return "\n".join(
@@ -58,11 +60,11 @@ def sim_controls(simulator: Simulation, fleet: Fleet, config: Config) -> dict[st
             return f"{board} has restarted, but its link is still cut."
         try:
             async with asyncio.timeout(30):
-                await fleet.wait_online(board)
+                await devices.wait_online(board)
                 # The bridge may not have missed it yet, so only a fresh answer will do.
                 for device in config.targets_by_board[board][:1]:
-                    while (await fleet.read(device.name)).status != "done":
-                        await fleet.wait_online(board)
+                    while (await devices.read(device.name)).status != "done":
+                        await devices.wait_online(board)
                         await asyncio.sleep(0.01)
         except TimeoutError:
             raise ValueError(f"{board} has not come back.") from None

@@ -135,12 +135,9 @@ class Driver:
             return dict(zip(("failure", "fact"), report["failure"], strict=False))
         return self.state(device, report)
 
-    def convert(self, device: "Device", raw: float) -> float:
-        return self.reading(device, next(iter(device.measures)), raw)
-
     @property
-    def reports(self) -> Mapping[str, Callable[[Any], Any]]:
-        return {"angle": lambda angle: round(angle, 2)}
+    def reports(self) -> tuple[str, ...]:
+        return ("angle",) * (self.hertz == 50)
 
 
 def _for_measure(setting: Any, measure: str) -> Any:

@@ -13,7 +13,7 @@ from bridge.forms.shapes import Scalar
 from bridge.forms.values import Invalid
 
 
-def _with_dallas_crc(data: bytes) -> bytes:
+def with_dallas_crc(data: bytes) -> bytes:
     crc = 0
     for bit in _bits(data):
         crc = crc >> 1 ^ (0x8C if (crc ^ bit) & 1 else 0)
@@ -77,7 +77,7 @@ class FakeThermometer(Fake):
             self.wiring.lines[pin] = FakeLine(pin)
         self.wiring.lines[pin].chips[self.place(self.spec)] = self
         address = self.spec.get("address")
-        self.rom = bytes.fromhex(address) if address else _with_dallas_crc(b"\x28pintal")
+        self.rom = bytes.fromhex(address) if address else with_dallas_crc(b"\x28pintal")
 
     def present(self) -> bool:
         if self.broken():
@@ -89,7 +89,7 @@ class FakeThermometer(Fake):
             self._sixteenths, self._ready = round(self.felt()[0] * 16), None
             self._remainder = 0x10 - self._sixteenths % 16
         heat = (self._sixteenths & 0xFFFF).to_bytes(2, "little")
-        return _with_dallas_crc(heat + bytes([0x4B, 0x46, 0x7F, 0xFF, self._remainder, 0x10]))
+        return with_dallas_crc(heat + bytes([0x4B, 0x46, 0x7F, 0xFF, self._remainder, 0x10]))
 
     def talk(self, now: float) -> "Any":
         """From one reset to the next: yields what it puts in each slot, and is sent the result."""
@@ -129,7 +129,7 @@ def read_address(text: str) -> str:
     digits = re.sub(r"(?i)0x|[\s:,-]", "", text)
     rom = bytes.fromhex(digits) if re.fullmatch(r"(?i)[0-9a-f]{16}", digits) else b""
     for candidate in (rom, rom[::-1]):
-        if any(candidate) and _with_dallas_crc(candidate[:7]) == candidate:
+        if any(candidate) and with_dallas_crc(candidate[:7]) == candidate:
             return candidate.hex()
     fault = "fails its checksum, so a digit is wrong" if rom else "is not 16 hex digits"
     raise Invalid(f"{shown(text)} {fault}. {_FINDING}")

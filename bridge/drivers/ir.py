@@ -7,13 +7,25 @@ from typing import Any
 from bridge.commands import Move
 from bridge.devices import Board, Device, Driver, Option
 from bridge.devices.driver import SharedPart
-from bridge.devices.fake import Spec
+from bridge.devices.fake import Fake, PinId, Spec
 from bridge.drivers.ir_codes import read_code, write_code
 from bridge.forms import keys
 from bridge.forms.shapes import Named, Scalar
 from bridge.forms.values import Invalid, name
 
 LONGEST_NAME = 32
+
+
+class FakeReceiver(Fake):
+    """It is high while it sees no carrier. The simulator's `beam` plays it a code."""
+
+    @classmethod
+    def place(cls, spec: Spec) -> PinId:
+        pin: PinId = spec.get("receiver", "no receiver")
+        return pin
+
+    def level(self) -> int | None:
+        return 1
 
 
 def share(board: Board, specs: Sequence[Spec]) -> Iterator[SharedPart]:
@@ -50,6 +62,7 @@ IR = Driver(
     "ir",
     kinds=("ir",),
     firmware=("ir",),
+    fake=FakeReceiver,
     options={
         "pin": Option(keys.GPIO, "Its GPIO.", required=True, sent=True, pin="output", shared=True),
         "receiver": Option(

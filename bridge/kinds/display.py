@@ -18,8 +18,13 @@ BLANK = Sentence(
 )
 
 
+class _Words(Text):
+    takes_the_rest = True
+    """Typed, it needs no quotes: `display show screen back at five`."""
+
+
 @command("display show", ja="ディスプレイに文字を表示する", effect="moves")
-def display_show(device: Display, text: Annotated[str, Text()]) -> Move:
+def display_show(device: Display, text: Annotated[str, _Words(verbatim=True)]) -> Move:
     """Show text on a display"""
     return Move("show", text=text)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import firmware.drivers
+from bridge.commands import Trait
 from bridge.config import Config, ConfigError
 from bridge.config.declarations import STANDARD
 from bridge.config.layout import on_expander, own_spec
@@ -16,6 +17,9 @@ from bridge.drivers.expanders import EXPANDERS
 
 if TYPE_CHECKING:
     from bridge.sim.hardware import FakeHardware
+
+_USUAL_SPANS = {"°C": (-20, 60), "%": (0, 100), "hPa": (900, 1100), "W": (0, 3000), "V": (0, 250)}
+"""By unit, for other makers' gear, which has no fake of a chip to say."""
 
 
 def fake_of(driver: str, plugins: Mapping[str, Driver]) -> type[Fake] | None:
@@ -46,12 +50,22 @@ def _import(name: str, file: Path) -> None:
 def span(device: Device, measure: str) -> tuple[float, float]:
     """The least and the most that a sensor can be made to read."""
     driver = device.declared_driver
-    if driver.span or not driver.fake:
-        return driver.span(device) if driver.span else (0, 0)
+    if driver.span:
+        return driver.span(device)
+    if not driver.fake:
+        usual = _USUAL_SPANS.get(device.measures[measure], (0, 1000))
+        return (0, 1) if device.has(Trait.BINARY) else usual
     gain, offset = driver.line(device, measure)
     ends = driver.fake.SPANS[list(device.measures).index(measure)][1:]
     low, high = sorted(round(gain * end + offset, 6) for end in ends)
     return low, high
+
+
+def chosen_measure(device: Device, said: str | None) -> str:
+    names = list(device.measures)
+    if said not in names and (said is not None or len(names) > 1):
+        raise ValueError(f"Say {' or '.join(f'{device.name}.{name}' for name in names)}.")
+    return said or names[0]
 
 
 def feeling(
@@ -69,9 +83,7 @@ def feeling(
     spec = own_spec(device)
     if value is None:
         return fake.place(spec), None
-    if measure not in names and (measure is not None or len(names) > 1):
-        raise ValueError(f"Say {' or '.join(f'{device.name}.{name}' for name in names)}.")
-    measure = measure or names[0]
+    measure = chosen_measure(device, measure)
     low, high = span(device, measure)
     if not low <= value <= high:
         raise ValueError(f"{device.name} reads from {low:g} to {high:g}.")

@@ -93,7 +93,7 @@ class FakeHardware(Hardware):
         """Press a remote's key. The receiver's pin is low during each mark."""
         pad, at, changes = self.pad(receiver), 1, []
         for index, us in enumerate(durations + [0]):  # noqa: RUF005
-            changes.append((at, None if index % 2 else 0))
+            changes.append((at, index % 2))
             at += us
         pad.expect(list(changes))
         while pad.coming:

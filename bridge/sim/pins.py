@@ -59,6 +59,7 @@ class Pad:
         self._driven = driven
 
     def expect(self, changes: "Changes") -> None:
+        self._played = self.board.wiring.lines[self.id].level()
         self.coming = [(self.board.us + after, level) for after, level in changes]
 
     def read(self) -> int:
@@ -67,7 +68,7 @@ class Pad:
         line = self.board.wiring.lines.get(self.id)
         level = 0 if self.id in self.board.shorted else self._driven
         if level is None:
-            level = self._played if self.coming or not line else line.level()
+            level = self._played if self.coming else line.level() if line else None
         if level is None:
             # Erratum RP2350-E9: a pull-down cannot bring an input back from high.
             leaks = self._was_high and self.board.model.startswith("pico2")

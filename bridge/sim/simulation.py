@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from secrets import token_urlsafe
 
+from bridge.backends.fakes.base import FakeGear
 from bridge.boards.link import Link
 from bridge.boards.provision import identity
 from bridge.boards.settings import board_settings
@@ -17,7 +18,7 @@ from bridge.drivers.ir_codes import read_code
 from bridge.forms.values import Invalid
 from bridge.sim import network
 from bridge.sim.board import SimulatedBoard
-from bridge.sim.declared import chip_of, install_plugins, span
+from bridge.sim.declared import chip_of, chosen_measure, install_plugins, span
 from bridge.sim.gear import SimulatedGear
 from firmware.settings import SETTINGS_FILE
 
@@ -64,6 +65,7 @@ class Simulation:
     def reconfigure(self, config: Config) -> None:
         """The same boards with other devices. Each gets its chip when its board takes it on."""
         self._config = config
+        self.gear.configure(config)
         for board in self.boards.values():
             install_plugins(config, board)
 
@@ -81,7 +83,7 @@ class Simulation:
 
     def plug(self, device: str, connected: bool) -> None:
         """Unplug the chip that carries a device, such as its expander, or plug it in again."""
-        found = self._device(device, "device", lambda each: True)
+        found = self._device(device, "device", lambda each: each.board in self.boards)
         hardware, place = self.boards[found.board], chip_of(found, self._config.boards[found.board])
         if not connected:
             hardware.feel(place, None)
@@ -104,23 +106,43 @@ class Simulation:
             raise ValueError("A reading must be a number.")
         measures = {fold(known): known for known in sensor.measures}
         measure = measure and measures.get(fold(measure), measure)
-        self.boards[sensor.board].set_reading(sensor, measure, value)
+        if sensor.board in self.boards:
+            self.boards[sensor.board].set_reading(sensor, measure, value)
+            return
+        for each in sensor.measures if value is None else [chosen_measure(sensor, measure)]:
+            self.gear.fakes[sensor.board].set_reading(each, value)
 
     def span(self, device: str, measure: str) -> tuple[float, float]:
         """The lowest and highest value that `set` takes."""
         return span(self._sensor(device), measure)
 
+    def carrier(self, said: str) -> str:
+        """A board, or another maker's gear, which may also go by the name of a device on it."""
+        config, gear = self._config, self.gear.fakes
+        named = config.devices.get(config.device_names.get(fold(said), ""))
+        known = {fold(name): name for name in gear} | dict(config.board_names)
+        if name := known.get(fold(said)) or (named and named.board in gear and named.board):
+            return name
+        raise ValueError(f"There is no board {said}. {_choices([*self.boards, *gear])}")
+
     def is_cut(self, board: str) -> bool:
-        return self._links[self._board_name(board)].cut
+        return self._link_of(board).cut
 
     async def cut(self, board: str) -> None:
-        self._links[self._board_name(board)].cut = True
+        self._link_of(board).cut = True
 
     async def mend(self, board: str) -> None:
-        self._links[self._board_name(board)].cut = False
+        link = self._link_of(board)
+        link.cut = False
+        if isinstance(link, FakeGear):
+            link.announce()
 
     async def reboot(self, board: str) -> None:
-        simulated = self.boards[self._board_name(board)]
+        name = self.carrier(board)
+        if name in self.gear.fakes:
+            self.gear.fakes[name].reboot()
+            return
+        simulated = self.boards[name]
         async with self._power:
             await simulated.power_off()
             simulated.power_on(simulated.identity)
@@ -129,16 +151,14 @@ class Simulation:
         return self._device(said, "sensor", lambda device: device.has(Trait.READS))
 
     def _device(self, said: str, what: str, fits: Callable[[Device], bool]) -> Device:
-        ours = (device for device in self._config.devices.values() if device.board in self.boards)
-        devices = {device.name: device for device in ours if fits(device)}
+        devices = {name: device for name, device in self._config.devices.items() if fits(device)}
         if device := devices.get(self._config.device_names.get(fold(said), "")):
             return device
         raise ValueError(f"There is no {what} {said}. {_choices(list(devices))}")
 
-    def _board_name(self, said: str) -> str:
-        if fold(said) not in self._config.board_names:
-            raise ValueError(f"There is no board {said}. {_choices(list(self.boards))}")
-        return self._config.board_names[fold(said)]
+    def _link_of(self, board: str) -> _CuttableLink | FakeGear:
+        name = self.carrier(board)
+        return self.gear.fakes.get(name) or self._links[name]
 
 
 @asynccontextmanager

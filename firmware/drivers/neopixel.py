@@ -49,9 +49,11 @@ class Driver(gpio.Driver):
             hues = self._palette = self._palette or [
                 self._pixel(_hue(n), level) for n in range(HUES)
             ]
-            shown, turn = min(count, HUES), age * HUES // RAINBOW_MS
-            width = (count + shown - 1) // shown
-            pixels = [hues[(n * HUES // shown + turn) % HUES] * width for n in range(shown)]
+            turn = age % RAINBOW_MS * HUES // RAINBOW_MS
+            pixels = [
+                hues[(n + turn) % HUES] * ((n + 1) * count // HUES - n * count // HUES)
+                for n in range(HUES)
+            ]
             wait = max(wait, RAINBOW_MS // HUES)
         elif effect == "fire":
             flames = self._palette = self._palette or [self._pixel(c, level) for c in _FLAMES]

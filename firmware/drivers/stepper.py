@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 BURST_US = 10000
 SETTLE_MS = 5
 """Between powering the motor and its first step, and between its last and letting go."""
+PROGRESS_MS = 1000
 
 
 class Stepper(Part):
@@ -28,7 +29,9 @@ class Stepper(Part):
         """Steps since the start, signed."""
         self._least = self._most = 0
         """Where it is, in steps from closed. They differ once it has lost power on its way."""
-        self._to_go = 0
+        self._to_go = self._told = 0
+        self._way = [0, 0]
+        """The ends of all that it will cross in this move."""
         self._stepped_us: int | None = None
         self.claim()
         self.power(False)
@@ -51,6 +54,8 @@ class Stepper(Part):
         # To reach an end for certain, it sets out from the farthest that it may be.
         start = self._most if target == 0 else self._least if target == travel else self._middle()
         self._to_go = target - start
+        least, most = self._after(self._to_go)
+        self._way, self._told = [min(least, self._least), max(most, self._most)], now
         if self._to_go and self.due == NEVER:
             self.power(True)
             self.due, self._stepped_us = now + SETTLE_MS, None
@@ -72,7 +77,10 @@ class Stepper(Part):
         self._to_go -= steps * direction
         self._least, self._most = self._after(steps * direction)
         self.due = now + (steps * period // 1000 if self._to_go else BURST_US // 1000 + SETTLE_MS)
-        return False
+        if now < self._told + PROGRESS_MS:
+            return False
+        self._told = now
+        return True
 
     def halt(self, now: int) -> bool:
         moving, self.due, self._to_go = self.due != NEVER, NEVER, 0
@@ -89,8 +97,7 @@ class Stepper(Part):
 
     def save(self) -> "list[int]":
         """All the places where a power cut could find it."""
-        least, most = self._after(self._to_go)
-        return [min(least, self._least), max(most, self._most)]
+        return self._way if self.due < NEVER else [self._least, self._most]
 
     def restore(self, value: "list[int]") -> None:
         self._least, self._most = value

@@ -9,11 +9,10 @@ class Driver(Stepper):
     def claim(self) -> None:
         pin = self.machine.Pin
         self.coils = [pin(number, pin.OUT, value=0) for number in self.spec["pins"]]
-        if self.spec.get("reverse"):
-            self.coils.reverse()
+        self.sense = -1 if self.spec.get("reverse") else 1
 
     def power(self, on: bool) -> None:
-        phase = _PHASES[self.count % 8] if on else 0
+        phase = _PHASES[self.sense * self.count % 8] if on else 0
         for coil in self.coils:
             coil.value(phase & 1)
             phase >>= 1
