@@ -17,6 +17,7 @@ from bridge.automation.clock import Clock
 from bridge.cli.wiring import Bridge, open_bridge
 from bridge.commands import Catalog
 from bridge.config import BUILTIN, Config, Secrets
+from bridge.conversation import Interpreter
 from bridge.routers.models.base import ModelRouter
 from bridge.store import StoreError
 
@@ -62,6 +63,14 @@ class Host:
         def model_router(name: str, catalog: Catalog, config: Config, *_: object) -> ModelRouter:
             return _Router(catalog, config, self._model)
 
+        def interpreter(catalog: Catalog, config: Config, secrets: Secrets) -> Interpreter:
+            """It remembers nothing of any message, and is slow to make."""
+            names = tuple(config.devices)
+            if names not in interpreters:
+                interpreters[names] = Interpreter(catalog, config, secrets)
+            return interpreters[names]
+
+        interpreters: dict[tuple[str, ...], Interpreter] = {}
         with ExitStack() as stack:
             for target, name, stand_in in (
                 (time, "time", self.date),
@@ -71,6 +80,7 @@ class Host:
                 stack.enter_context(patch.object(target, name, stand_in))
             stack.enter_context(patch("bridge.conversation.interpreter.model_router", model_router))
             stack.enter_context(patch("bridge.boards.transport.open_links", _open_links))
+            stack.enter_context(patch("bridge.cli.wiring.Interpreter", interpreter))
             yield
 
 

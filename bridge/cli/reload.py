@@ -67,7 +67,7 @@ class Reloader:
             boards = (self._engine.presence(board) for board in new.targets_by_board)
             return (
                 Note("reloaded", file=old.path.name),
-                *_changes(old, new),
+                *_changes(old, self._engine.config),
                 *(presence.trouble for presence in boards if presence.trouble),
                 *_lines(
                     [w for w in new.warnings if _unplaced(w) not in map(_unplaced, old.warnings)]

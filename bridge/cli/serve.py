@@ -113,7 +113,7 @@ def _terminal(bridge: Bridge, listener: Listener, options: Options) -> Terminal:
         from bridge.cli.controls import sim_controls
 
         def follow_config() -> None:
-            controls.update(sim_controls(simulator, bridge.fleet, bridge.engine.config))
+            controls.update(sim_controls(simulator, bridge.devices, bridge.engine.config))
 
         follow_config()
         bridge.engine.reloaded.connect(follow_config)

@@ -17,6 +17,7 @@ from bridge.commands import Catalog, Language, Note
 from bridge.config import Config, Secrets
 from bridge.conversation import Conversation, Interpreter, Resolver
 from bridge.engine import Engine, StopRecord
+from bridge.engine.learning import Learning, LearntCodes
 from bridge.engine.upkeep import UpkeepCommands
 from bridge.gear import Backends
 from bridge.store import Database
@@ -54,6 +55,8 @@ async def open_bridge(
     No job or rule fires until `automation.start()`.
     """
     async with AsyncExitStack() as stack:
+        learnt = LearntCodes(data, simulated=simulated)
+        config = learnt.added_to(config)
         interpreter = Interpreter(catalog, config, secrets)
         stack.push_async_callback(interpreter.close)
         # First, since it is what refuses a second bridge, before that could disturb a board.
@@ -87,7 +90,9 @@ async def open_bridge(
         def word(note: Note, *, language: Language | None = None) -> str:
             return conversation.wording.note(note, language or engine.config.language)
 
-        async def adopt(new: Config, secrets: Secrets) -> None:
+        async def adopt(new: Config, new_secrets: Secrets | None = None) -> None:
+            nonlocal secrets
+            new, secrets = learnt.added_to(new), new_secrets or secrets
             interpreter, old = Interpreter(new.catalog, new, secrets), conversation.interpreter
             stack.push_async_callback(interpreter.close)
             await gear.configure(new)
@@ -107,6 +112,7 @@ async def open_bridge(
                     for board in online:
                         await devices.wait_online(board)
 
+        stack.callback(Learning(engine, learnt, fleet.fetch, adopt).close)
         automation = await stack.enter_async_context(
             automate(engine, database, simulated=simulated, word=word)
         )

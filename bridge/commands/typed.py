@@ -77,8 +77,12 @@ class TypedLine:
             and len(bare) < len(places)
         ):
             places = [param for param in places if param.name != "device"]  # `led set pin=5 40`
+        place = None
         for word in bare:
             value = word[word.lastgroup or "bare"]
+            if not places and place and getattr(place.type, "takes_the_rest", False):
+                named[place.name] += f" {self._value(word, place)}"
+                continue
             if not places:
                 raise Refusal(Note("extra_word", value=value[:40]))
             place = self._place(value, places)

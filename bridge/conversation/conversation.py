@@ -284,7 +284,7 @@ class Conversation:
         question, speech = pending.question, exchange.speech
 
         def read(said: str) -> Value | None:
-            return answer_in(said, question, self.catalog, self.interpreter)
+            return answer_in(said, question, self.catalog, self.interpreter, pending.plan)
 
         answer = read(exchange.text)
         if answer is None:

@@ -12,6 +12,7 @@ from bridge.commands import (
     Plan,
     Question,
     Refusal,
+    fold,
     split_typed,
 )
 from bridge.commands.plan import STOP
@@ -35,6 +36,7 @@ class UrgentReader:
     def __init__(self, catalog: Catalog, config: Config, interpreter: Interpreter) -> None:
         self._catalog = catalog
         self._interpreter = interpreter
+        self._device_names = config.device_names
         self._exact = Exact(catalog, config)
         self._gate = Gate(catalog, config)
 
@@ -69,9 +71,12 @@ class UrgentReader:
         return False
 
     def _find_stop(self, text: str) -> Stop | None:
-        """In `status estop` the word is only a name."""
+        """In `status estop` the word is only a name, and 「止めて、ポンプ」 has an object."""
         stop = find_stop(text)
-        if stop and not stop.alone and len(text) <= MAX_MESSAGE:
+        if stop and stop.certainty < Certainty.SURE and len(stop.rest) == 1:
+            said = fold(stop.rest[0]).removeprefix("the ")
+            stop = None if said in self._device_names else stop
+        if stop and stop.rest and len(text) <= MAX_MESSAGE:
             with suppress(Refusal, Passed):
                 if (typed := self._exact.read(text)) and not typed.holds_stop:
                     return None
@@ -81,7 +86,7 @@ class UrgentReader:
         line = split_typed(self._catalog, text[:100].replace(";", "\n").strip().partition("\n")[0])
         typed = line and not (line.rest and line.command.name == STOP.command)
         alone = Plan((STOP,), "exact" if typed else "phrases", text=text[:MAX_MESSAGE])
-        if stop.alone:
+        if not stop.rest:
             return alone
         try:
             whole = self._read(text, Context())

@@ -4,13 +4,14 @@ from bridge.commands import DeviceState, Note, Trait
 from bridge.commands.readings import format_reading
 from bridge.devices.describe_control import with_control
 from bridge.devices.device import Device
+from bridge.devices.failures import describe_failure
 
 
 def describe(device: Device, state: DeviceState | None, measure: str | None = None) -> Note:
     if state is None:
         return Note("state_unknown", device=device.name)
     if state.failed:
-        return Note("state_failed", device=device.name)
+        return describe_failure(device, state)
     if device.has(Trait.OUTPUT):
         own = (device.declared_kind.describe or describe_switched)(device, state)
         return with_control(device, state, own)

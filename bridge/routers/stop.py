@@ -23,8 +23,8 @@ class Certainty(IntEnum):
 @dataclass(frozen=True)
 class Stop:
     certainty: Certainty
-    alone: bool
-    """The message says nothing else."""
+    rest: tuple[str, ...]
+    """The clauses that say something else, in lower case."""
 
     def holds(self, *, addressed: bool) -> bool:
         return self.certainty >= (Certainty.IF_ADDRESSED if addressed else Certainty.SURE)
@@ -153,10 +153,10 @@ def find_stop(text: str) -> Stop | None:
     certainty = max(filter(None, found.values()), default=None)
     if certainty is None:
         return None
-    alone = all(found[n] and _is_only_a_stop(clauses[n].words) for n in said)
-    if alone and len(said) > 1:  # "stop, stop"
+    rest = [clauses[n].words for n in said if not (found[n] and _is_only_a_stop(clauses[n].words))]
+    if not rest and len(said) > 1:  # "stop, stop"
         certainty = Certainty.SURE
-    return Stop(certainty, alone)
+    return Stop(certainty, tuple(rest))
 
 
 def _clauses(text: str) -> Iterator[_Clause]:

@@ -36,7 +36,7 @@ stop everything in 5 minutes | stop everything in the office | stop everything e
 stop everything, except the pump | at 10pm, stop everything | if it floods, stop everything
 where is the emergency stop | the emergency stop button is red | emergency stop is broken
 how do I stop everything | I will stop everything | stop all the fans | stop by tomorrow | stop it
-stop stop the pump
+stop stop the pump | stop, the pump | 止めて、扇風機
 stop for now | the bus stop | she said: stop | don't just stop everything | non-stop | stop job 3
 the pump is loud, stop | stop watering | stop after=5m | it stopped everything | addbrand estop
 ポンプを止めて | ポンプ止めて！ | 止めて
