@@ -57,8 +57,8 @@ class Step:
     @property
     def schedule(self) -> tuple[Value | None, ...]:
         """Without an `at`, a `date` is a plugin's own argument."""
-        dated = "at" in self.args and "date" in self.args
-        return tuple(self.args.get(name) for name in SCHEDULE if name != "date" or dated)
+        dated = "at" in self.args
+        return tuple(self.args.get(name) if dated or name != "date" else None for name in SCHEDULE)
 
     def given(self, args: Mapping[str, Value]) -> Self:
         return replace(self, args={**self.args, **args})

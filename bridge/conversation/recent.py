@@ -49,5 +49,5 @@ def _job_made(result: Result) -> int | None:
     if any(step.status != "scheduled" for step in result.steps):
         return None
     facts = (note.facts for step in result.steps for note in step.notes)
-    numbers = (each.get("job", each.get("id")) for each in facts)
+    numbers = (each.get("job") for each in facts)
     return next((number for number in numbers if isinstance(number, int)), None)

@@ -12,7 +12,7 @@ from bridge.engine.execution import Execution, Unconfirmed, outcome_of
 from bridge.engine.followups import FollowUps
 from bridge.engine.gate import Action, Checked, Gate
 from bridge.engine.hub import Hub
-from bridge.engine.scheduler import Scheduler, adapted
+from bridge.engine.scheduler import Scheduler
 from bridge.engine.status import Status
 from bridge.engine.stop import EmergencyStop, StopRecord
 from bridge.engine.ticket import Ticket
@@ -107,7 +107,7 @@ class Engine(Hub):
         async def carry(batches: Sequence[tuple[Action, ...]]) -> list[StepResult]:
             return await Execution(self, batches, plan, person, ticket).run()
 
-        if self.scheduler and hasattr(self.scheduler, "conduct"):
+        if self.scheduler:
             steps = await self.scheduler.conduct(checked.batches, plan, person, ticket, carry)
         else:
             steps = await carry(checked.batches)
@@ -131,7 +131,7 @@ class Engine(Hub):
         self._follow_ups.ended(action.device, answer, person.place)
         result = outcome_of(action, answer)
         self.moved.send(action, person, result)
-        scheduler = adapted(self.scheduler)
-        if action.switches_off and scheduler:
-            return replace(result, notes=result.notes + scheduler.will_start(action.device.name))
+        if action.switches_off and self.scheduler:
+            later = self.scheduler.will_start(action.device.name)
+            return replace(result, notes=result.notes + later)
         return result

@@ -2,14 +2,13 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Iterable, Sequence
+from collections.abc import Awaitable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from bridge.commands import Note, Person, Plan, Refusal, StepResult, Trait
 from bridge.devices.describe import describe
 from bridge.devices.reports import Answer
 from bridge.engine.gate import Action
-from bridge.engine.scheduler import adapted
 from bridge.engine.targets import Missing
 from bridge.engine.ticket import Ticket
 from bridge.store import StoreError
@@ -77,13 +76,7 @@ class Execution:
     async def _run_batch(self, batch: Sequence[Action], later: list[tuple[Action, ...]]) -> None:
         if not (going := self._going(batch)):
             return
-        # Both or neither: nothing is switched on until its later switch-off is on the disk.
-        started = {a.device.name for a in going if a.device and a.move and not a.switches_off}
-        jobs = [going] if going[0].step.scheduled else []
-        for other in later if started else ():
-            ends = (a.device and a.device.name in started and a.switches_off for a in other)
-            if other[0].step.scheduled and any(ends) and (job := self._going(other)):
-                jobs.append(job)
+        jobs = [*([going] if going[0].step.scheduled else []), *self._later_offs(going, later)]
         stored = await self._schedule(jobs) if jobs else True
         if going[0].step.scheduled:
             return
@@ -94,6 +87,16 @@ class Execution:
             await self._run_one(going[0])
         else:
             await asyncio.gather(*map(self._run_one, going))
+
+    def _later_offs(
+        self, going: list[Action], later: list[tuple[Action, ...]]
+    ) -> Iterator[list[Action]]:
+        """Both or neither: nothing is switched on until its later switch-off is on the disk."""
+        started = {a.device.name for a in going if a.device and a.move and not a.switches_off}
+        for batch in later if started else ():
+            ends = (a.device and a.device.name in started and a.switches_off for a in batch)
+            if batch[0].step.scheduled and any(ends) and (job := self._going(batch)):
+                yield job
 
     def _going(self, batch: Sequence[Action]) -> list[Action]:
         """Those that are still to run. The others are ended as skipped."""
@@ -129,7 +132,7 @@ class Execution:
         self._failed = self._failed or result.status not in ("done", "scheduled")
 
     async def _schedule(self, jobs: list[list[Action]]) -> bool:
-        scheduler = adapted(self._engine.scheduler)
+        scheduler = self._engine.scheduler
         assert scheduler
         try:
             made = await scheduler.schedule(jobs, self._person, self._ticket)

@@ -1,8 +1,7 @@
 """What the engine needs from whoever keeps the jobs and rules."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from inspect import signature
-from typing import Any, Protocol
+from typing import Protocol
 
 from bridge.commands import Note, Person, Plan, StepResult
 from bridge.engine.gate import Action
@@ -38,29 +37,3 @@ class Scheduler(Protocol):
 
     def will_start(self, device: str) -> tuple[Note, ...]:
         """The one-off jobs that would start this device again, for the reply to a switch-off."""
-
-
-class _Adapted:
-    def __init__(self, old: Any) -> None:
-        self._old = old
-        self.standing = old.standing
-
-    async def schedule(self, jobs: Any, person: Person, ticket: Ticket) -> Any:
-        if "ticket" in signature(self._old.schedule).parameters:
-            return await self._old.schedule(jobs, person, ticket)
-        return [await self._old.schedule(job, person) for job in jobs]
-
-    def halt(self, person: Person) -> Any:
-        halt = self._old.halt
-        return halt(person) if signature(halt).parameters else halt()
-
-    async def flush(self) -> None:
-        if hasattr(self._old, "flush"):
-            await self._old.flush()
-
-    def will_start(self, device: str) -> Any:
-        return self._old.will_start(device) if hasattr(self._old, "will_start") else ()
-
-
-def adapted(scheduler: Any) -> Any:
-    return _Adapted(scheduler) if scheduler else None

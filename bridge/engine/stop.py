@@ -15,7 +15,6 @@ from bridge.commands.plan import STOP
 from bridge.config import BUILTIN
 from bridge.devices.reports import Answer
 from bridge.engine.devices import Devices
-from bridge.engine.scheduler import adapted
 from bridge.engine.signal import Signal
 from bridge.engine.ticket import Ticket
 from bridge.store import Database, StoreError
@@ -111,7 +110,7 @@ class EmergencyStop:
         self._pulled_at = asyncio.get_running_loop().time()
         for ticket in self._tickets:
             ticket.void = True
-        scheduler = adapted(self._engine.scheduler)
+        scheduler = self._engine.scheduler
         halted = scheduler.halt(person) if scheduler else None
         self.pulled.send()
         return asyncio.ensure_future(self._report(sent, halted))
@@ -135,7 +134,7 @@ class EmergencyStop:
     async def finish_unsaved(self) -> None:
         """At start-up: jobs and rules may never have heard of a stop that met a full disk."""
         if self._record.unsaved:
-            scheduler = adapted(self._engine.scheduler)
+            scheduler = self._engine.scheduler
             await self._store(scheduler.halt(_UNKNOWN_STOPPER) if scheduler else None)
 
     def close(self) -> None:
@@ -185,7 +184,7 @@ class EmergencyStop:
             await asyncio.sleep(_STORE_AGAIN)
             with suppress(StoreError):
                 await self._record.save(self._fleet.generation)
-                if scheduler := adapted(self._engine.scheduler):
+                if scheduler := self._engine.scheduler:
                     await scheduler.flush()
                 self._record.unmark()
                 return
