@@ -85,7 +85,7 @@ async def running(folder, command="run"):
 
 async def test_everything_off_and_stop_reach_all_and_a_run_ends_with_the_bridge_killed(world):
     async with running(world.folder) as say:
-        for order in ("turn everything off", "全部消して", "stop"):
+        for order in ("turn everything off", "全部オフにして", "stop"):
             await say("turn on the coffee, the hall and the boiler")
             assert world.on() == {"coffee", "hall", "boiler"}
             reply = await say(order)
