@@ -14,11 +14,12 @@ def password_file(logins: Iterable[Login]) -> str:
     return "".join(f"{login.user}:{_hashed(login.password or '')}\n" for login in logins)
 
 
-def acl_file(logins: Iterable[Login]) -> str:
+def acl_file(logins: Iterable[Login], *, others: bool = False) -> str:
+    """With `others`, the bridge also talks to gear or Home Assistant, on topics of theirs."""
     rules = []
     for login in logins:
         if login.user == BRIDGE_USER:
-            read, write = up_topic("+"), down_topic("+")
+            read, write = ("#", "#") if others else (up_topic("+"), down_topic("+"))
         else:
             read, write = down_topic(login.user), up_topic(login.user)
         rules.append(f"user {login.user}\ntopic read {read}\ntopic write {write}\n")

@@ -10,6 +10,7 @@ import typer
 
 from bridge.boards.link import LinkError
 from bridge.cli import (
+    backup,
     check,
     data,
     dify,
@@ -43,6 +44,8 @@ app.command()(mcp.mcp)
 app.command()(init.init)
 app.command()(check.check)
 app.command()(flash.flash)
+app.command()(backup.backup)
+app.command()(backup.restore)
 app.command()(discover.discover)
 app.command("eval")(evaluate.evaluate)
 app.command()(mosquitto.mosquitto)

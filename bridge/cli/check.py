@@ -8,6 +8,7 @@ import typer
 
 from bridge.cli.common import ConfigOption, DataOption, load
 from bridge.config import Config, Secrets
+from bridge.config.declarations import STANDARD
 from bridge.devices.pins import CHIPS
 from bridge.store.folders import data_folder
 
@@ -61,6 +62,11 @@ def _summary(config: Config) -> Iterator[str]:
         yield f"  {board.name} ({CHIPS[board.model].title}, {board.link}): {wired or 'no devices'}"
     if len(config.boards) > MAX_BOARDS_SHOWN:
         yield f"  and {len(config.boards) - MAX_BOARDS_SHOWN} more"
+    builtin = (*STANDARD.all, *STANDARD.catalog)
+    added = [each for each in config.declared.all if not any(each is ours for ours in builtin)]
+    if added:
+        named = (f"{type(each).__name__.lower()} {each.name}" for each in added)
+        yield f"Plugins add: {', '.join(named)}."
     yield from _gear(config)
     yield from _classes(config)
     yield f"Language {config.language}, time zone {config.zone}."

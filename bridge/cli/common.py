@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from platformdirs import user_data_path
 
 from bridge.commands import Catalog
 from bridge.config import Config, Secrets, load_config
@@ -51,8 +50,3 @@ def on_broker(config: Config, url: str | None) -> Config:
     except Invalid as problem:
         raise typer.BadParameter(str(problem), param_hint="--broker") from None
     return config.model_copy(update={"mqtt": mqtt})
-
-
-def data_folder(data: Path | None, *, simulated: bool) -> Path:
-    """A simulation has a folder of its own, so that its jobs can never fire on hardware."""
-    return data or user_data_path("pintalk", appauthor=False) / ("sim" if simulated else "bridge")

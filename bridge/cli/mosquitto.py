@@ -31,7 +31,11 @@ def mosquitto(
         for login in logins:
             typer.echo(f"{login.user}:{login.password}")
         return
-    files = {"pintalk.passwords": password_file(logins), "pintalk.acl": acl_file(logins)}
+    others = setup.homeassistant.discovery or any(d.via for d in setup.devices.values())
+    files = {
+        "pintalk.passwords": password_file(logins),
+        "pintalk.acl": acl_file(logins, others=others),
+    }
     try:
         output.mkdir(parents=True, exist_ok=True)
         for name, text in files.items():
