@@ -28,7 +28,11 @@ class Declarations:
 
     def drivers_of(self, kind: Kind) -> list[Driver]:
         """Its default first."""
-        able = (driver for driver in self.drivers.values() if kind.name in driver.kinds)
+        able = (
+            driver
+            for driver in self.drivers.values()
+            if kind.name in driver.kinds or driver.name == kind.default_driver
+        )
         return sorted(able, key=lambda driver: driver.name != kind.default_driver)
 
     def free_pin(self, board: str, pin: int) -> Device:
