@@ -10,10 +10,9 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from ipaddress import ip_address
 from pathlib import Path
 from secrets import token_urlsafe
-from types import SimpleNamespace
 from typing import TYPE_CHECKING
 
-from bridge.automation import Automation, describe_job
+from bridge.automation import Automation
 from bridge.cli.common import Failure
 from bridge.cli.wiring import Bridge
 from bridge.commands import Person, fold
@@ -21,7 +20,7 @@ from bridge.config import Secrets
 from bridge.mcp.http import McpEndpoint
 from bridge.store import Database
 from bridge.web.address import Address, http_folder, keep_port, last_port, published, stored_token
-from bridge.web.backend import AgendaItem, Backend
+from bridge.web.backend import Backend
 from bridge.web.idempotency import MIGRATIONS
 from bridge.web.server import serve
 
@@ -119,6 +118,7 @@ def _url(listener: socket.socket) -> str:
 
 class _Schedule:
     def __init__(self, automation: Automation) -> None:
+        self.agenda = automation.agenda
         self._automation = automation
 
     @property
@@ -127,20 +127,7 @@ class _Schedule:
 
     @property
     def paused_until(self) -> float | None:
-        return None
-
-    def agenda(self) -> list[AgendaItem]:
-        return [
-            SimpleNamespace(
-                kind="job",
-                id=job.id,
-                due=job.due,
-                repeats=job.every is not None,
-                paused=self.paused,
-                description=describe_job(job),
-            )
-            for job in self._automation.jobs
-        ]
+        return self._automation.paused_until
 
     def watch(self, changed: Callable[[], None]) -> Callable[[], None]:
         return self._automation.changed.connect(changed)

@@ -53,7 +53,8 @@ class Schedule(Protocol):
     @property
     def paused_until(self) -> float | None: ...
 
-    def agenda(self) -> Sequence[AgendaItem]: ...
+    @property
+    def agenda(self) -> Callable[[], Sequence[AgendaItem]]: ...
 
     def watch(self, changed: Callable[[], None]) -> Callable[[], None]:
         """Returns the function that ends the watch."""

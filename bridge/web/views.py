@@ -1,5 +1,6 @@
 """Boards, devices and jobs as JSON. What only the page needs is in `tiles.py`."""
 
+import math
 import time
 from collections import defaultdict, deque
 from collections.abc import Sequence
@@ -105,11 +106,12 @@ class Views:
 
     def jobs(self) -> Json:
         agenda = [self._item(item) for item in self._schedule.agenda()]
+        until = self._schedule.paused_until
         return {
             "jobs": [item for item in agenda if item["kind"] in ("job", "scene")],
             "agenda": agenda,
-            "paused": self._schedule.paused,
-            "paused_until": self._schedule.paused_until,
+            "paused": self._schedule.paused or until == math.inf,
+            "paused_until": until if until and time.time() < until < math.inf else None,
         }
 
     def words(self, notes: Sequence[Note]) -> dict[str, str]:

@@ -114,7 +114,7 @@ const WORDS = {
   cancelJob: ["Cancel job {}", "予約 {} を取り消す"],
   skip: ["Skip once", "1回休む"],
   remove: ["Remove", "削除"],
-  paused: ["A stop has paused the automation.", "停止により、自動実行は一時停止中です。"],
+  paused: ["Automation is paused.", "自動実行は一時停止中です。"],
   delayed: ["Jobs are paused until {}.", "予約は {} まで一時停止中です。"],
   resume: ["Resume", "再開"],
   due: ["in {}", "あと {}"],
