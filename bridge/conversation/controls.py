@@ -50,6 +50,8 @@ def widgets(config: Config, device: Device) -> list[Widget]:
 def shown_by(widget: Widget, device: Device, state: DeviceState) -> Value | None:
     """A slider's value, or whether a button names the present state. None if neither applies."""
     values = _values(device, state)
+    if (travel := _param(device, Control.TRAVEL)) and "target" in values:
+        values[travel] = values["target"]  # a control stays where it was put while the device moves
     if widget.param:
         if widget.use is Control.LEVEL:
             return state.level if state.on else 0
@@ -106,8 +108,8 @@ def brief_state(config: Config, device: Device, state: DeviceState) -> list[Note
 
 def jobs_made(result: Result) -> list[int]:
     """The numbers of the jobs that a message has made, for its reply's Cancel buttons."""
-    made = (step for step in result.steps if step.status == "scheduled")
-    numbers = (note.facts.get("job") for step in made for note in step.notes)
+    notes = [*(n for step in result.steps if step.status == "scheduled" for n in step.notes)]
+    numbers = (note.facts.get("job") for note in notes)
     return list(dict.fromkeys(number for number in numbers if isinstance(number, int)))
 
 

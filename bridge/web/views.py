@@ -9,7 +9,7 @@ from typing import Any
 from bridge.commands import DeviceState, Note, Step, Trait
 from bridge.config import Config
 from bridge.conversation.examples import examples
-from bridge.devices import Device
+from bridge.devices import Control, Device
 from bridge.devices.pins import CHIPS
 from bridge.web.backend import AgendaItem, Backend
 from bridge.web.tiles import LANGUAGES, Tiles, limits, step_json
@@ -158,8 +158,8 @@ class Views:
             shape["via"] = device.via
         if device.max_on:
             shape["max_on"] = device.max_on
-        if device.positions:
-            shape["positions"] = dict(device.positions)
+        if positions := device.options.get("positions"):
+            shape["positions"] = dict(positions)
         if device.measures:
             shape["measures"] = {name: {"unit": unit} for name, unit in device.measures.items()}
         return shape
@@ -171,8 +171,8 @@ def state_json(device: Device, state: DeviceState | None) -> Json | None:
         return None
     known = {"on": state.on, "level": state.level, "color": state.color}
     shape: Json = {name: value for name, value in known.items() if value is not None}
-    if device.has(Trait.POSITION):  # where it is, is null while that is unknown
-        shape |= dict.fromkeys(device.declared_driver.reports)
+    if device.step_for(Control.ANGLE):
+        shape["angle"] = None  # until it has been moved
     shape |= state.values
     if device.has(Trait.READS):
         shape |= {
