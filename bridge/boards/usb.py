@@ -166,7 +166,7 @@ class Finder:
             if name is not None:
                 break
         # Opening an adapter may restart what is behind it, so a stranger there is asked only once.
-        again = math.inf if (info.vid, info.pid) not in _PICO and not name else now + ASK_AGAIN
+        again = math.inf if (info.vid, info.pid) in _ADAPTERS and not name else now + ASK_AGAIN
         remark = f"{info.device} is the board {name}." if name else f"{info.device} did not answer."
         self._seen[key] = _Seen(remark, name, again)
 

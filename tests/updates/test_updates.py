@@ -161,7 +161,10 @@ async def test_over_a_lossy_link_and_a_capture_of_it_shows_nothing(attic, dial):
             await asyncio.to_thread(board.boot)
             assert "is updated" in await chat.verdict()
             relay.loss = 0
-            assert "signal -58 dBm" in await chat.say("boards")
+            assert "signal -58 dBm" in (said := await chat.say("boards"))
+            assert "update is waiting" not in said
+            dial(DIAL + "MENDED = True\n")
+            assert "update is waiting" in await chat.say("boards")
             assert "connected to the broker" in await chat.say("board log shed")
             assert "✓" in await chat.say("relay on pump")
     assert slot(board, "b") == image.make_image(attic.config(dial()), "shed")

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import logging
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from bridge.boards.fleet import Fleet
 from bridge.boards.image import CompileError, Image, build, make_image
@@ -46,7 +47,13 @@ class BoardUpkeep:
 
     async def refresh(self) -> Health:
         with self._explained():
-            return Health.of(await self._info(QUICK))
+            info = await self._info(QUICK)
+            health = Health.of(info)
+            if self._fleet.config.plugins and "build" in info and not health.update_waiting:
+                # The build's digest does not cover their drivers.
+                with contextlib.suppress(Refusal):
+                    health = replace(health, update_waiting=await self.is_outdated())
+            return health
 
     async def read_log(self) -> list[LogEntry]:
         with self._explained():

@@ -29,7 +29,7 @@ def board_reboot(board: Board) -> None:
 @command(
     "board update",
     ja="ボードのファームウェアを更新する",
-    hint="board may be all; now: without waiting for timed runs",
+    hint="or all",
     confirm="unless typed",
     allow=OWNER_ONLY,
 )
