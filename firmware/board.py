@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 LONGEST_SLEEP_MS = 2000
 """Well within the watchdog's patience."""
+LAST_RESEND_MS = 1000
+"""The bridge resends a command at least this often."""
 PART = 288
 """Bytes of a driver's `data` in one answer."""
 
@@ -252,6 +254,10 @@ class Board:
             try:
                 answer = act(connection, message, now)
             except Refused as refusal:
+                if refusal.args[0] == "unread" and now + LAST_RESEND_MS < message["by"]:
+                    # It needs a sensor's first reading, which may be in when the bridge resends.
+                    self._answer(connection, n, {"t": "wait"})
+                    return
                 answer = _refused(refusal)
             connection.answers[subject] = n, self._answer(connection, n, answer)
 

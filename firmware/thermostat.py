@@ -42,7 +42,7 @@ class Thermostat(SelfStarter):
         self._shown: Message | None = None
         self._calling = False
         """Whether the reading last left the band on the side that calls for the output."""
-        self._blind = False
+        self._blind = self._pending = False
         self._retry = NEVER
 
     def move(self, order: "Message", now: int) -> None:
@@ -65,7 +65,6 @@ class Thermostat(SelfStarter):
         if now >= self.ends or now >= self._back_at or self.faulty:
             super().tick(now)
         switch = self.switch
-        was_on = switch.on
         switch.tick(now)
         news, switch.news = switch.news, []
         for cause, _, _, fact in news:
@@ -76,10 +75,10 @@ class Thermostat(SelfStarter):
         if switch.faulty and not self.faulty:
             self.fail(now, None)
         elif self._wanted:
-            cut = was_on and not switch.on
+            was_on, starting = switch.on, self._pending
             self._regulate(now)
-            if switch.on != (was_on and not cut):
-                self.changed(None if self._blind else "thermostat")
+            if switch.on != was_on:
+                self.changed(None if self._blind or starting else "thermostat")
         self.plan(now)
 
     def plan(self, now: int) -> None:
@@ -140,7 +139,8 @@ class Thermostat(SelfStarter):
                 self._shown = self._wanted
             except Refused as refusal:
                 self._retry = now + (refusal.args[1] if refusal.args[0] == "resting" else RETRY_MS)
-        blind = value is None and not self.probe.pending(now)
+        self._pending = self.probe.pending(now)
+        blind = value is None and not self._pending
         if blind != self._blind:
             self._blind = blind
             self.changed("probe_failed" if blind else "probe_back")

@@ -83,7 +83,7 @@ class Session:
         self._outputs = [n for n, each in enumerate(self._devices) if not each.has(Trait.READS)]
         settings = board_settings(config, self.name)
         self._digest = protocol.digest(settings)
-        # Settings hold no text of the user's, so the swap is safe, and saves escaping every quote.
+        # The swap saves escaping every quote.
         self._settings = settings.decode().replace('"', "'")
         self._handshake = Handshake(self.name, self.key, self._digest)
 

@@ -25,7 +25,8 @@ def board_settings(config: Config, board: str) -> bytes:
     devices = [layout.specs[device.name] | _limits(config, device) for device in targets]
     settings = {"v": FORMAT, "model": config.boards[board].model, "devices": devices}
     settings |= {"shared": layout.shared} if layout.shared else {}
-    return json.dumps(settings, separators=(",", ":")).encode()
+    # An upload writes ' for ", so a real one, as in an expander's name, must look otherwise.
+    return json.dumps(settings, separators=(",", ":")).replace("'", "\\u0027").encode()
 
 
 def milliseconds(seconds: float) -> int:

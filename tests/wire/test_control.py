@@ -59,6 +59,17 @@ async def test_any_condition_holds_it_and_all_parts_of_one_must():
         assert "the sensor for water >= 29 has failed" in await rig.say("relay on top_off")
 
 
+@pytest.mark.parametrize(("celsius", "status"), [(22, "done"), (30, "refused"), (None, "refused")])
+@virtual
+async def test_a_command_just_after_boot_waits_for_the_first_reading(celsius, status):
+    async with tank(top_off="kind: relay, pin: 32, off_when: [water > 29]") as rig:
+        await rig.feel("water", celsius)
+        await rig.reboot(0.1)
+        answer = await rig.fleet.move("top_off", ON)
+        assert (answer.status, rig.on("top_off")) == (status, status == "done")
+        assert not answer.note or answer.note.code != "board_held_unread"
+
+
 @virtual
 async def test_a_failed_sensor_cuts_a_run():
     async with tank(top_off="kind: relay, pin: 32, off_when: [water > 29]") as rig:
