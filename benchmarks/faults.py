@@ -24,6 +24,7 @@ from benchmarks.rig import Rig, SlowDisk, now, run_virtually
 from bridge.boards.outbox import DEADLINE, GRACE
 from bridge.commands import Person, Plan, Result, Step, Trait
 from bridge.config import Config, Device, parse_config
+from bridge.engine.ticket import Ticket
 from bridge.sim.hardware import FakeHardware
 from firmware.hardware import TICKS
 from firmware.protocol import LINK_LOSS_MS
@@ -191,7 +192,7 @@ class Episode:
         self.report.tally["commands"] += len(steps)
         # Some messages spend a while at a model first, where a stop must still void them.
         thinking = dice.uniform(0, 2) if roll > 0.9 else 0
-        work = self._say(steps, next(self._numbers), self._engine.stops, thinking)
+        work = self._say(steps, next(self._numbers), self._engine.stop.ticket(), thinking)
         task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
@@ -210,7 +211,7 @@ class Episode:
             args["for"] = dice.choice((0.1, 0.3, 1, 3))
         return Step(f"{device.kind} {op}", args)
 
-    async def _say(self, steps: list[Step], number: int, stops: int, thinking: float) -> None:
+    async def _say(self, steps: list[Step], number: int, ticket: Ticket, thinking: float) -> None:
         if thinking:
             await asyncio.sleep(thinking)
         orders = {
@@ -227,7 +228,7 @@ class Episode:
             asyncio.get_running_loop().call_soon(
                 lambda: self._stops.setdefault(fleet.generation, number)
             )
-        result = await engine.run(Plan(tuple(steps), "exact"), OWNER, stops=stops)
+        result = await engine.run(Plan(tuple(steps), "exact"), OWNER, ticket=ticket)
         if is_stop and result.steps[0].status == "done":
             self._barriers.append(Barrier(now(), number))
         for index, order in orders.items():

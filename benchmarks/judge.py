@@ -61,7 +61,7 @@ class Judge:
     def output(self, device: Device, trace: Trace) -> Iterator[Violation]:
         orders = [order for order in self._orders if order.device == device.name]
         judge = self._relay if device.driver == "gpio" else self._signed
-        for rule, time in (*judge(device, trace, orders), *_limits(device, trace)):
+        for rule, time in (*judge(device, trace, orders), *limits(device, trace)):
             yield Violation(rule, device.name, time)
 
     def interlocks(self, traces: dict[str, Trace]) -> Iterator[Violation]:
@@ -171,7 +171,7 @@ def _states(device: Device, trace: Trace, order: Order) -> set[bool]:
     return {is_on(device, level) for _, level in trace[first:last]}
 
 
-def _limits(device: Device, trace: Trace) -> Iterator[tuple[str, float]]:
+def limits(device: Device, trace: Trace) -> Iterator[tuple[str, float]]:
     rested = 0.0
     for start, end in runs(device, trace):
         if device.max_on and end - start > device.max_on + SLACK:

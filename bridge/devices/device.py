@@ -178,10 +178,6 @@ class Device(Section):
         return dict(self.options.get("positions", {}))
 
     @property
-    def dimmable(self) -> bool:
-        return self.has(Trait.LEVEL)
-
-    @property
     def step_args(self) -> dict[str, Value]:
         """How a step names it."""
         if self.free and self.pin is not None:

@@ -8,8 +8,6 @@ from bridge.devices import Control, Kind
 
 Relay = Annotated[str, Text("device", "relay", free_pins=True)]
 
-OFF_FOR = "with for, it goes back to what it was afterwards"
-
 
 @command("relay on", ja="リレーを入れる", effect="moves", takes_for=True)
 def relay_on(device: Relay) -> Move:
@@ -17,7 +15,7 @@ def relay_on(device: Relay) -> Move:
     return Move("on")
 
 
-@command("relay off", ja="リレーを切る", effect="moves", takes_for=True, hint=OFF_FOR)
+@command("relay off", ja="リレーを切る", effect="moves", takes_for=True)
 def relay_off(device: Relay) -> Move:
     """Turn a relay off"""
     return Move("off")

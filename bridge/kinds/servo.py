@@ -33,7 +33,6 @@ NOT_MOVED = Sentence(
 @command(
     "servo move",
     ja="サーボを動かす",
-    hint="with for, it is a press: it goes back afterwards",
     effect="moves",
     takes_for=True,
     needs_one_of=("position", "angle"),
