@@ -174,10 +174,6 @@ class Device(Section):
         return tuple(choice for key in listing for choice in self.options[key] or ())
 
     @property
-    def positions(self) -> Mapping[str, float]:
-        return dict(self.options.get("positions", {}))
-
-    @property
     def step_args(self) -> dict[str, Value]:
         """How a step names it."""
         if self.free and self.pin is not None:
