@@ -101,9 +101,8 @@ async def test_an_unknown_reason_makes_it_ask_unless_it_switches_off_or_is_a_lig
     for frame, said in product(REASONS[language], ["zorb qq", "猫猫"]):
         if said.isascii() == (language == "en"):
             for order in STARTS[language]:
-                plan = await greenhouse.route(frame.format(order, said))
-                assert [doubt.code for doubt in plan.doubts] == ["phrase_dropped"]
-                assert said in plan.doubts[0].facts["words"]
+                assert await greenhouse.does(order)
+                assert await greenhouse.does(frame.format(order, said)) == ""
             for order in HARMLESS[language]:
                 assert await greenhouse.does(frame.format(order, said)) == await greenhouse.does(
                     order

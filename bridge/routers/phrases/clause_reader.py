@@ -155,6 +155,7 @@ class ClauseReader:
         if not self._named:
             clause.flags.add(Flag.FRONTED if slot in _TIMES else Flag.VALUE_FIRST)
         clause.flags |= flags_for(roles, Flag.THERMAL, Flag.WAIT)
+        clause.attributes |= {"color"} if Role.TINT in roles and self._verb_last else set()
         clause.flags |= {Flag.MORE} if Role.ANOTHER in roles else set()
         if slot != "old":
             clause.fill(slot, value)

@@ -73,6 +73,7 @@ class _Aiming:
         self._finder = situation.finder
         self._recent = situation.context.recent
         self._read_state = False
+        self._tried: dict[str, Step] = {}
 
     def order(self) -> Order:
         for target in self._clause.targets or [Target()]:
@@ -109,10 +110,13 @@ class _Aiming:
         return StepMaker(self._action, device, choices, catalog, state, gaps).step()
 
     def _able(self, device: Device) -> bool:
+        gaps, self._read_state = Gaps(), False
         try:
-            self._step(device, Gaps())
+            step = self._step(device, gaps)
         except Unplaced:
             return False
+        if not gaps.found and not self._read_state:
+            self._tried[device.name] = step
         return True
 
     def _check_valued(self) -> None:
@@ -131,17 +135,21 @@ class _Aiming:
             for device, names in sorts:
                 self._read_state = False
                 try:
-                    step = self._step(device, self._situation.gaps).without(*device.step_args)
+                    step = self._tried.pop(device.name, None) or self._step(
+                        device, self._situation.gaps
+                    )
                 except Unplaced as error:
                     unable, refusal = unable | names, error
                     continue
                 if self._read_state and len(names) > 1:
                     sorts += [(finder.devices[n], frozenset({n})) for n in finder.ordered(names)]
                     continue
+                step = step.without(*device.step_args)
                 key = (step.command, *step.args.items())
                 alike[key] = step, names | alike.get(key, (step, NOBODY))[1]
             if not alike:
                 raise refusal
+            self._tried.clear()
             self._order.left_out |= unable
             for step, names in alike.values():
                 self._order.steps += finder.steps(step, names, aim)

@@ -15,14 +15,14 @@ from bridge.routers.phrases.courtesy import trim
 from bridge.routers.phrases.lexer import TIME_ROLES, Lexer, Token
 from bridge.routers.phrases.remarks import COMPLAINT
 from bridge.routers.phrases.roles import Role
-from bridge.routers.phrases.sentences import LONGEST, load_forms
+from bridge.routers.phrases.sentences import load_forms
 from bridge.routers.phrases.vocabulary import expand, load_vocabulary, word_lists
 
 # Any of these in a reason could change when, or whether, the order holds.
 _WEIGHTY = (
     TIME_ROLES
     | {Role.NUMBER, Role.COUNT, Role.CONDITION, Role.QUOTE, Role.BUT, Role.THEN, Role.EXCEPT}
-    | {Role.MARK, Role.EXCEPTED, Role.REPORTED}
+    | {Role.MARK, Role.EXCEPTED, Role.REPORTED, Role.SIDE}
 )
 _WEIGHTY_AFTER = _WEIGHTY | {
     Role.AND,
@@ -32,48 +32,71 @@ _WEIGHTY_AFTER = _WEIGHTY | {
     Role.BEFORE_DELAY,
 }
 _AIMS = THINGS | {Role.LUMINOUS}
-_OPENS_ORDER = frozenset({Role.VERB, Role.PLEASE, Role.REQUEST, Role.WISH})
+_OPENS_ORDER = frozenset({Role.VERB, Role.PLEASE, Role.REQUEST, Role.WISH, Role.GREETING})
+_OTHER_FORMS = frozenset({Role.PAST, Role.ONGOING})
+_REPLIES = frozenset({Role.NO, Role.CORRECTION, Role.QUESTION})
 _NAME = re.compile("[a-zA-Z]{3,8}(?<![sS])(?<!ed)(?<!ing)|[\u30a1-\u30ff―]{2,5}")
 
 
-def without_reason(
-    text: str, tokens: list[Token], lexer: Lexer, language: Language
-) -> Iterator[tuple[list[Token], str]]:
-    """The order and its reason: "… because I am off", "it has finished, so …", …ので…."""
+def without_reason(text: str, tokens: list[Token]) -> tuple[list[Token], str] | None:
+    """The order, and the reason that follows it: "… because I am off", "… to cool the printer"."""
     start = next((at for at, token in enumerate(tokens) if Role.REASON in token.roles), 0)
-    order, reason = tokens[:start], tokens[start + 1 :]
-    while order and Role.PAUSE in order[-1].roles:
-        order = order[:-1]
-    denies = any(Role.NEGATION in t.roles and Role.LACK not in t.roles for t in reason)
-    if order and not denies and _stands_apart(order, reason, _WEIGHTY_AFTER):
-        yield order, text[tokens[start].start : tokens[-1].end]
-    for form in load_forms(language).reasons if len(text) <= LONGEST else ():
-        for holes in form.fillings(text.rstrip(" .!。")):
+    order, reason = trim(tokens[:start]), tokens[start + 1 :]
+    if order and _stands_apart(order, reason, _WEIGHTY_AFTER, trails=True):
+        return order, text[tokens[start].start : tokens[-1].end]
+    return None
+
+
+def without_remark(
+    text: str, lexer: Lexer, language: Language
+) -> Iterator[tuple[list[Token], bool]]:
+    """The order beside an unknown remark, and whether it may only be about lights."""
+    text = text.rstrip(" .!。")
+    for form in load_forms(language).reasons:
+        for holes in form.fillings(text):
             order = trim(lexer.tokens(holes["order"], language))
-            said = text.replace(holes["order"], "", 1).strip(" ,.!、。-")
-            others = " ".join(words for name, words in holes.items() if name != "order")
-            reason = lexer.tokens(others, language)
-            trails = not text.rstrip(" .!。").endswith(holes["order"])
-            denies = any(Role.NEGATION in t.roles and Role.LACK not in t.roles for t in reason)
+            if not has_verb(order) or any(Role.UNKNOWN in token.roles for token in order):
+                continue
+            said = " ".join(words for name, words in holes.items() if name != "order")
+            remark, trails = lexer.tokens(said, language), text.startswith(holes["order"])
+            if form.any_remark and not _is_statement(remark):
+                continue
+            # "Turn off the fan, I mean the heater"
+            if trails and any(not THINGS.isdisjoint(token.roles) for token in remark):
+                continue
             if "thing" in holes:  # what "it" is
                 order = [*lexer.tokens(holes["thing"], language), COMPLAINT, *order]
-            if not (trails and denies) and _stands_apart(order, reason, _WEIGHTY):
-                yield order, said
+            if _stands_apart(order, remark, _WEIGHTY, trails=trails):
+                yield order, form.lights_only
 
 
-def _stands_apart(order: list[Token], reason: list[Token], weighty: frozenset[Role]) -> bool:
+def _is_statement(remark: list[Token]) -> bool:
+    """Not a name, another order, or a phrase such as "to reset it"."""
+    first = remark[0].roles if remark else {}
+    opens = Role.OF in first or (Role.VERB in first and _OTHER_FORMS.isdisjoint(first))
+    asks = any(not _REPLIES.isdisjoint(token.roles) for token in remark)
+    return len(remark) > 1 and not opens and not asks
+
+
+def _stands_apart(
+    order: list[Token], reason: list[Token], weighty: frozenset[Role], *, trails: bool
+) -> bool:
     present = {role for token in order for role in token.roles}
-    # In "turn on the light so I can see the garden" the reason may say which light.
-    named = not NAMES.isdisjoint(present) or not present.isdisjoint((Role.ALL, Role.EVERYTHING))
-    said = " ".join(token.text.lower() for token in reason)
-    says_which = not named and bool(
-        any(not NAMES.isdisjoint(token.roles) for token in reason) or _places().search(said)
-    )
-    plain = all(weighty.isdisjoint(token.roles) for token in reason if not _is_fragment(token))
-    to_self = Role.PLAIN in present or Role.INTENT in present
     # "Lights on because of the cat" has no verb, and explains a fact.
-    ordered = has_verb(order) and not _AIMS.isdisjoint(present)
-    return ordered and plain and not says_which and not to_self
+    if not has_verb(order) or _AIMS.isdisjoint(present) or present & {Role.PLAIN, Role.INTENT}:
+        return False
+    words = [token.roles for token in reason if not _is_fragment(token)]
+    if any(not weighty.isdisjoint(roles) for roles in words):
+        return False
+    if any(Role.NEGATION in roles and Role.LACK not in roles for roles in words):
+        return False
+    if trails and any(Role.NEGATION in roles for roles in (*words[:1], *words[-1:])):
+        return False  # "…, not really"
+    if not NAMES.isdisjoint(present) or present & {Role.ALL, Role.EVERYTHING}:
+        return True
+    # In "turn on the light so I can see the garden" the reason may say which light.
+    said = " ".join(token.text.lower() for token in reason)
+    return all(NAMES.isdisjoint(roles) for roles in words) and not _places().search(said)
 
 
 @cache
@@ -101,7 +124,7 @@ def without_name(tokens: list[Token], language: Language) -> list[Token]:
     apart = Role.PAUSE in after.roles or after.start > name.end
     opens = (
         Role.PAUSE in after.roles
-        or not name.text.isascii()
+        or not after.text.isascii()
         or not _OPENS_ORDER.isdisjoint(after.roles)
     )
     if not (apart and opens and _NAME.fullmatch(name.text)):

@@ -33,7 +33,7 @@ from bridge.routers.phrases.holes import Filler
 from bridge.routers.phrases.lexer import Lexer, Token
 from bridge.routers.phrases.orders import Situation
 from bridge.routers.phrases.plans import ROUTER, make_plan
-from bridge.routers.phrases.reasons import without_name, without_reason
+from bridge.routers.phrases.reasons import without_name, without_reason, without_remark
 from bridge.routers.phrases.remarks import COMPLAINT, set_aside, stands_alone
 from bridge.routers.phrases.repair import Repair, Repairer
 from bridge.routers.phrases.roles import Role
@@ -50,7 +50,7 @@ MOST_WORDS = 40 * MAX_COMMANDS
 """Forty is ample for one command with its time and its courtesy."""
 _BOTH_SCRIPTS = re.compile(r"(?=.*[a-zA-Z]{2})(?=.*[\u3041-\u9fff])", re.DOTALL)
 _UNKNOWN = Role.UNKNOWN
-_URGES = frozenset({Role.VERB, Role.PLEASE, Role.PHRASE})
+_URGES = frozenset({Role.VERB, Role.PLEASE, Role.PHRASE, Role.STATE})
 _REPAIRABLE = frozenset({Role.VERB, Role.STATE, Role.STATIVE, Role.MARK})
 
 
@@ -199,8 +199,13 @@ class Phrases:
         alone = replace(context, recent=(), job=None)  # beside other words, "it" may be in them
         if len(text) <= LONGEST:
             yield partial(self._amid_remarks, text, whole, language, alone)
-        for order, reason in without_reason(text, trim(whole), self.lexer, language):
-            yield partial(self._device_plan, order, language, alone, dropped=reason)
+        if reasoned := without_reason(text, trim(whole)):
+            yield partial(self._device_plan, reasoned[0], language, alone, dropped=reasoned[1])
+        unknown = without_remark(text, self.lexer, language)
+        for order, lights_only in unknown if context.addressed and len(text) <= LONGEST else ():
+            yield partial(
+                self._lights_only if lights_only else self._harmless, order, language, alone
+            )
         if context.addressed and (order := without_name(whole, language)):
             yield partial(self._lights_only, trim(order), language, context)
 
@@ -300,6 +305,13 @@ class Phrases:
         if plan.doubts:
             raise Unplaced("it is in doubt")
         return plan
+
+    def _harmless(self, tokens: list[Token], language: Language, context: Context) -> Plan:
+        """If it only switches off or is about lights. A model or an offer takes anything else."""
+        with suppress(Question):
+            if not (plan := self._device_plan(tokens, language, context, dropped="…")).doubts:
+                return plan
+        raise Unplaced("it starts something, beside words that are not understood")
 
     def _lights_only(self, tokens: list[Token], language: Language, context: Context) -> Plan:
         """Or a question about which lights. Anything else is left to be offered."""

@@ -262,7 +262,12 @@ def _borrow_verb(previous: Clause, clause: Clause) -> None:
         clause.slots = {k: v for k, v in previous.slots.items() if k in VALUES} | clause.slots
     elif clause.verb is None and previous.verb:
         relative = previous.verb.alone in ("up", "down", "brighter", "dimmer") and not clause.states
-        if previous.verb.weak or relative:  # "dim the lamp by 10% and the strip by 20%"
+        stated = (
+            "choice" in clause.slots and Flag.DETERMINED in clause.flags
+        )  # "the lights flicker"
+        if (
+            previous.verb.weak or relative
+        ) and not stated:  # "dim the lamp by 10% and the strip by 20%"
             clause.verb = previous.verb
 
 

@@ -35,6 +35,11 @@ class Form:
     maybe_once: bool = False
     """It makes a standing rule of what may have been meant for once."""
 
+    any_remark: bool = False
+    """Nothing but a mark parts its reason from its order."""
+    lights_only: bool = False
+    """Anything but a light might have to wait for what it names: "for the party"."""
+
     def fillings(self, text: str) -> Iterator[dict[str, str]]:
         """The holes' texts, as they were typed."""
         for _, holes in zip(range(_MOST_WAYS), self.pattern.matches(text.lower()), strict=False):

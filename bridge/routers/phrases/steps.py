@@ -250,8 +250,8 @@ class StepMaker:
         if own and not action.halves and "fade" not in values:
             return own
         state = self._state()
-        if state is None and action.halves and device.device_class.harmless and way < 0:
-            return self._control(Control.LEVEL, 50)
+        if state is None and own and action.halves:  # nothing is known, as in `resolve`
+            return own if way > 0 else self._control(Control.LEVEL, 50)
         if state is None or not state.on or not state.level:
             return level  # the gate asks for one
         change = state.level / 2 if action.halves else by or STEP
