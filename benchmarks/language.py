@@ -109,8 +109,11 @@ def accuracy_rows(language: str, both: list[list[Counter[str]]]) -> Iterator[tup
 
     yield (f"{language}: orders right, development", *(right(seen) for seen, _ in both))
     yield (f"{language}: orders right, held out", *(right(unseen) for _, unseen in both))
-    yield (f"{language}: wrong, development", *(str(seen["wrong"]) for seen, _ in both))
-    yield (f"{language}: wrong or mislabelled, held out", *(str(c["wrong"]) for _, c in both))
+    yield (f"{language}: wrong", *(str((a + b)["wrong"]) for a, b in both))
+    yield (
+        f"{language}: unlike their label, which is itself mistaken (not counted as wrong)",
+        *(str((a + b)["mistaken"]) for a, b in both),
+    )
     yield (f"{language}: other requests that moved", *(moved(a + b) for a, b in both))
 
 

@@ -1,43 +1,34 @@
 """The tokens between two conjunctions as a clause. Every token must find its place."""
 
+from collections.abc import Callable, Set
+from functools import cache
+
 from bridge.routers.phrases.clauses import NAMES, NOUNS, THINGS, Clause, Target, Unplaced
 from bridge.routers.phrases.lexer import Roles, Token
 from bridge.routers.phrases.roles import Flag, Role, flags_for
 from bridge.routers.phrases.vocabulary import Verb
 
-_FORMS = (
-    *(Flag.PAST, Flag.ONGOING, Flag.NEGATION, Flag.CONDITION, Flag.PLAIN, Flag.LINK),
-    *(Flag.WISH, Flag.INTENT, Flag.REQUEST, Flag.ABILITY),
-)
+_FORMS: dict[str, Flag] = {
+    Role(flag): flag
+    for flag in (
+        *(Flag.PAST, Flag.ONGOING, Flag.NEGATION, Flag.CONDITION, Flag.PLAIN, Flag.LINK),
+        *(Flag.WISH, Flag.INTENT, Flag.REQUEST, Flag.ABILITY),
+    )
+}
 _PLACES = frozenset({Role.ROOM, Role.HERE, Role.EVERYWHERE})
-_TIMES = (
-    "for",
-    "after",
-    "at",
-    "span",
-    "within",
-    "since",
-    "hour_or_level",
-    "sun",
-    "until",
-    "interval",
-    "fade",
-    "date",
-    "also_at",
+_DAYS = frozenset({Role.EVERY, Role.WEEKDAY, Role.MERIDIEM, Role.DAYPART, Role.DATE})
+_TIMES = frozenset(
+    {"for", "span", "within", "fade", "after", "since", "interval"}
+    | {"at", "also_at", "hour_or_level", "sun", "until", "date"}
 )
 _NOTHING: Roles = {}
 _ONLY_PART = frozenset(
-    {
-        Role.PART,
-        Role.BOARD,
-        Role.COLOR,
-        Role.POSITION,
-        Role.CHOICE,
-        Role.LEVEL,
-        Role.NUMBERED,
-        Role.ENTRANCE,
-    }
+    {Role.PART, Role.BOARD, Role.NUMBERED, Role.ENTRANCE}
+    | {Role.COLOR, Role.POSITION, Role.CHOICE, Role.LEVEL}
 )
+_WHOLES: dict[str, Flag] = {
+    Role(flag): flag for flag in (Flag.ALL, Flag.EVERYTHING, Flag.EVERYWHERE, Flag.HERE, Flag.ONE)
+}
 _SETS = Verb(alone="set")
 # Words that do no more than flag their clause.
 _FLAGS: dict[str, Flag] = {
@@ -83,18 +74,10 @@ class ClauseReader:
     def read(self) -> Clause:
         while self._index < len(self._tokens):
             roles = self._tokens[self._index].roles
-            if not (
-                self._slot(roles)
-                or self._verb(roles)
-                or self._name(roles)
-                or self._state(roles)
-                or self._day(roles)
-                or self._noun(roles)
-                or self._qualifier(roles)
-                or self._flag(roles)
-                or self._exception(roles)
-                or (self._particle(roles) if self._verb_last else self._preposition(roles))
-            ):
+            for reader in _readers(tuple(roles), self._verb_last):
+                if reader(self, roles):
+                    break
+            else:
                 raise Unplaced(f"{self._tokens[self._index].text!r} has no place where it stands")
             self._index += 1
         self._end_target()
@@ -119,7 +102,7 @@ class ClauseReader:
         while (
             Role.DETERMINER in self._at(offset)
             and offset < 4
-            and not _has(self._at(offset), *NAMES)
+            and NAMES.isdisjoint(self._at(offset))
         ):
             offset += 1
         return self._at(offset)
@@ -135,15 +118,13 @@ class ClauseReader:
         self._target = Target()
 
     def _slot(self, roles: Roles) -> bool:
-        if Role.SLOT not in roles:
-            return False
         clause, (slot, value) = self._clause, roles[Role.SLOT]
         if slot in ("span", "for") and Role.BURST in self._at(1) and clause.verb:
             self._index += 1
         elif slot == "choice":
             self._choice(roles)
         elif slot in _TIMES and _has(self._at(-1), Role.DETERMINER, Role.ALL):
-            raise Unplaced("its time describes a thing")  # "every 5 minutes", "the 6pm watering"
+            raise Unplaced("its time describes a thing")  # "the 6pm watering"
         if slot in ("shade", "share") and self._modifies_thing():
             clause.flags.add(Flag.ADJECTIVE)
         elif (
@@ -176,14 +157,12 @@ class ClauseReader:
             clause.flags.add(Flag.MODE)
 
     def _verb(self, roles: Roles) -> bool:
-        if Role.VERB not in roles or not self._is_verb(roles):
+        if not self._is_verb(roles):
             return False
         clause, verb = self._clause, roles[Role.VERB]
         if Flag.STATIVE in clause.flags and verb.alone != "show":
-            raise Unplaced(
-                "it picks devices by their state"
-            )  # ついてる電気を消して picks devices by their state
-        forms = flags_for(roles, *_FORMS)
+            raise Unplaced("it picks devices by their state")  # ついてる電気を消して
+        forms = {_FORMS[role] for role in roles if role in _FORMS}
         if clause.verb:  # "I want it switched off"
             forms.discard(Flag.PAST)
         if Flag.MIND in clause.flags:
@@ -213,7 +192,7 @@ class ClauseReader:
             if governed and Role.STATE in roles and after.get(Role.STATE) in ("off", "down"):
                 return True  # "I want the lights shut off"
             return Role.PAST in roles and bool(governed or clause.flags & {Flag.ASKS, Flag.COPULA})
-        if not _has(roles, *NOUNS):
+        if NOUNS.isdisjoint(roles):
             return bool(after) or not self._target  # "kitchen dim" is a remark too
         # "light the lamp" and "power off the pump", but "light off" and "light level up".
         if Role.STATE in after:
@@ -227,7 +206,7 @@ class ClauseReader:
             return True
         if Role.CLASS_VERB in roles and Role.MEASURE not in after:  # "water roses"
             return _has(after, *THINGS, Role.PART) and not _has(after, Role.KIND, Role.CLASS)
-        return not _has(roles, Role.KIND, *NAMES) and _has(after, *THINGS)
+        return not _has(roles, Role.KIND, *NAMES) and not THINGS.isdisjoint(after)
 
     def _name(self, roles: Roles) -> bool:
         """A configured name is that name, whatever else the word could be."""
@@ -240,7 +219,7 @@ class ClauseReader:
             target.room = roles[Role.ROOM]
             target.board = target.board or roles.get(Role.BOARD)
             target.flags |= {Flag.ROOM_LAST} if self._named else set()
-        elif _has(roles, *NAMES):
+        elif not NAMES.isdisjoint(roles):
             target.nouns.append(self._tokens[self._index])
             target.measure = roles.get(Role.MEASURE, target.measure)
             self._named = True
@@ -267,7 +246,7 @@ class ClauseReader:
         state = roles.get(Role.STATE) or self._state_by_place(roles)
         if not state:
             return False
-        clause, before_noun = self._clause, _has(self._ahead(), *NOUNS)
+        clause, before_noun = self._clause, not NOUNS.isdisjoint(self._ahead())
         clause.position = roles.get(Role.POSITION, clause.position)
         if self._verb_last:  # オンにして, 点滅をして, オンでお願い
             after, beyond = self._at(1), self._at(2)
@@ -302,7 +281,7 @@ class ClauseReader:
         ):
             return "on" if verb.action("on") else None
         if verb and verb.fades and self._tokens[self._index].text.lower() == "in":
-            return None if _has(self._ahead(), *_PLACES) else "up"
+            return None if not _PLACES.isdisjoint(self._ahead()) else "up"
         wanted = Role.ATTRIBUTIVE in roles and Role.MASS in self._at(1) and Role.TO in self._at(2)
         return roles[Role.ATTRIBUTIVE] if wanted else None
 
@@ -312,7 +291,7 @@ class ClauseReader:
             clause.days.append("day")
             clause.flags.add(Flag.EVERY)
             return True
-        if not _has(roles, Role.EVERY, Role.WEEKDAY, Role.MERIDIEM, Role.DAYPART, Role.DATE):
+        if _DAYS.isdisjoint(roles):
             return False
         if self._excepting and not self._target:
             raise Unplaced("days cannot be excepted")  # "except weekends"
@@ -381,26 +360,21 @@ class ClauseReader:
 
     def _qualifier(self, roles: Roles) -> bool:
         target, before, ahead = self._target, self._at(-1), self._ahead()
-        if Role.EACH in roles and not _has(ahead, *NOUNS):
+        if Role.EACH in roles and NOUNS.isdisjoint(ahead):
             self._clause.flags.add(Flag.EACH)
             return Role.SLOT in before and not ahead  # "for 5 minutes each"
-        if flags := flags_for(
-            roles,
-            Flag.ALL,
-            Flag.EVERYTHING,
-            Flag.EVERYWHERE,
-            Flag.HERE,
-            Flag.ONE,
-        ):
+        if flags := {_WHOLES[role] for role in roles if role in _WHOLES}:
             target.flags |= flags | flags_for(roles, Flag.EACH)
             self._named = self._named or Flag.EVERYTHING in flags
-        elif Role.PRONOUN in roles and not (Role.DETERMINER in roles and _has(ahead, *NOUNS)):
+        elif Role.PRONOUN in roles and not (
+            Role.DETERMINER in roles and not NOUNS.isdisjoint(ahead)
+        ):
             target.flags |= {Flag.PRONOUN} | flags_for(roles, Flag.THEM)
             self._named = True
         elif Role.DETERMINER in roles and _has(ahead, Role.SLOT, Role.STATE, *NOUNS):
             if not self._named and Role.HERE not in ahead:
                 self._clause.flags.add(Flag.DETERMINED)
-            if Role.INDEFINITE in roles and _has(ahead, *THINGS):
+            if Role.INDEFINITE in roles and not THINGS.isdisjoint(ahead):
                 target.flags |= {Flag.ONE, Flag.INDEFINITE}
             target.flags |= flags_for(roles, Flag.POINTING)
         elif Role.BOARD in roles:
@@ -456,7 +430,7 @@ class ClauseReader:
 
     def _is_possessive(self, roles: Roles) -> bool:
         owner = self._target.named or self._target.placed
-        return Role.OF in roles and owner and _has(self._at(1), *NOUNS)
+        return Role.OF in roles and owner and not NOUNS.isdisjoint(self._at(1))
 
     def _exception(self, roles: Roles) -> bool:
         clause = self._clause
@@ -480,7 +454,7 @@ class ClauseReader:
         asking = bool(clause.flags & {Flag.REPORT, Flag.HISTORY, Flag.ASKS})
         anchored = self._named or clause.valued or asking or Role.COPULA in roles
         shade = "color" in clause.attributes and ahead.get(Role.SLOT, ("",))[0] == "shade"
-        tied = _has(ahead, *_PLACES) or (anchored and _has(ahead, *NOUNS)) or shade
+        tied = not _PLACES.isdisjoint(ahead) or (anchored and not NOUNS.isdisjoint(ahead)) or shade
         return Role.OF in roles and bool(tied or (asking and self._named and Role.MARK in ahead))
 
     def _particle(self, roles: Roles) -> bool:
@@ -499,7 +473,7 @@ class ClauseReader:
         )
         if not _has(before, *NOUNS, *nominal, Role.BOARD_NOUN):
             return False
-        if Role.WITH in roles or (Role.ALSO in roles and _has(self._at(1), *THINGS)):
+        if Role.WITH in roles or (Role.ALSO in roles and not THINGS.isdisjoint(self._at(1))):
             self._end_target()
             return bool(self._at(1))
         if _has(roles, Role.TOPIC, Role.SUBJECT):
@@ -512,3 +486,23 @@ class ClauseReader:
             clause.flags.add(Flag.DATIVE)
             return Role.TO in roles
         return _has(roles, Role.OF, Role.OBJECT)
+
+
+_Reader = Callable[[ClauseReader, Roles], bool]
+# In the order in which they are tried, each with the roles that it may take.
+_READERS: tuple[tuple[_Reader, Set[str]], ...] = (
+    (ClauseReader._slot, {Role.SLOT}),
+    (ClauseReader._verb, {Role.VERB}),
+    (ClauseReader._name, NAMES | {Role.BOARD, Role.PART}),
+    (ClauseReader._state, {Role.STATE, Role.UNDERWAY, Role.ATTRIBUTIVE, Role.BEFORE_DELAY}),
+    (ClauseReader._day, _DAYS | {Role.EACH}),
+    (ClauseReader._noun, THINGS | {Role.NUMBER, Role.MODE, Role.SCENE_NOUN, Role.ATTRIBUTE}),
+)
+
+
+@cache
+def _readers(roles: tuple[str, ...], verb_last: bool) -> list[_Reader]:
+    """Those that are worth trying on a word with these roles."""
+    last = ClauseReader._particle if verb_last else ClauseReader._preposition
+    fitting = [reader for reader, takes in _READERS if not takes.isdisjoint(roles)]
+    return [*fitting, ClauseReader._qualifier, ClauseReader._flag, ClauseReader._exception, last]

@@ -6,9 +6,12 @@ from bridge.routers.phrases.roles import Role
 
 _NAME = frozenset({Role.NAME})
 _OPENERS = frozenset({Role.GREETING, Role.NAME, Role.ASIDE, Role.PAUSE})
+_AROUND = _OPENERS | {Role.EMOJI, Role.QUOTE}
 
 
 def trim(tokens: list[Token]) -> list[Token]:
+    if all(_AROUND.isdisjoint(token.roles) for token in tokens):
+        return tokens
     tokens = _without_quotes(_without_emoji(tokens))
     if len(tokens) > 2 and Role.PLEASE in tokens[0].roles and is_only(tokens[1], _NAME):
         tokens = [tokens[0], *tokens[2:]]

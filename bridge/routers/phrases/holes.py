@@ -268,11 +268,10 @@ class Filler:
         return plan
 
     def _condition(self, hole: str, text: str) -> str:
-        for form in self._forms.conditions:
+        for form, holes in self._forms.conditions.fitting(text):
             if hole == "when" or form.args.get("event", False) == (hole == "event"):
-                for holes in form.fillings(text):
-                    with suppress(Unplaced):
-                        return self._comparison(str(form.args["is"]), holes)
+                with suppress(Unplaced):
+                    return self._comparison(str(form.args["is"]), holes)
         raise Unplaced(Note("phrase_condition"))
 
     def _comparison(self, relation: str, holes: Mapping[str, str]) -> str:

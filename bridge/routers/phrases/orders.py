@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from typing import NamedTuple
 
 from bridge.commands import Catalog, DeviceState, Language, Note, Step, Trait
 from bridge.devices import Control, Device
@@ -23,8 +24,7 @@ _OF_LIGHT = ("brighter", "dimmer", "light", "unlight")
 _RAIN_DELAY = 12 * 3600
 
 
-@dataclass(frozen=True)
-class Situation:
+class Situation(NamedTuple):
     """All that a sentence is read against."""
 
     finder: DeviceFinder
@@ -144,7 +144,8 @@ class _Aiming:
                 if self._read_state and len(names) > 1:
                     sorts += [(finder.devices[n], frozenset({n})) for n in finder.ordered(names)]
                     continue
-                step = step.without(*device.step_args)
+                aimed = device.step_args
+                step = Step(step.command, {k: v for k, v in step.args.items() if k not in aimed})
                 key = (step.command, *step.args.items())
                 alike[key] = step, names | alike.get(key, (step, NOBODY))[1]
             if not alike:

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 _PIECE = re.compile(r"\{\w+\}|<\w+>|[()\[\]|]|[^\s()\[\]|{<]+|<")
+_HOLE = "(?:(?<![a-z])|(?![a-z])).+?(?:(?<![a-z])|(?![a-z]))"
 _CLOSERS = {"(": ")", "[": "]"}
 
 
@@ -51,7 +52,7 @@ class Pattern:
             raise ValueError(f"{closer} is missing")
         return rows
 
-    def source(self, hole: str = ".+?") -> str:
+    def source(self, hole: str = _HOLE) -> str:
         """As a regular expression."""
 
         def written(node: _Node) -> str:

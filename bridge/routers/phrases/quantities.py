@@ -5,7 +5,7 @@ with a role `BEFORE_X` or `AFTER_X`, so one reader serves prepositions and parti
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from typing import Any, NamedTuple
 
 import webcolors
@@ -19,11 +19,6 @@ _NOTHING: Roles = {}
 _NOUNS = frozenset({Role.DEVICE, Role.KIND, Role.HEAD, Role.PRONOUN, Role.ATTRIBUTE})
 _HALVES = frozenset({Role.MERIDIEM, Role.DAYPART})
 _UNITS = frozenset({Role.UNIT, Role.SCALE})
-_STARTERS = frozenset(
-    {Role.NUMBER, Role.CLOCK, Role.OFFSET, Role.DURATION, Role.INDEFINITE, Role.UNIT, Role.COUNT}
-    | {Role.LEVEL, Role.HALF, Role.COLOR, Role.PALE, Role.VIVID, Role.POSITION, Role.CHOICE}
-    | {Role.SUN, Role.MONTH, Role.COUPLE, Role.INTERVAL}
-)
 _SCALES = {"tenths": ("level", 10), "kilotone": ("tone", 1000)}
 _MARKERS = {
     "amount": (Role.BEFORE_AMOUNT, Role.AFTER_AMOUNT),
@@ -86,9 +81,6 @@ class TimeOfDay(NamedTuple):
     """Of a second time in a clause. That of the first is a slot of its own."""
 
 
-Clock = TimeOfDay
-
-
 class SunTime(NamedTuple):
     event: str
     minutes: float = 0
@@ -118,6 +110,8 @@ class _Found(NamedTuple):
 
 
 def join_quantities(tokens: list[Token]) -> list[Token]:
+    if all(_STARTERS.isdisjoint(token.roles) for token in tokens):
+        return tokens
     return _Reader(join_numbered(tokens)).read()
 
 
@@ -125,15 +119,6 @@ class _Reader:
     def __init__(self, tokens: list[Token]) -> None:
         self._tokens = tokens
         self._joined: list[Token] = []
-        self._readers: tuple[Callable[[int], _Found | None], ...] = (
-            self._date,
-            self._sun,
-            self._clock,
-            self._seconds,
-            self._scaled,
-            self._color,
-            self._choice,
-        )
         self._opened: str | None = None
         """The word before the last time, if it began a range: "from", "between"."""
 
@@ -160,7 +145,9 @@ class _Reader:
             return index + 1
         found = None
         if not self._is_name(index):
-            found = next((it for reader in self._readers if (it := reader(index))), None)
+            for reader, starters in _READERS:
+                if not starters.isdisjoint(token.roles) and (found := reader(self, index)):
+                    break
         if found is None:
             self._joined.append(token)
             return index + 1
@@ -231,7 +218,7 @@ class _Reader:
         if found.sort == "clock":
             return said == "一時" and _HALVES.isdisjoint(self._back(1))
         if found.sort == "seconds":
-            return said == "十分" or said.lower() in ("asecond", "amin")
+            return said == "十分" or said.lower() in ("asecond", "asec", "amin", "aminute")
         return False
 
     def _second_time(self, index: int, found: _Found) -> int:
@@ -471,6 +458,20 @@ class _Reader:
         return _Found(
             "choice", roles[Role.CHOICE], index + 1 + (Role.MODE in self._roles(index + 1))
         )
+
+
+_LENGTHS = frozenset({Role.NUMBER, Role.DURATION, Role.INDEFINITE, Role.COUPLE})
+# In the order in which they are tried, each with the roles of the words that it may begin at.
+_READERS: tuple[tuple[Callable[[_Reader, int], _Found | None], Set[str]], ...] = (
+    (_Reader._date, {Role.MONTH, Role.NUMBER}),
+    (_Reader._sun, _LENGTHS | {Role.SUN}),
+    (_Reader._clock, {Role.NUMBER, Role.CLOCK, Role.OFFSET}),
+    (_Reader._seconds, _LENGTHS | {Role.UNIT, Role.INTERVAL}),
+    (_Reader._scaled, {Role.NUMBER, Role.COUNT, Role.LEVEL, Role.HALF, Role.POSITION}),
+    (_Reader._color, {Role.COLOR, Role.PALE, Role.VIVID}),
+    (_Reader._choice, {Role.CHOICE}),
+)
+_STARTERS = frozenset({Role.NUMBERED}).union(*(starters for _, starters in _READERS))
 
 
 def as_hour(number: float) -> TimeOfDay:

@@ -52,22 +52,24 @@ def without_remark(
 ) -> Iterator[tuple[list[Token], bool]]:
     """The order beside an unknown remark, and whether it may only be about lights."""
     text = text.rstrip(" .!。")
-    for form in load_forms(language).reasons:
-        for holes in form.fillings(text):
-            order = trim(lexer.tokens(holes["order"], language))
-            if not has_verb(order) or any(Role.UNKNOWN in token.roles for token in order):
-                continue
-            said = " ".join(words for name, words in holes.items() if name != "order")
-            remark, trails = lexer.tokens(said, language), text.startswith(holes["order"])
-            if form.any_remark and not _is_statement(remark):
-                continue
-            # "Turn off the fan, I mean the heater"
-            if trails and any(not THINGS.isdisjoint(token.roles) for token in remark):
-                continue
-            if "thing" in holes:  # what "it" is
-                order = [*lexer.tokens(holes["thing"], language), COMPLAINT, *order]
-            if _stands_apart(order, remark, _WEIGHTY, trails=trails):
-                yield order, form.lights_only
+    for form, holes in load_forms(language).reasons.fitting(text):
+        order = trim(lexer.tokens(holes["order"], language))
+        if not has_verb(order) or any(Role.UNKNOWN in token.roles for token in order):
+            continue
+        said = " ".join(words for name, words in holes.items() if name != "order")
+        trails = text.startswith(holes["order"])
+        remark = lexer.tokens(said, language)
+        if trails and Role.COUNT in order[-1].roles:  # "blink it once I'm home"
+            continue
+        if form.any_remark and not _is_statement(remark):
+            continue
+        # "Turn off the fan, I mean the heater"
+        if trails and any(not THINGS.isdisjoint(token.roles) for token in remark):
+            continue
+        if "thing" in holes:  # what "it" is
+            order = [*lexer.tokens(holes["thing"], language), COMPLAINT, *order]
+        if _stands_apart(order, remark, _WEIGHTY, trails=trails):
+            yield order, form.lights_only
 
 
 def _is_statement(remark: list[Token]) -> bool:

@@ -38,7 +38,7 @@ from bridge.routers.phrases.remarks import COMPLAINT, set_aside, stands_alone
 from bridge.routers.phrases.repair import Repair, Repairer
 from bridge.routers.phrases.roles import Role
 from bridge.routers.phrases.sentence import read_sentence, with_choices
-from bridge.routers.phrases.sentences import LONGEST, Form, declared_forms, load_forms
+from bridge.routers.phrases.sentences import LONGEST, Form, FormList, declared_forms, load_forms
 from bridge.routers.phrases.targets import DeviceFinder
 from bridge.routers.phrases.vocabulary import load_vocabulary
 from bridge.routers.router import Context, Passed
@@ -74,14 +74,15 @@ class Phrases:
         text = normalize(text).strip()
         if len(text) > MAX_MESSAGE:  # one character may be normalized into many
             return None
-        language = self._languages(text)[0]
+        languages = self._languages(text)
+        language = languages[0]
         whole = self.lexer.tokens(text, language)
         if len(whole) > MOST_WORDS:
             if any(_UNKNOWN in token.roles for token in whole):
                 return None
             raise Passed(Note("phrase_too_long", limit=MOST_WORDS))
         try:
-            return self._read(text, whole, context)
+            return self._read(text, whole, context, languages)
         except Unplaced as unplaced:
             note = unplaced.note
         tokens = trim(whole)
@@ -96,7 +97,7 @@ class Phrases:
         text = normalize(text).strip()
         if len(text) <= MAX_MESSAGE and len(whole := self.lexer.tokens(text)) <= MOST_WORDS:
             with suppress(Unplaced):
-                return self._read(text, whole, context)
+                return self._read(text, whole, context, self._languages(text))
         return None
 
     def explain(self, text: str) -> tuple[list[Token], str | Note | None]:
@@ -104,7 +105,7 @@ class Phrases:
         text = normalize(text).strip()[:MAX_MESSAGE]
         whole = self.lexer.tokens(text)[:MOST_WORDS]
         try:
-            self._read(text, whole, Context())
+            self._read(text, whole, Context(), self._languages(text))
         except Unplaced as unplaced:
             return whole, unplaced.reason
         except Question as question:
@@ -135,9 +136,6 @@ class Phrases:
         if agreed is None and plan and (rest := replies.after_yes(tokens)):
             return self._repeats(text[rest.start :], plan) or None
         return agreed
-
-    def is_stop(self, text: str) -> bool:
-        return bool((stop := find_stop(text)) and stop.alone and stop.holds(addressed=False))
 
     async def close(self) -> None:
         """It holds nothing open."""
@@ -170,9 +168,11 @@ class Phrases:
     def _tokens(self, text: str, language: Language) -> list[Token]:
         return trim(self.lexer.tokens(text, language))
 
-    def _read(self, text: str, whole: list[Token], context: Context) -> Plan:
+    def _read(
+        self, text: str, whole: list[Token], context: Context, languages: tuple[Language, ...]
+    ) -> Plan:
         """Raises the reason why its plainest reading fails, if they all do."""
-        language, *others = self._languages(text)
+        language, *others = languages
         try:
             return self._plan(text, trim(whole), language, context)
         except Unplaced as unplaced:
@@ -196,13 +196,15 @@ class Phrases:
             yield partial(self._plan, sentence, self._tokens(sentence, "en"), "en", context)
         if all(_URGES.isdisjoint(token.roles) for token in whole):
             return
-        alone = replace(context, recent=(), job=None)  # beside other words, "it" may be in them
+        alone = Context(
+            state=context.state, addressed=context.addressed
+        )  # beside other words, "it" may be in them
         if len(text) <= LONGEST:
             yield partial(self._amid_remarks, text, whole, language, alone)
         if reasoned := without_reason(text, trim(whole)):
             yield partial(self._device_plan, reasoned[0], language, alone, dropped=reasoned[1])
         unknown = without_remark(text, self.lexer, language)
-        for order, lights_only in unknown if context.addressed and len(text) <= LONGEST else ():
+        for order, lights_only in unknown if context.addressed else ():
             yield partial(
                 self._lights_only if lights_only else self._harmless, order, language, alone
             )
@@ -242,7 +244,7 @@ class Phrases:
         return plan
 
     def _fitted(
-        self, text: str, forms: list[Form], language: Language, context: Context
+        self, text: str, forms: FormList, language: Language, context: Context
     ) -> Plan | None:
         if len(text) > LONGEST:
             return None
@@ -257,16 +259,11 @@ class Phrases:
             )
 
         known = load_forms(language)
-        for bare in known.bare(text):
-            for form in forms:
-                for holes in form.fillings(bare):
-                    command = self._catalog.get(form.command)
-                    if form.command and command is None:
-                        break
-                    if not (command and command.effect == "reads") and known.only_asks(text):
-                        break
-                    with suppress(Unplaced):
-                        return plan_or_question(partial(fill, form, holes))
+        for form, holes in (each for bare in known.bare(text) for each in forms.fitting(bare)):
+            reads = form.command and self._catalog[form.command].effect == "reads"
+            if reads or not known.only_asks(text):
+                with suppress(Unplaced):
+                    return plan_or_question(partial(fill, form, holes))
         return None
 
     def _device_plan(

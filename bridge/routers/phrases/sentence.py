@@ -28,6 +28,8 @@ _AFTER_VERB = frozenset(
     }
 )
 _NEVER_CHOICE = frozenset({Role.PAST, Role.ONGOING, Role.NEGATION, Role.CONDITION, Role.VAGUE})
+_UNFINISHED = frozenset({Flag.COMPLAINT, Flag.WAIT})
+_NOUN_ROLES = frozenset({Role.DEVICE, Role.KIND, Role.PRONOUN})
 _LONGEST_WITH_CHOICE = 30
 _SHARED_FLAGS = {Flag.REQUEST, Flag.POLITE, Flag.WISH, Flag.INTENT, Flag.ASKS}
 
@@ -49,6 +51,8 @@ def read_sentence(tokens: list[Token], *, verb_last: bool) -> list[Clause]:
             waiting |= joiner
         else:
             waiting |= piece.flags
+    if len(pieces) == 1 and len(pieces[0].targets) < 2 and pieces[0].flags.isdisjoint(_UNFINISHED):
+        return pieces
     pieces = _without_complaints(pieces)
     return _complete(_merge(pieces, verb_last=verb_last), verb_last=verb_last)
 
@@ -78,8 +82,8 @@ def _parts(tokens: list[Token], *, verb_last: bool) -> Iterator[tuple[set[Flag],
             joins = joins and (has_verb or Role.AFTER_OLD not in roles)  # から is "then" or "from"
             starts = has_verb and _AFTER_VERB.isdisjoint(roles)
         else:  # speech has no commas: "turn off the fan turn on the lamp"
-            starts = has_noun and Role.DETERMINER in following and roles.keys() == {Role.VERB}
-            starts = starts or (has_noun and has_verb and roles.keys() == {Role.VERB})
+            starts = has_noun and len(roles) == 1 and Role.VERB in roles
+            starts = starts and (has_verb or Role.DETERMINER in following)
         if (joins or starts) and part:
             yield joiner, part
             part, joiner, has_verb, has_noun = [], set(), False, False
@@ -92,7 +96,7 @@ def _parts(tokens: list[Token], *, verb_last: bool) -> Iterator[tuple[set[Flag],
         other = Role.STATE in roles or Role.KIND in roles or not NAMES.isdisjoint(roles)
         noun_too = other and (Role.LINK in roles if verb_last else Role.STATE not in roles)
         has_verb = has_verb or (Role.VERB in roles and not noun_too)
-        has_noun = has_noun or not roles.keys().isdisjoint({Role.DEVICE, Role.KIND, Role.PRONOUN})
+        has_noun = has_noun or not _NOUN_ROLES.isdisjoint(roles)
         if Role.MARK in roles or Role.COMPLAINT in roles:
             yield joiner, part
             part, joiner, has_verb, has_noun = [], {Flag.END}, False, False
@@ -126,7 +130,9 @@ def _in_view_of(topic: Target, target: Target) -> Target:
     if topic.room:
         return replace(target, room=topic.room)
     if all(Role.MASS in noun.roles for noun in target.nouns):
-        raise Unplaced  # "the desk lamp is too bright, dim the light"
+        raise Unplaced(
+            "its light may be the one complained of"
+        )  # "the desk lamp is too bright, dim the light"
     return target
 
 

@@ -6,10 +6,11 @@ parameter that it is named after, or is one of those in `holes.py`.
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
+from itertools import islice
 from typing import Any
 
 from bridge.commands import Catalog, Language, Value, normalize
@@ -40,17 +41,33 @@ class Form:
     lights_only: bool = False
     """Anything but a light might have to wait for what it names: "for the party"."""
 
-    def fillings(self, text: str) -> Iterator[dict[str, str]]:
-        """The holes' texts, as they were typed."""
-        for _, holes in zip(range(_MOST_WAYS), self.pattern.matches(text.lower()), strict=False):
-            yield {name: text[start:stop] for name, (start, stop) in holes.items()}
+
+class FormList:
+    def __init__(self, forms: Iterable[Form]) -> None:
+        self._forms = list(forms)
+
+    def __bool__(self) -> bool:
+        return bool(self._forms)
+
+    @cached_property
+    def _any(self) -> re.Pattern[str]:
+        """Most texts fit no form, and one match shows that."""
+        return re.compile("|".join(f"({form.pattern.source()})" for form in self._forms))
+
+    def fitting(self, text: str) -> Iterator[tuple[Form, dict[str, str]]]:
+        """Each form that fits, with its holes' texts as they were typed."""
+        lower = text.lower()
+        first = self._any.fullmatch(lower) if len(lower) == len(text) <= LONGEST else None
+        for form in self._forms[first.lastindex - 1 :] if first and first.lastindex else ():
+            for holes in islice(form.pattern.matches(lower), _MOST_WAYS):
+                yield form, {name: text[start:stop] for name, (start, stop) in holes.items()}
 
 
 @dataclass(frozen=True)
 class Forms:
-    commands: list[Form]
-    conditions: list[Form]
-    reasons: list[Form]
+    commands: FormList
+    conditions: FormList
+    reasons: FormList
     periods: Mapping[str, tuple[float, float]]
     """Hours from last midnight."""
     lead: re.Pattern[str]
@@ -60,7 +77,7 @@ class Forms:
 
     def bare(self, text: str) -> list[str]:
         """Without its courtesy. What opens it may also be words to show, so both are tried."""
-        text = " ".join(text.replace("İ", "I").split()).rstrip(_MARKS)
+        text = " ".join(text.split()).rstrip(_MARKS)
         while ending := self.tail.search(text.lower()):
             text = text[: ending.start()].rstrip(_MARKS)
         opening = self.lead.match(text.lower())
@@ -76,8 +93,8 @@ def load_forms(language: Language) -> Forms:
     data = tomllib.loads(path.read_text("utf-8"))
     lists = {**word_lists(language), **data["lists"]}
 
-    def forms(entries: list[dict[str, Any]]) -> list[Form]:
-        return [Form(Pattern(entry.pop("say"), lists), **entry) for entry in entries]
+    def forms(entries: list[dict[str, Any]]) -> FormList:
+        return FormList(Form(Pattern(entry.pop("say"), lists), **entry) for entry in entries)
 
     def source(name: str) -> str:
         return Pattern(lists[name], lists).source()
@@ -95,7 +112,7 @@ def load_forms(language: Language) -> Forms:
     )
 
 
-def declared_forms(catalog: Catalog, language: Language) -> list[Form]:
+def declared_forms(catalog: Catalog, language: Language) -> FormList:
     """Those that commands declare as their `sentences`. A time may stand beside any."""
     forms = []
     for command in catalog:
@@ -104,4 +121,4 @@ def declared_forms(catalog: Catalog, language: Language) -> list[Form]:
             if command.takes_schedule or command.takes_for:
                 source = f"{source} | {source} {{time}} | {{time}} [,] {source}"
             forms.append(Form(Pattern(source), command.name))
-    return forms
+    return FormList(forms)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
@@ -23,8 +23,7 @@ _FEW = 3
 """Up to so many devices are a step each, rather than their kind less all the others."""
 
 
-@dataclass(frozen=True)
-class Aim:
+class Aim(NamedTuple):
     """The devices that one noun phrase means."""
 
     names: Names
@@ -34,8 +33,7 @@ class Aim:
     excepts: bool = False
 
 
-@dataclass(frozen=True)
-class Purpose:
+class Purpose(NamedTuple):
     """What the devices are wanted for, which narrows what a word can mean."""
 
     able: Callable[[Device], bool]
@@ -230,10 +228,8 @@ class DeviceFinder:
                 aim, able = Aim(local, aim.group, room), local & able
             elif room and Flag.HERE in flags and able.isdisjoint(self.having("room", None)):
                 raise self._nothing_there(replace(target, room=room))
-        aim, able = (
-            replace(aim, names=aim.names - left_out, excepts=bool(left_out)),
-            able - left_out,
-        )
+        if left_out:
+            aim, able = aim._replace(names=aim.names - left_out, excepts=True), able - left_out
         if not able:
             raise Unplaced("the exceptions leave nothing")
         # "The light" of a room is all of its lights.

@@ -56,10 +56,6 @@ class Verb:
     """The level that it implies: "maximise"."""
 
     @property
-    def needs(self) -> bool:
-        return self.holds
-
-    @property
     def weak(self) -> bool:
         """Whether it needs a state or a value to mean anything."""
         return self.alone in ("", "set")
@@ -86,10 +82,6 @@ class Vocabulary:
     """The last words of names that people leave off: a garage door *opener*."""
     activities: Mapping[str, list[str]]
     """What the devices of a class do."""
-
-    @property
-    def room_synonyms(self) -> list[list[str]]:
-        return self.synonyms[Role.ROOM]
 
 
 def expand(pattern: str) -> list[str]:
@@ -122,10 +114,6 @@ def choice_names(action: str) -> tuple[str, ...]:
     """What a position or a code may be called that an action such as `open` picks, best first."""
     tables = (_data(language)["choices"] for language in get_args(Language))
     return tuple(name for table in tables for name in table.get(action, ()))
-
-
-def position_names(action: str, language: Language) -> list[str]:
-    return list(_data(language)["choices"].get(action, ()))
 
 
 def word_lists(language: Language) -> dict[str, str]:
