@@ -42,7 +42,6 @@ from bridge.routers.phrases.sentences import LONGEST, Form, FormList, declared_f
 from bridge.routers.phrases.targets import DeviceFinder
 from bridge.routers.phrases.vocabulary import load_vocabulary
 from bridge.routers.router import Context, Passed
-from bridge.routers.stop import find_stop
 
 _SHORT = 80
 """Characters. No reply or order worth repairing is longer."""
