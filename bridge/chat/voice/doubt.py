@@ -58,7 +58,7 @@ def weigh(evidence: Evidence) -> Transcript:
         # Taken for English, いいえ is a confident "Yeah."
         or evidence.language_odds < LEAST_LANGUAGE_ODDS
         or _skips(evidence.token_times, evidence.phrases)
-        or loops(best.text)
+        or _loops(best.text)
     )
     return Transcript(best.text, rivals, unclear, garbled)
 
@@ -71,7 +71,7 @@ def _skips(times: Sequence[float], phrases: Sequence[tuple[float, float]]) -> bo
     )
 
 
-def loops(text: str) -> bool:
+def _loops(text: str) -> bool:
     """Whisper sometimes writes a sentence twice, which would double it. "Stop, stop!" is fine."""
     letters = re.sub(r"\W", "", fold(text))
     return any(len(repeat[1]) >= _SHORTEST_ORDER for repeat in _REPEAT.finditer(letters))

@@ -11,16 +11,16 @@ from faster_whisper.feature_extractor import FeatureExtractor
 from tokenizers import Tokenizer
 
 from bridge.chat.voice.audio import RATE, WINDOW_SECONDS, Samples, find_phrases
-from bridge.chat.voice.doubt import Evidence, Hypothesis, loops, weigh
+from bridge.chat.voice.doubt import Evidence, Hypothesis, weigh
 from bridge.chat.voice.names import Names
-from bridge.commands import Language, Note, Refusal
+from bridge.commands import Language, Note, Refusal, fold
 from bridge.commands.speech import Transcript
 
 # Whisper is usually given 30 s, nearly all of it padding, and its time is in proportion. With
-# little silence after the words it now and then fails to see that they have ended, and repeats
-# them. Only then is it given more.
+# little silence after the words it mishears more, and may fail to see that they have ended. So a
+# recording is heard a second time, with more, unless the first time was plainly an order.
 _SILENCE_SECONDS = 2
-_LONG_SILENCE_SECONDS = 8
+_LONG_SILENCE_SECONDS = 7
 _FRAMES_A_SECOND = 100
 _STEPS_A_SECOND = 50
 _HINT_TOKENS = 120
@@ -50,11 +50,17 @@ class Recognizer:
         if names != self._names:
             self._names = names
             self._hints = {language: self._hint(language) for language in names}
-        heard = [self._hear(window, _SILENCE_SECONDS) for window in speech]
+        heard = [self._hear_well(window) for window in speech]
         if len(heard) == 1:
             return heard[0]
         # The rivals of one part say nothing about the whole.
         return Transcript(" ".join(part.text for part in heard), garbled=True)
+
+    def _hear_well(self, speech: Samples) -> Transcript:
+        quick = self._hear(speech, _SILENCE_SECONDS)
+        said = fold(quick.text)
+        named = any(fold(name) in said for names in self._names.values() for name in names)
+        return quick if quick.sure and named else self._hear(speech, _LONG_SILENCE_SECONDS)
 
     def _encode(self, speech: Samples, silence: float) -> Any:
         seconds = min(len(speech) / RATE + silence, WINDOW_SECONDS)
@@ -86,10 +92,7 @@ class Recognizer:
         text = readings[0].text
         if result.no_speech_prob > 0.5 or not any(map(str.isalnum, text)):
             raise Refusal(Note("voice_no_speech"))
-        cut_short = readings[0].tokens >= limit
-        if (cut_short or loops(text)) and silence < _LONG_SILENCE_SECONDS:
-            return self._hear(speech, _LONG_SILENCE_SECONDS)
-        if cut_short:
+        if readings[0].tokens >= limit:  # Cut short.
             return Transcript(text, garbled=True)
         # Scored as Whisper would write it unprompted, so that only the words count.
         plain = text.rstrip(".!?。、")
