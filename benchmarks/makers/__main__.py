@@ -50,6 +50,9 @@ def main() -> int:
         if trial.verdict not in ("runs", "offered", "quiet"):
             print(f"{trial.verdict}: {trial.text} -> {trial.got}")
     report(trials)
+    for trial in trials:
+        if trial.verdict in ("wrong", "moved"):
+            print(f"{trial.verdict}: {trial.confusion}")
     return int(any(trial.verdict in ("wrong", "moved") for trial in trials))
 
 

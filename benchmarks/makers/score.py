@@ -22,6 +22,8 @@ class Trial:
     language: Language
     verdict: str
     got: str
+    confusion: str
+    """The commands that were wanted and given, without the sentence or its devices."""
 
 
 async def score(folder: Path) -> list[Trial]:
@@ -37,8 +39,10 @@ async def score(folder: Path) -> list[Trial]:
                 result = (await resolver.resolve(text)).result
                 got = "; ".join(format_typed(catalog, each.step) for each in result.steps)
                 got = f"{result.outcome} {got or [note.code for note in result.notes]}"
+                given = [each.step.command for each in result.steps]
+                confusion = f"{[step.command for step in wanted]} became {given}"
                 verdict = _judge(config, wanted, result)
-                trials.append(Trial(text, language_of(text) or "en", verdict, got))
+                trials.append(Trial(text, language_of(text) or "en", verdict, got, confusion))
     return trials
 
 

@@ -18,7 +18,6 @@ from bridge.commands import (
     Refusal,
     Result,
     language_of,
-    split_typed,
 )
 from bridge.commands.speech import Transcript
 from bridge.config import Config, Secrets
@@ -65,18 +64,6 @@ class Interpreter:
         from bridge.routers.phrases import Phrases
 
         return Phrases(self._catalog, self._config)
-
-    def is_stop(self, text: str) -> bool:
-        if len(text) > MAX_MESSAGE:
-            return False
-        line = split_typed(self._catalog, text)
-        if line and (line.command.name != "stop" or not line.rest):
-            return line.command.name == "stop"
-        return self.phrases.is_stop(text)
-
-    def holds_stop(self, text: str) -> bool:
-        """Whether it is a stop, or has one among its lines."""
-        return len(text) <= MAX_MESSAGE and (self._exact.holds_stop(text) or self.is_stop(text))
 
     def language(self, text: str, router: str | None) -> Language:
         """A sentence is answered in its own language, and a typed command in the config's."""

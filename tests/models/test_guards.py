@@ -73,6 +73,8 @@ bung the mister on for us | relay on mister
 don't need the fan anymore | motor off fan
 top up the pump if the soil is below 40 | relay on pump only_if="soil < 40"
 misting every monday and thursday at 6am | relay on mister at=06:00 every=mon,thu
+keep the heater going until 6am | relay on heater until=06:00
+get it toasty with the heater from half an hour before sunset | relay on heater at=sunset-30m
 give the pump 5 more minutes | extend pump by=5m
 """
 
@@ -183,7 +185,7 @@ lock the door | servo move door unlocked | direction
 窓を閉めて | servo move window open | direction
 ミストを止めて | relay on mister | direction
 set the desk lamp to 400% | led set desk_lamp 100 | amount
-turn on the pump around 7 | relay on pump | amount
+turn on the pump around 7 | relay on pump | time
 spin the fan at thirty percent | motor on fan | amount
 it's hot at my desk today | motor on fan | guess
 it's not warm enough for the seedlings | relay on heater | guess
@@ -194,7 +196,8 @@ soak the plants for an hour and a half | relay on pump for=90m | guess
 ちょっと暑いな | motor on fan | guess
 今日は暑いね | motor on fan | guess
 部屋をあたたかくして | relay on heater | guess
-open all the covers | led on kind=led | guess
+open all the covers | led on kind=led | device
+open all the hatches | led on kind=led | guess
 let there be cheer | led on desk_lamp; led on shelf_strip | guess
 let me in | servo move door unlocked | guess
 全部のカーテンを開けて | led on kind=led | guess
@@ -203,6 +206,9 @@ heater on while I'm away | relay on heater | condition
 start the pump if the soil is below 40 | relay on pump only_if="soil < 30" | own_condition
 start the pump | relay on pump only_if="soil < 30" | own_condition
 heater on every monday and thursday at 6am | relay on heater at=06:00 every=mon | time
+heater on until 6am | relay on heater at=06:00 | time
+heater on at sunset | relay on heater at=sunrise | time
+fade the lamp out over 10 minutes | led off desk_lamp | time
 heater on at 6am | relay on heater at=06:00 date=2031-01-08 | added_time
 heater on tomorrow at 6am | relay on heater at=06:00 date=2031-01-08 | date
 """
@@ -281,3 +287,37 @@ def test_it_points_to_the_last_device(guard):
     assert guard.doubts("bung it on again", steps, Context(recent=("heater",))) == ()
     assert guard.doubts("bung it on again", steps, Context(recent=("pump",)))
     assert guard.doubts("lovely weather", steps, Context(recent=("heater",)))
+
+
+GARDEN = """
+boards: {yard: {model: esp32, link: serial}}
+devices:
+  roses: {kind: relay, class: valve, pin: 13}
+  beans: {kind: relay, class: valve, pin: 14}
+  porch_light: {kind: relay, pin: 16}
+  strike: {kind: relay, class: lock, pin: 17}
+  curtain: {kind: stepper, driver: uln2003, pins: [18, 19, 21, 22], travel: 4096}
+  aircon: {kind: ir, pin: 27, codes: {cool: "nec 0x10 0x2f", off: "nec 0x10 0x30"}}
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "plan", "doubts"),
+    [
+        ("every valve wide open, chop chop", "relay on class=valve", []),
+        ("it's pitch black out front", "relay on porch_light", []),
+        ("it's pitch black out front", "relay on roses", ["guess"]),
+        ("I'm off to bed", "relay off strike", []),
+        ("I'm off to bed", "stepper move curtain 0", ["guess"]),
+        ("water the roses, chop chop", "relay off roses", ["direction"]),
+        ("close the roses, chop chop", "relay on roses", ["direction"]),
+        ("lock the strike, chop chop", "relay on strike", ["direction"]),
+        ("shut the curtain, chop chop", "stepper move curtain 100", ["direction"]),
+        ("kill the aircon, chop chop", "ir send aircon cool", ["direction"]),
+        ("I'm melting, do the aircon thing", "ir send aircon cool", []),
+        ("how about the yard", "board reboot yard", ["question", "command"]),
+        ("give yard a reboot", "board reboot yard", []),
+    ],
+)
+def test_the_guards_go_by_class_and_trait(text, plan, doubts):
+    assert codes(Guard(BUILTIN, parse_config(GARDEN)), text, plan) == doubts

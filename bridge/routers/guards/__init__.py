@@ -51,20 +51,25 @@ class Guard:
         if not text.strip():
             return tuple(self._wordless(changes))[:1]
         text = normalize(text)
-        if self._is_sure(text, changes, context):
+        sure = self._sure(text, context)
+        if self._effects.same(sure, changes):
             return ()
         names = {name: _pattern(name) for name in self._free_text(changes)}
         doubts = [Note("doubt_name", name=n) for n, said in names.items() if not said.search(text)]
         for said in names.values():  # the brand "Never Summer" is no prohibition, nor "3M" a time
             text = said.sub("_", text)
         message = read_message(self._phrases.lexer, text)
-        if not doubts and self._is_likely(message, changes, context):
+        opinion = sure or self._likely(message, context)
+        # Both may have dropped a "while", so there it takes the person to agree.
+        if not (doubts or message.having(Mood.LIMITS)) and self._effects.same(opinion, changes):
             return ()
         doubts += mood_doubts(message, changes)
         doubts += time_doubts(
             message, changes, self._catalog, datetime.now(self._config.zone).date()
         )
         doubts += self._targets.doubts(message, changes, valid, context.recent)
+        if not doubts and self._effects.are_opposed(opinion, changes):
+            doubts.append(Note("doubt_direction"))
         return tuple(dict.fromkeys(doubts))
 
     def _wordless(self, changes: Sequence[Step]) -> Iterator[Note]:
@@ -79,19 +84,17 @@ class Guard:
             if len(started) > 1 or not device.device_class.harmless:
                 yield Note("doubt_guess", device=device.name)
 
-    def _is_sure(self, text: str, changes: Sequence[Step], context: Context) -> bool:
+    def _sure(self, text: str, context: Context) -> tuple[Step, ...]:
         with suppress(Question, Refusal):
-            plan = self._phrases.read(text, context)
-            return bool(plan and not plan.doubts and self._effects.same(plan.steps, changes))
-        return False
+            if (plan := self._phrases.read(text, context)) and not plan.doubts:
+                return plan.steps
+        return ()
 
-    def _is_likely(self, message: Message, changes: Sequence[Step], context: Context) -> bool:
-        """Both may have dropped a "while", so there it takes the person to agree."""
-        if not message.having(Mood.LIMITS):
-            with suppress(Question, Refusal):
-                plan = self._tolerant.likely(message, context)
-                return bool(plan and self._effects.same(plan.steps, changes))
-        return False
+    def _likely(self, message: Message, context: Context) -> tuple[Step, ...]:
+        with suppress(Question, Refusal):
+            if plan := self._tolerant.likely(message, context):
+                return plan.steps
+        return ()
 
     def _free_text(self, steps: Sequence[Step]) -> Iterator[str]:
         """A brand, a display's text, a plugin's: what no list in the config can vouch for."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from bridge.commands import GROUP, Catalog, Refusal, Step, Value, fold
+from bridge.commands import GROUP, TIMING, Catalog, Refusal, Step, Value, fold
 from bridge.config import Config, Device
 from bridge.devices import Control
 
@@ -70,6 +70,19 @@ class Effects:
     def same(self, some: Sequence[Step], others: Sequence[Step]) -> bool:
         """Whether two plans would change the same things in the same way."""
         return self._changes(some) == self._changes(others)
+
+    def are_opposed(self, some: Sequence[Step], others: Sequence[Step]) -> bool:
+        """Whether one plan starts a device that the other stops."""
+        first, second = (
+            {
+                device.name: self.switches_off(step.without(*TIMING), device)
+                for step in reversed(steps)
+                if self._catalog[step.command].effect == "moves"
+                for device in self.devices(step)
+            }
+            for steps in (some, others)
+        )
+        return any(second.get(name, off) != off for name, off in first.items())
 
     def _changes(self, steps: Sequence[Step]) -> list[tuple[str, str, list[tuple[str, Value]]]]:
         changes = []

@@ -167,7 +167,7 @@ class TargetGuard:
         """Whether it says which device, or which sort, is to move."""
         if self._named(clause) or clause.has(Role.PIN):
             return True
-        sorts = any(mention.has(Role.KIND, "class") for mention in clause.things)
+        sorts = any(mention.has(Role.KIND, Role.CLASS) for mention in clause.things)
         return clause.mood is Mood.ORDER and sorts
 
     def _is_opposed(self, message: Message, moved: Iterable[tuple[Device, Step]]) -> bool:

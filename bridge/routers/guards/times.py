@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
 
 from bridge.commands import SCHEDULE, TIMING, Catalog, Note, Step, Value, fold
 from bridge.commands.arguments import Duration
+from bridge.commands.durations import format_duration
 from bridge.commands.timing import WEEK, weekdays_of
 from bridge.config import BUILTIN
 from bridge.routers.phrases import Role, Token
 from bridge.routers.phrases.clauses import Unplaced
-from bridge.routers.phrases.quantities import TimeOfDay
+from bridge.routers.phrases.quantities import SunTime, TimeOfDay
 from bridge.routers.phrases.timing import clock_times
 from bridge.routers.tolerant import Clause, Message, Mood
 from bridge.routers.tolerant.spans import NAME_ROLES, NO_WORD, has
@@ -26,7 +26,7 @@ _DURATIONS = {
     "fade": (),
     "since": (),
 }
-_CLOCKS = {"at": "at", "hour_or_level": "at", "sun": "at", "until": "until"}
+_CLOCKS = {"at": "at", "hour_or_level": "at", "also_at": "at", "sun": "at", "until": "until"}
 _DAYS = (Role.EVERY, Role.WEEKDAY, Role.DAYPART, Role.VAGUE)
 _AIM = ("device", "pin", "kind", "class", "room", "scene")
 
@@ -148,14 +148,14 @@ class _Share:
         return [value for step in self.steps for value in step.without(*TIMING).args.values()]
 
 
-def _times_of(message: Message, clause: Clause, said: Any) -> list[str]:
+def _times_of(message: Message, clause: Clause, said: SunTime | TimeOfDay | float) -> list[str]:
     """Each way in which a plan may write that time."""
-    if event := getattr(said, "event", None):
-        offset = Duration().write(abs(said.minutes) * 60) if said.minutes else ""
-        return [f"{event}{'-' if said.minutes < 0 else '+' if offset else ''}{offset}"]
+    if isinstance(said, SunTime):
+        offset = "-+"[said.minutes > 0] + format_duration(abs(said.minutes) * 60)
+        return [said.event + (offset if said.minutes else "")]
     clock = said if isinstance(said, TimeOfDay) else TimeOfDay(said * 60, sure=said > 12)
     halves = clause.values(Role.MERIDIEM, Role.DAYPART) or message.values(Role.DAYPART)
-    halves = [own] if (own := getattr(clock, "daypart", None)) else halves
+    halves = [clock.daypart] if clock.daypart else halves
     try:
         readings = [m for half in set(halves) or [None] for m in clock_times(clock, half)]
     except Unplaced:

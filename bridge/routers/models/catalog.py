@@ -28,7 +28,9 @@ def timing_line(config: Config) -> str:
 
     keys = (f"{param.name} {hint(param)}" for param in (*RUN_PARAMS, *SCHEDULE_PARAMS))
     # With its unit, since a small model writes ten minutes as 10.
-    meaning = '"for" is how long, "after" a delay. A time is like "30s", "5m", "1h".'
+    meaning = (
+        'A time is like "30s" or "5m". "after" delays. With "for", even off or a move is undone.'
+    )
     return f"Timing args: {', '.join(keys)}. {meaning}"
 
 

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from bridge.config import Config, Device, Scene
-from bridge.routers.phrases.lexer import Lexer
+from bridge.routers.phrases import Lexer, Role
 
-_NAMES = ("device", "phrase", "activity", "scene")
+_NAMES = (Role.DEVICE, Role.PHRASE, Role.SCENE)
 _SURE = 1000.0
 
 
@@ -38,12 +38,14 @@ class Ranking:
         words = {token.text.lower(): token.roles for token in self._lexer.tokens(text)}
         for roles in words.values():
             for role in roles.keys() & _NAMES:
-                named = roles[role]
-                for name in [named] if isinstance(named, str) else named:
-                    scores[name] += _SURE
+                scores[roles[role]] += _SURE
             traits = [(role, roles[role]) for role in ("room", "kind", "class") if role in roles]
             traits += [("measure", measure) for measure in roles.get("measure", ())]
-            for fitting in (roles.get("part", ()), *(self._groups.get(t, ()) for t in traits)):
+            for fitting in (
+                roles.get(Role.PART, ()),
+                roles.get(Role.ACTIVITY, ()),
+                *(self._groups.get(t, ()) for t in traits),
+            ):
                 for name in fitting:
                     scores[name] += 1 / len(fitting)
         return sorted(self._entries, key=lambda entry: -scores.get(entry.name, 0))

@@ -92,6 +92,8 @@ def _unexplained(tokens: list[Token]) -> int:
 
 @cache
 def _room_words() -> re.Pattern[str]:
-    groups = (g for language in get_args(Language) for g in load_vocabulary(language).room_synonyms)
+    groups = (
+        g for language in get_args(Language) for g in load_vocabulary(language).synonyms[Role.ROOM]
+    )
     words = "|".join(re.escape(word) for group in groups for word in group)
     return re.compile(rf"(?<![a-z])(?:{words})(?![a-z])")

@@ -19,7 +19,19 @@ _SWITCHES = ("on", "off", "open", "close")
 _SIDES = dict.fromkeys(("on", "run", "open"), True) | dict.fromkeys(("off", "stop", "close"), False)
 _LOOKS = ("show", "chart")
 _TIMES = ("for", "span", "within")
-_NOT_VALUES = (*_TIMES, "after", "at", "since", "old", "until", "sun", "date", "interval", "fade")
+_NOT_VALUES = (
+    *_TIMES,
+    "after",
+    "at",
+    "since",
+    "old",
+    "until",
+    "also_at",
+    "sun",
+    "date",
+    "interval",
+    "fade",
+)
 
 
 def read_moods(clauses: Sequence[Clause], cues: Cues, *, verb_last: bool) -> None:
@@ -128,8 +140,7 @@ def _free_words(clause: Clause) -> list[Token]:
 def _implied(clause: Clause) -> str:
     """The action that a quantity or a name stands for: "fan to 50", "mister 30 seconds"."""
     slots = [slot for span in clause.quantities for slot, _ in span.values(Role.SLOT)]
-    chosen = any(span.has("effect", "direction", "code", "tune") for span in clause.quantities)
-    if chosen or any(slot not in _NOT_VALUES for slot in slots):
+    if any(slot not in _NOT_VALUES for slot in slots):
         return "set"
     timed = any(slot in _TIMES for slot in slots)
     return "on" if timed or clause.has(Role.PHRASE, Role.SCENE) else ""
@@ -155,7 +166,7 @@ def _leading_order(clause: Clause, cues: Cues) -> Mood | None:
             return Mood.ASKS
         if clause.things and not cues["takes_object"].match(clause.masked_from(first.end)):
             return None
-        if verb.needs and not clause.quantities:
+        if verb.holds and not clause.quantities:
             return Mood.FORBIDS  # "leave it on"
         own = verb.action(state) or verb.alone
         clause.action = (state or _implied(clause)) if own in ("", "set") else own
@@ -209,7 +220,9 @@ def _final_order(clause: Clause, cues: Cues) -> Mood | None:
     if len({_SIDES[action] for _, action, _ in found if action in _SIDES}) > 1:
         return None  # つけて消して
     if found:
-        _, clause.action, clause.verb = min(found, key=lambda entry: entry[0])
+        at, clause.action, clause.verb = min(found, key=lambda entry: entry[0])
+        plain = (action for start, action, _ in found if start == at and action in cues.verbs)
+        clause.action = next(plain, clause.action)
     elif cues["no_verb"].search(masked):
         clause.action = _implied(clause) or ("on" if cues["requests"].search(masked) else "")
     if clause.action in _LOOKS:

@@ -32,7 +32,7 @@ def covered(clause: Clause, config: Config) -> Iterator[Key]:
     whole = clause.has(Role.EVERYTHING, Role.EVERYWHERE) or (
         clause.has(Role.ALL) and not clause.unknown
     )
-    if whole and not any(has(t, (Role.KIND, "class")) for t in nouns) and (several or not names):
+    if whole and not any(has(t, (Role.KIND, Role.CLASS)) for t in nouns) and (several or not names):
         yield EVERY_DEVICE
     # In "relay on pump" the kind is only the pump's.
     own = set() if several or clause.has(Role.ALL) else {config.devices[n].kind for n in names}
@@ -45,8 +45,8 @@ def covered(clause: Clause, config: Config) -> Iterator[Key]:
                 continue
         if Role.KIND in token.roles and token.roles[Role.KIND] not in own:
             yield "kind", token.roles[Role.KIND]
-        if "class" in token.roles:
-            yield "class", token.roles["class"]
+        if Role.CLASS in token.roles:
+            yield "class", token.roles[Role.CLASS]
 
 
 def excepted(message: Message) -> Iterator[str]:

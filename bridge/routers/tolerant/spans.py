@@ -10,7 +10,7 @@ from bridge.routers.phrases import Role, Token
 
 DEVICE_ROLES = frozenset({Role.DEVICE, Role.PHRASE, Role.ACTIVITY})
 NAME_ROLES = DEVICE_ROLES | {Role.SCENE, Role.ROOM}
-SORT_ROLES = frozenset({Role.KIND, "class", Role.HEAD})
+SORT_ROLES = frozenset({Role.KIND, Role.CLASS, Role.HEAD, Role.ENTRANCE})
 THING_ROLES = DEVICE_ROLES | SORT_ROLES | {Role.SCENE, Role.PIN, Role.EVERYTHING}
 _NOUN_ROLES = THING_ROLES | {
     *(Role.PART, Role.ROOM, Role.ALL, Role.EVERYWHERE),
@@ -26,7 +26,7 @@ _VALUE_ROLES = frozenset(
     {
         *(Role.SLOT, Role.NUMBER, Role.CLOCK, Role.MERIDIEM, Role.POSITION, Role.UTTERLY),
         *(Role.EVERY, Role.WEEKDAY, Role.DATE, Role.DAYPART, Role.VAGUE),
-        *("sun", "effect", "direction", "code", "tune", "choice"),
+        *(Role.SUN, Role.INTERVAL, Role.CHOICE, Role.GRADUAL, Role.IN_TURN),
     }
 )
 _OBJECT_STARTS = frozenset({Role.DETERMINER, Role.PRONOUN, Role.PIN, Role.DEVICE, Role.ALL})
@@ -68,10 +68,7 @@ class Span:
     @property
     def devices(self) -> set[str]:
         """Those that it calls by a name of theirs."""
-        named = set(self.values(Role.DEVICE, Role.PHRASE))
-        for fitting in self.values(Role.ACTIVITY):
-            named.update([fitting] if isinstance(fitting, str) else fitting)
-        return named
+        return set(self.values(Role.DEVICE, Role.PHRASE)).union(*self.values(Role.ACTIVITY))
 
 
 class Mention(Span):
@@ -89,7 +86,7 @@ class Mention(Span):
     @property
     def devices(self) -> set[str]:
         heads = (
-            t.roles.get(Role.HEAD, ()) for t in self.tokens if not has(t, (Role.KIND, "class"))
+            t.roles.get(Role.HEAD, ()) for t in self.tokens if not has(t, (Role.KIND, Role.CLASS))
         )
         called = {name for fitting in heads if len(fitting) == 1 for name in fitting}
         return {self.partly_named} if self.partly_named else super().devices or called
@@ -151,7 +148,7 @@ def _is_noun(tokens: list[Token], index: int, *, follows_noun: bool, verb_last: 
         return Role.PIN in after.roles or (follows_noun and has(before, (*SORT_ROLES, Role.PIN)))
     if not has(token, _NOUN_ROLES):
         return False
-    if has(token, _SMALL) and not has(token, (*NAME_ROLES, Role.KIND, "class")):
+    if has(token, _SMALL) and not has(token, (*NAME_ROLES, Role.KIND, Role.CLASS)):
         return False
     if Role.MEASURE in token.roles and not has(token, NAME_ROLES):
         return False
@@ -220,8 +217,7 @@ def _is_value(tokens: list[Token], index: int) -> bool:
 
 def _leads(token: Token) -> bool:
     marker = any(role.startswith("before_") for role in token.roles)
-    until = token.text.lower() in ("until", "till", "til")
-    return (marker and Role.STATE not in token.roles) or until or Role.EACH in token.roles
+    return (marker and Role.STATE not in token.roles) or Role.EACH in token.roles
 
 
 def _trails(token: Token) -> bool:
