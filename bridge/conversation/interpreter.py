@@ -120,7 +120,8 @@ class Interpreter:
         if "phrases" not in self.order or "exact" in attempt.passed or overheard:
             return None
         attempt.router = "tolerant"
-        message = self._tolerant.message(text)
+        concerns_us = self._tolerant.may_concern_us(text, context)
+        message = self._tolerant.message(text) if concerns_us else None
         if message is None:
             return None
         plan = self._tolerant.likely(message, context)

@@ -315,7 +315,7 @@ devices:
         ("shut the curtain, chop chop", "stepper move curtain 100", ["direction"]),
         ("kill the aircon, chop chop", "ir send aircon cool", ["direction"]),
         ("I'm melting, do the aircon thing", "ir send aircon cool", []),
-        ("how about the yard", "board reboot yard", ["question", "command"]),
+        ("how about the yard", "board reboot yard", ["command"]),
         ("give yard a reboot", "board reboot yard", []),
     ],
 )

@@ -69,20 +69,23 @@ class Effects:
 
     def same(self, some: Sequence[Step], others: Sequence[Step]) -> bool:
         """Whether two plans would change the same things in the same way."""
-        return self._changes(some) == self._changes(others)
+        try:
+            return self._changes(some) == self._changes(others)
+        except Refusal:  # the grammar leaves ranges to the gate
+            return False
 
     def are_opposed(self, some: Sequence[Step], others: Sequence[Step]) -> bool:
         """Whether one plan starts a device that the other stops."""
         first, second = (
             {
-                device.name: self.switches_off(step.without(*TIMING), device)
+                device.name: self.ways(step.without(*TIMING), device)
                 for step in reversed(steps)
                 if self._catalog[step.command].effect == "moves"
                 for device in self.devices(step)
             }
             for steps in (some, others)
         )
-        return any(second.get(name, off) != off for name, off in first.items())
+        return any({"on", "off"} <= ways ^ second.get(name, ways) for name, ways in first.items())
 
     def _changes(self, steps: Sequence[Step]) -> list[tuple[str, str, list[tuple[str, Value]]]]:
         changes = []

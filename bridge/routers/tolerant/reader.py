@@ -12,10 +12,12 @@ from bridge.routers.tolerant.clauses import Clause, Mood
 from bridge.routers.tolerant.menu import Menu, menu_steps
 from bridge.routers.tolerant.message import Message, read_message
 from bridge.routers.tolerant.rewrite import plain_orders, plain_questions
+from bridge.routers.tolerant.spans import THING_ROLES, has
 
 ROUTER = "tolerant"
 _LONGEST = 300
 """Characters. In anything longer, one device and one verb do not stand out."""
+_OURS = THING_ROLES | {Role.PART, Role.MEASURE}
 _OFFER = Note("tolerant_offer")
 
 
@@ -28,6 +30,13 @@ class Tolerant:
     def message(self, text: str) -> Message | None:
         """None for one that is too long to be worth reading."""
         return read_message(self._phrases.lexer, text) if len(text) <= _LONGEST else None
+
+    def may_concern_us(self, text: str, context: Context) -> bool:
+        """A quick look, which spares most chat the whole reading."""
+        if context.recent or context.speech or not text.isascii():
+            return True
+        tokens = self._phrases.lexer.tokens(text, "en") if len(text) <= _LONGEST else ()
+        return any(has(token, _OURS) for token in tokens)
 
     def likely(self, message: Message, context: Context) -> Plan | None:
         """A read, or a move with a doubt that has it offered. May raise `Question`."""

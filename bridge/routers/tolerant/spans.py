@@ -20,7 +20,7 @@ _LINKS = frozenset({Role.DETERMINER, Role.OF, Role.AND, Role.WITH, Role.EXCEPT, 
 # A word of a name that is also one of these, as the "off" of `top_off` is, is the small word.
 _SMALL = _LINKS | {
     *(Role.STATE, Role.NEGATION, Role.COPULA, Role.PLEASE, Role.SLOT, Role.NUMBER),
-    *(Role.BACK, Role.UNDERWAY, Role.FILLER, Role.GREETING, Role.NOW),
+    *(Role.BACK, Role.HERE, Role.UNDERWAY, Role.FILLER, Role.GREETING, Role.NOW),
 }
 _VALUE_ROLES = frozenset(
     {
