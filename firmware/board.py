@@ -238,7 +238,7 @@ class Board:
             "s": self._devices.digest,
             "r": revisions,
         }
-        if any(output.faulty for output in self._devices.outputs):
+        if any(output.switch.faulty for output in self._devices.outputs):
             pong["fault"] = True
         self._answer(connection, ping["n"], pong)
 
@@ -285,7 +285,10 @@ class Board:
         if output.stores:
             self._devices.remember()  # Before the answer: an "off" that is done stays done.
         self._wake_by(output.due)
-        return self._state(output, "fault" if output.faulty else kind)
+        state = self._state(output, kind)
+        if "fault" in state:
+            state["t"] = "fault"
+        return state
 
     def _load(self, connection: Connection, part: "Message", now: int) -> "Message":
         self._device(connection, part["d"])

@@ -150,7 +150,7 @@ class Devices:
             self._tell(sensor)
 
     def first_end(self) -> int:
-        return min([min(output.ends, output.switch.ends) for output in self.outputs] + [NEVER])
+        return min([output.deadline() for output in self.outputs] + [NEVER])
 
     def delicate(self) -> bool:
         return any(output.delicate() for output in self.outputs)

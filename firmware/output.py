@@ -214,6 +214,10 @@ class Output:
             times.append(max(now + 1, self.driver.due))
         return max([time for time in times if time < NEVER] + [0])
 
+    def deadline(self) -> int:
+        """The next moment that nothing slow may hold up."""
+        return min(self.ends, self.switch.ends)
+
     def pulsing(self) -> bool:
         return self.on and self.counted and self._interval > 0
 

@@ -36,6 +36,9 @@ class Servo(Output):
         if self._back_at < NEVER and self.spec.get("on_stop") != "keep":
             self._come_back(now)
 
+    def deadline(self) -> int:
+        return self._back_at
+
     def report(self, now: int) -> "Message":
         report = super().report(now)
         if self._back_at < NEVER:

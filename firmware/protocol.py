@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 VERSION = 2
 PREFIX = b"#pt "
-MAX_FRAME = 768
+MAX_FRAME = 2048
 """Bytes, either way. Over USB, what the bridge sends is under 180, to fit a board's stdin."""
 PADDING = 128
 """What is encrypted is a multiple of this, so that a command looks like a heartbeat."""

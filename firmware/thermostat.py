@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from firmware.protocol import Message
     from firmware.settings import Spec
 
+ERROR_PAUSE_MS = 5000
+
 
 class _Dial:
     """Stands where a driver would, and says which commands a thermostat takes."""
@@ -43,6 +45,8 @@ class Thermostat(SelfStarter):
         self._calling = False
         """Whether the reading last left the band on the side that calls for the output."""
         self._blind = self._pending = False
+        self._erring = False
+        """Whether its driver failed at the last start."""
         self._retry = NEVER
 
     def move(self, order: "Message", now: int) -> None:
@@ -65,16 +69,19 @@ class Thermostat(SelfStarter):
         if now >= self.ends or now >= self._back_at or self.faulty:
             super().tick(now)
         switch = self.switch
+        was_faulty = switch.faulty
         switch.tick(now)
+        if switch.faulty != was_faulty:
+            self.revision += 1
         news, switch.news = switch.news, []
         for cause, _, _, fact in news:
             if cause == "max_on" and not self.spec.get("min_off"):
                 self.switch_off(now, "max_on")
+            elif cause == "fault":
+                self._set_erring(True)
             elif cause != "sensor_failed" or self.probe.value(now) is not None:
                 self.changed("max_on_rest" if cause == "max_on" else cause, fact)
-        if switch.faulty and not self.faulty:
-            self.fail(now, None)
-        elif self._wanted:
+        if self._wanted:
             was_on, starting = switch.on, self._pending
             self._regulate(now)
             if switch.on != was_on:
@@ -90,6 +97,8 @@ class Thermostat(SelfStarter):
     def report(self, now: int) -> "Message":
         report = super().report(now)
         report["target"], report["active"] = self._target, self.switch.on
+        if self.switch.faulty or self._erring:
+            report["fault"] = True
         if self.on and self._blind:
             report["blind"] = True
         return report
@@ -116,7 +125,7 @@ class Thermostat(SelfStarter):
         if look:
             self._regulate(now)
             return
-        self._calling = self._blind = False
+        self._calling = self._blind = self._erring = False
         self.switch.switch_off(now, None)
         self.switch.news = []
         if self.switch.faulty:
@@ -133,14 +142,29 @@ class Thermostat(SelfStarter):
         self._retry = NEVER
         if not self._calling:
             switch.switch_off(now, None)
+            self._set_erring(switch.faulty)
         elif not switch.on or self._shown is not self._wanted:
-            try:
-                switch.move(dict(self._wanted or {}, op="on"), now)
-                self._shown = self._wanted
-            except Refused as refusal:
-                self._retry = now + (refusal.args[1] if refusal.args[0] == "resting" else RETRY_MS)
+            self._start(now)
         self._pending = self.probe.pending(now)
         blind = value is None and not self._pending
         if blind != self._blind:
             self._blind = blind
             self.changed("probe_failed" if blind else "probe_back")
+
+    def _start(self, now: int) -> None:
+        try:
+            self.switch.move(dict(self._wanted or {}, op="on"), now)
+            self._shown = self._wanted
+            self._set_erring(self.switch.faulty)
+        except Refused as refusal:
+            self._retry = now + (refusal.args[1] if refusal.args[0] == "resting" else RETRY_MS)
+        except Exception:
+            # A glitch on an expander's bus must not leave the tank cold for good.
+            self.switch.fail(now, None)
+            self._set_erring(True)
+            self._retry = now + ERROR_PAUSE_MS
+
+    def _set_erring(self, erring: bool) -> None:
+        if erring != self._erring:
+            self._erring = erring
+            self.changed("fault" if erring else None)

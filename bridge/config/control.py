@@ -161,10 +161,13 @@ def _switched(rule: Rule, config: Config) -> list[tuple[str, Control]]:
         except Refusal:
             continue  # Reported where the rule's commands are checked.
         name = config.device_names.get(fold(str(step.args.get("device"))))
-        for control in (Control.ON, Control.OFF) if name else ():
-            wanted = config.devices[str(name)].step_for(control)
+        # A timed run is a dose and no thermostat, and other makers' gear can have none.
+        if name is None or "for" in step.args or config.devices[name].via:
+            continue
+        for control in (Control.ON, Control.OFF):
+            wanted = config.devices[name].step_for(control)
             if wanted and wanted.command == step.command:
-                found.append((str(name), control))
+                found.append((name, control))
     return found
 
 

@@ -53,7 +53,7 @@ class News:
 
 def _late(event: StateChanged) -> bool:
     """Whether its sentence alone would pass for something that has happened just now."""
-    return event.cause not in ("link_loss", "settings", "boot", "resume", "thermostat")
+    return event.cause not in ("link_loss", "settings", "boot", "resume", "thermostat", "stop")
 
 
 def _what_it_did(device: Device, event: StateChanged) -> Note | None:
@@ -81,6 +81,8 @@ def _what_it_did(device: Device, event: StateChanged) -> Note | None:
             return Note("thermostat_sees_again", device=name, sensor=thermostat.sensor)
         case "thermostat", _ if event.missed:
             return Note("thermostat_switched_alone", device=name, count=event.count)
+        case "stop", _ if event.missed and event.state.values.get("stopped"):
+            return Note("held_by_earlier_stop", device=name)
         case "boot", _:
             return Note("started_on_boot", device=name)
         case "resume", _:

@@ -155,6 +155,7 @@ async def test_a_stop_that_is_learnt_only_after_a_reboot_wins_over_the_restore(l
         assert any(level for _, _, level in rig.wire.trace) == late
         rig.wire.plug(True)
         await rig.fleet.wait_online()
+        assert "pump is off because of an earlier stop" in rig.told()
         rig.wire.plug(False)
         assert not any(map(rig.on, ("heater", "pump", "lamp")))
         await rig.reboot(60)

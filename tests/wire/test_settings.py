@@ -9,6 +9,7 @@ from benchmarks.rig import clear, dead
 from bridge.boards.image import firmware_files
 from bridge.boards.settings import board_settings
 from bridge.commands import Move, Note
+from bridge.config import parse_config
 from bridge.devices.pins import CHIPS
 from bridge.sim.hardware import FakeHardware
 from firmware import protocol
@@ -286,6 +287,17 @@ async def test_a_board_with_every_pin_in_use_fits_its_frames():
         rig.wire.up = tap = Tap("pong")
         assert (await rig.fleet.stop())["bench"].status == "done"
         assert 300 < len(tap.frames[0]) <= protocol.MAX_FRAME
+
+
+@virtual
+async def test_a_board_with_eight_full_expanders_fits_its_frames():
+    banks = ", ".join(f"b{n}: {{chip: mcp23017, address: {32 + n}}}" for n in range(8))
+    relays = "".join(f"  r{n}: {{kind: relay, pin: b{n // 16}.{n % 16}}}\n" for n in range(128))
+    board = f"{{model: esp32, link: mqtt, i2c: {{sda: 21, scl: 22}}, expanders: {{{banks}}}}}"
+    async with online(parse_config(f"boards:\n  bench: {board}\ndevices:\n{relays}")) as rig:
+        for output in rig.wire._board._devices.outputs:
+            output.revision = 9_999_999
+        assert (await rig.fleet.stop())["bench"].status == "done"
 
 
 def test_a_board_gets_only_the_files_that_it_needs():

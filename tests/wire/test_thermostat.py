@@ -201,6 +201,23 @@ async def test_off_when_overrules_it_for_as_long_as_it_holds():
         assert rig.on("heater")
 
 
+@pytest.mark.parametrize("heating", [True, False])
+@virtual
+async def test_it_outlasts_a_driver_that_fails_for_a_while(heating):
+    async with tank() as rig:
+        await rig.feel("water", 22 if heating else 26)
+        await rig.say("relay on heater")
+        driver = rig.wire._board._devices.outputs[2].switch.driver
+        assert driver.spec["pin"] == 23
+        driver.show = lambda look: 1 / 0
+        await rig.feel("water", 26 if heating else 22, 60)
+        assert rig.told().count("hardware error") == 1
+        assert (await rig.say("thermostat set heater 25")).startswith("?")
+        del driver.show
+        await asyncio.sleep(6)
+        assert (rig.on("heater"), rig.fleet.state("heater").on) == (not heating, True)
+
+
 @virtual
 async def test_a_timed_one_ends_and_is_never_restored():
     async with tank() as rig:
