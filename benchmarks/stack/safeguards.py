@@ -29,7 +29,7 @@ SAFEGUARDS: dict[str, dict[str, Any]] = {
     "stop-is-stored": {
         "bridge.engine.stop.StopRecord.generation": lambda self: self._database.setting("none")
     },
-    "stop-holds-rules": {"bridge.automation.job_commands.JobCommands.halt": _nothing},
+    "stop-holds-rules": {"bridge.automation.pausing.Pausing.halt": _nothing},
     "off-waits-for-nothing": {
         "bridge.conversation.conversation.Conversation._wait_unless_switch_off": _wait_in_line
     },

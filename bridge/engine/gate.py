@@ -175,7 +175,8 @@ class Gate:
             self.check_permission(action.command, action.device, person)
         if question:
             raise question
-        timing.check_times(actions, self._config, self.now())
+        if not all(a.move and a.step.args.keys().isdisjoint(TIMING) for a in actions):
+            timing.check_times(actions, self._config, self.now())
         check_interlocks(actions, self._config, self._state)
         notes += self._not_included(plan, actions)
         confirmations = self._confirmations(plan, actions, person)
@@ -242,7 +243,7 @@ class Gate:
         others = [
             device.name
             for step in plan.steps
-            if any(step.args.get(name) for name in GROUP)
+            if "device" not in step.args and any(step.args.get(name) for name in GROUP)
             for device in self._targets.look_alikes(self._catalog[step.command], step.args)
         ]
         touched = {action.device.name for action in actions if action.device} if others else ()

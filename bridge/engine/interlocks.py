@@ -15,6 +15,10 @@ def check_interlocks(
     actions: Sequence["Action"], config: Config, state_of: Callable[[str], DeviceState | None]
 ) -> None:
     """Later steps are checked among themselves now, and against the real state when they run."""
+    if not any(
+        a.device and (a.device.min_off or config.interlocks[a.device.name]) for a in actions
+    ):
+        return
     futures: dict[object, dict[str, bool]] = {}
     rested: set[tuple[object, str]] = set()
 

@@ -14,6 +14,7 @@ _PLAIN_WORDS = {
     "wait", "skip", "pause", "rules", "extend", "boards", "reload",
 }  # fmt: skip
 _PART = re.compile(r"""(?:(?<![^\s=])(?:"[^"\n]*"|“[^”\n]*”|「[^」\n]*」)|[^;；\n])+""")
+_PREPOSITIONS = {"to", "at", "for", "by", "in", "until"}
 _ALL = {"all", "全部", "すべて"}
 
 
@@ -77,7 +78,8 @@ class Exact:
                 for count in (2, 3)
                 if count <= len(line.rest.split())
             )
-            if line.too_wordy or spaced_name:
+            has_preposition = not _PREPOSITIONS.isdisjoint(said.split()[1:-1])
+            if line.too_wordy or spaced_name or has_preposition:
                 raise Passed(*refusal.notes) from None
             raise
 
@@ -112,10 +114,14 @@ class Exact:
         meant_as_typed = len(words) <= 8 and ("=" in text or text.lstrip()[:1] in "!/")
         if not words or not (meant_as_typed or len(words) <= 3):
             return
-        names = [c.name for c in self._catalog if meant_as_typed or c.name not in _PLAIN_WORDS]
-        for said in (" ".join(words[:2]), words[0]):
+        names = [command.name for command in self._catalog]
+        if not meant_as_typed:
+            names = [
+                name for name in names if name[:2] == words[0][:2] and name not in _PLAIN_WORDS
+            ]
+        for said in (" ".join(words[:2]), words[0]) if names else ():
             match = closest(said, [name for name in names if name.count(" ") == said.count(" ")])
-            if match and (meant_as_typed or match[:2] == said[:2]):
+            if match:
                 raise Passed(
                     Note("unknown_command", name=said[:40]), Note("did_you_mean", name=match)
                 )
