@@ -6,6 +6,7 @@ from itertools import groupby
 
 from bridge.config.buses import check_bus, expander_problems
 from bridge.config.model import Config
+from bridge.config.screens import check_screens
 from bridge.devices import Board, Device, Pin
 from bridge.devices.options import PinUse
 from bridge.devices.pins import CHIPS, Chip
@@ -33,6 +34,7 @@ class _Use:
 
 
 def check_wiring(config: Config, source: Source) -> None:
+    check_screens(config, source)
     ports: dict[str, str] = {}
     for board in config.boards.values():
         at = ("boards", board.name)

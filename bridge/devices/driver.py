@@ -135,10 +135,6 @@ class Driver:
             return dict(zip(("failure", "fact"), report["failure"], strict=False))
         return self.state(device, report)
 
-    @property
-    def reports(self) -> tuple[str, ...]:
-        return ("angle",) * (self.hertz == 50)
-
 
 def _for_measure(setting: Any, measure: str) -> Any:
     return setting.get(measure) if isinstance(setting, dict) else setting

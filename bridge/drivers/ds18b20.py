@@ -108,7 +108,7 @@ class FakeThermometer(Fake):
         command = (yield from self._listen()) if chosen else None
         if command == 0x44:
             self._ready = now + 750
-        elif command == 0xBE:
+        elif command == 0xBE and self.present():
             yield from self._say(self.scratchpad(now))
         while True:
             yield 1

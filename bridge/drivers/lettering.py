@@ -14,9 +14,12 @@ def draw_text(text: str, width: int, height: int) -> bytes | None:
     """Pages of eight rows, a byte for each column with its top pixel lowest. None if too long."""
     for size in SIZES:
         font, pitch = _font(size), size + size // 12
-        # A word is split only when even the smallest letters leave no other way.
-        lines = _wrap(text, font, width, split_words=size == SIZES[-1])
-        if lines is not None and len(lines) * pitch <= height:
+        # A word, or one of several lines, is split only if even the smallest letters need that.
+        last, written = size == SIZES[-1], text.split("\n")
+        wrapped = [_wrap(line, font, width, split_words=last) for line in written]
+        lines = [line for part in wrapped for line in part]
+        whole = last or len(written) in (1, len(lines))
+        if all(wrapped) and whole and len(lines) * pitch <= height:
             break
     else:
         return None
@@ -29,9 +32,9 @@ def draw_text(text: str, width: int, height: int) -> bytes | None:
     return b"".join(columns[page :: height // 8] for page in range(height // 8))
 
 
-def _wrap(
-    text: str, font: ImageFont.FreeTypeFont, width: int, *, split_words: bool
-) -> list[str] | None:
+def _wrap(text: str, font: ImageFont.FreeTypeFont, width: int, *, split_words: bool) -> list[str]:
+    """No lines at all if a word is too wide."""
+
     def fits(line: str) -> bool:
         return font.getlength(line, "1") <= width
 
@@ -39,7 +42,7 @@ def _wrap(
     # Japanese may break between any two characters, but not before its punctuation.
     for word in re.findall(r" ?(?:[!-\u2e7f]+|\S)[、。」ー]*", text):
         if not (fits(word.strip()) or split_words):
-            return None
+            return []
         for piece in [word] if fits(word.strip()) else word:
             if fits(lines[-1] + piece):
                 lines[-1] += piece

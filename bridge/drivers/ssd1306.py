@@ -65,7 +65,8 @@ def encode(device: Device, move: Move) -> Move:
     frame = draw_text(text, WIDTH, device.options["height"])
     if frame is None:
         raise Refusal(TOO_LONG(device=device.name))
-    told = text if len(text) <= REPORTED else text[: REPORTED - 1] + "…"
+    told = text.replace("\n", " / ")
+    told = told if len(told) <= REPORTED else told[: REPORTED - 1] + "…"
     # A frame has less room for emoji, which JSON writes in twelve bytes each.
     return Move("show", data=frame + re.sub("[^\0-\uffff]", "?", told).encode())
 

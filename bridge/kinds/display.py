@@ -4,7 +4,8 @@ from typing import Annotated
 
 from bridge.commands import DeviceState, Move, Note, Sentence, Trait, command
 from bridge.commands.arguments import Text
-from bridge.devices import Device, Kind
+from bridge.devices import Device, Kind, Option
+from bridge.forms import keys
 
 Display = Annotated[str, Text("device", "display")]
 
@@ -45,6 +46,7 @@ DISPLAY = Kind(
     noun={"en": "a display", "ja": "ディスプレイ"},
     traits={Trait.OUTPUT},
     default_driver="ssd1306",
+    options={"shows": Option(keys.NAMES, "Readings to keep on it, such as air.co2.")},
     commands=(display_show, display_clear),
     on_link_loss="keep",
     describe=describe,

@@ -25,13 +25,7 @@ def led_on(device: Led, fade: Fade | None = None) -> Move:
     return Move("on", fade=fade)
 
 
-@command(
-    "led off",
-    ja="ライトを消す",
-    effect="moves",
-    takes_for=True,
-    hint="with for, it goes back to what it was afterwards",
-)
+@command("led off", ja="ライトを消す", effect="moves", takes_for=True)
 def led_off(device: Led, fade: Fade | None = None) -> Move:
     """Turn a light off"""
     return Move("off", fade=fade)

@@ -33,13 +33,7 @@ def motor_on(
     return Move("on", level=speed, direction=direction, fade=fade)
 
 
-@command(
-    "motor off",
-    ja="モーターを止める",
-    effect="moves",
-    takes_for=True,
-    hint="with for, it goes back to what it was afterwards",
-)
+@command("motor off", ja="モーターを止める", effect="moves", takes_for=True)
 def motor_off(device: Motor, fade: Fade | None = None) -> Move:
     """Stop a motor"""
     return Move("off", fade=fade)

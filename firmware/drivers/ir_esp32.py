@@ -33,13 +33,10 @@ class Driver(Port):
         if not pin or self.edges or pin.value():
             return
         pin.irq(None)
-        stamps, count = self.stamps, 0
-        while count < len(stamps):
-            stamps[count] = time.ticks_us()
-            count += 1
-            if time.ticks_diff(stamps[count - 1], stamps[0]) > LONGEST_CAPTURE_US:
-                count = len(stamps)
-            elif wait(pin, 1 - count % 2, LONGEST_US) < 0:
-                break
-        self.edges = count
+        began = time.ticks_us()
+        self.note_edge()
+        while self.edges < len(self.lengths) and wait(pin, 1 - self.edges % 2, LONGEST_US) >= 0:
+            self.note_edge()
+            if time.ticks_diff(self.edge_at, began) > LONGEST_CAPTURE_US:
+                self.edges = len(self.lengths)
         self.capture()

@@ -40,7 +40,7 @@ class Driver(Port):
             assemble = rp2.asm_pio(set_init=rp2.PIO.OUT_LOW, autopull=True, pull_thresh=16)
             Driver._program = assemble(_carrier)
         cycles = [max(0, (us * (hertz // 10) + 50000) // 100000 - 1) for us in durations]
-        self._cycles = array("H", [cycles[index] for index in code])
+        self._cycles = array("H", (cycles[index] for index in code))
         for number in range(8):
             try:
                 self._machine = rp2.StateMachine(
@@ -63,12 +63,5 @@ class Driver(Port):
         del self._cycles
 
     def capture(self) -> None:
-        stamps, ticks_us, pin = self.stamps, self.time.ticks_us, self.listening
-
-        def edge(_: object) -> None:
-            count = self.edges
-            if count < len(stamps):
-                stamps[count] = ticks_us()
-                self.edges = count + 1
-
-        pin.irq(edge, pin.IRQ_RISING | pin.IRQ_FALLING, hard=True)
+        pin = self.listening
+        pin.irq(self.note_edge, pin.IRQ_RISING | pin.IRQ_FALLING, hard=True)

@@ -30,7 +30,11 @@ class Port(Part):
         self.time = self.hardware.module("time")
         self.listening: Any = None
         """The receiver's pin, while it is in use."""
-        self.edges = 0
+        self.edges = self.edge_at = 0
+        # Made now, as a heap that has been in use for a while may have no gap this large.
+        learns = len(self.spec["pins"]) > len(self.spec["leds"])
+        self.lengths = array("H", bytearray(2 * (MOST_DURATIONS + 2) if learns else 0))
+        """The µs before each edge."""
         self._queue: list[tuple[int, bytes]] = []
         self._quiet_at: int = 0
         self._sending: int | None = None
@@ -46,8 +50,15 @@ class Port(Part):
         raise NotImplementedError
 
     def capture(self) -> None:
-        """From now on, put the time of each edge of `listening` in `stamps`, and count them."""
+        """From now on, call `note_edge` at each edge of `listening`."""
         raise NotImplementedError
+
+    def note_edge(self, pin: object = None) -> None:
+        """It allocates nothing, so that it can be a hard interrupt's handler."""
+        now, count = self.time.ticks_us(), self.edges
+        if count < len(self.lengths):
+            self.lengths[count] = min(LONGEST_US, self.time.ticks_diff(now, self.edge_at)) & 0xFFFF
+            self.edges, self.edge_at = count + 1, now
 
     def enqueue(self, led: int, code: bytes, now: int) -> None:
         ahead = sum([unpack_from("<HH", waiting)[1] + GAP_MS for _, waiting in self._queue])
@@ -72,28 +83,25 @@ class Port(Part):
 
     def listen(self, receiver: int) -> None:
         pin = self.machine.Pin
-        self.stamps, self.edges = array("i", bytearray(4 * (MOST_DURATIONS + 2))), 0
         self.listening = pin(receiver, pin.IN, pin.PULL_UP)
         self.capture()
 
     def heard(self) -> "bytes | None":
         """A whole code, once it has ended. OverflowError if it does not fit."""
-        count, stamps, since = self.edges, self.stamps, self.time.ticks_diff
+        count, last = self.edges, self.edge_at
         if count > MOST_DURATIONS + 1:
             raise OverflowError
-        if not count or since(self.time.ticks_us(), stamps[count - 1]) < LONGEST_US:
+        if not count or self.time.ticks_diff(self.time.ticks_us(), last) < LONGEST_US:
             return None
         if count <= FEWEST_DURATIONS or count % 2:
             self.edges = 0
             return None
-        durations = [min(LONGEST_US, since(stamps[n], stamps[n - 1])) for n in range(1, count)]
-        return bytes(array("H", durations))
+        return bytes(memoryview(self.lengths)[1:count])
 
     def deafen(self) -> None:
         if self.listening:
             self.listening.irq(None)
             self.listening, self.edges = None, 0
-            del self.stamps
 
     def release(self) -> None:
         self.deafen()

@@ -25,6 +25,8 @@ class Driver(gpio.Driver):
     def start(self) -> None:
         self.claim()
         self._seed = 1
+        # Made once, as a heap that has been in use for a while may have no gap this large.
+        self._frame = memoryview(bytearray(self.spec["count"] * len(self._pixel(0, 0))))
         self.show(None)  # A strip keeps its last colours while the board restarts.
 
     def electrical(self, amount: int, full: int) -> int:
@@ -63,17 +65,26 @@ class Driver(gpio.Driver):
             wait = max(wait, CHASE_MS)
             pixels = [self._pixel(0, 0)] * 4
             pixels[age // wait % 4] = self._pixel(color, level)
+            del pixels[count:]
         else:
             if effect == "breathe":
                 depth = abs(age % BREATH_MS * 2 / BREATH_MS - 1)
                 level *= 0.02 + 0.98 * depth * depth
             pixels = [self._pixel(color, level)]
-        pattern, size = b"".join(pixels), count * (4 if self.spec.get("rgbw") else 3)
         self.due = now + wait if effect else NEVER
-        self.machine.bitstream(
-            self.pin, 0, TIMING_NS, (pattern * (size // len(pattern) + 1))[:size]
-        )
+        self._fill(pixels)
+        self.machine.bitstream(self.pin, 0, TIMING_NS, self._frame)
         return False
+
+    def _fill(self, pattern: "list[bytes]") -> None:
+        frame, filled = self._frame, 0
+        for piece in pattern:
+            frame[filled : filled + len(piece)] = piece
+            filled += len(piece)
+        while filled < len(frame):
+            more = min(filled, len(frame) - filled)
+            frame[filled : filled + more] = frame[:more]
+            filled += more
 
     def _pixel(self, color: int, level: float) -> bytes:
         parts = [color >> 8 & 255, color >> 16, color & 255]  # The strip wants green first.

@@ -65,6 +65,9 @@ ROM = "28ff641e0f3c5a"
         ("pico", "", ["kind: motor, driver: hbridge, pins: [2, 2]"], "and again"),
         ("pico", "", ["kind: ir, pin: 2, receiver: 2"], "and again"),
         ("pico", "", ['kind: buzzer, pin: 2, tunes: {a: "x:d=4:c,q"}'], "`q` is not a note"),
+        ("pico", I2C, [AIR, "kind: display, shows: d0.presure"], "Did you mean `pressure`?"),
+        ("pico", I2C, ["kind: display, shows: [d0]"], "There is no sensor `d0`"),
+        ("pico", I2C, [AIR, "kind: display, height: 32, shows: d0"], "room for 2 readings"),
         ("esp32c3", "", ["kind: relay, pin: 18"], "GPIO 18 is kept for USB"),
     ],
 )

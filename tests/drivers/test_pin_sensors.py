@@ -51,6 +51,7 @@ async def test_thermometers_on_one_pin_are_told_apart_and_fail_apart(model):
         assert [rig.fleet.state(name).failed for name in THREE] == [False, True, False]
         assert f"These answered: {', '.join(sorted(ROMS[::2]))}." in told(rig, "t1")
         feel(rig, "t1", temperature=7)
+        await asyncio.sleep(1)
         assert (await read(rig, "t1")).readings == {"temperature": 7}
 
 

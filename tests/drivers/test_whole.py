@@ -1,5 +1,7 @@
 """Through the whole bridge, over the simulator's real links."""
 
+import asyncio
+import re
 import shutil
 import textwrap
 from pathlib import Path
@@ -107,12 +109,37 @@ async def test_a_learnt_code_is_sent_kept_and_yields_to_an_edit(tmp_path):
             codes(text)
 
 
+async def test_a_display_keeps_its_readings_but_yields_to_a_message(tmp_path, monkeypatch):
+    monkeypatch.setattr("bridge.engine.screens.REDRAW_EVERY", 0.02)
+    text = TANK.replace("ssd1306", "ssd1306, shows: [air.pressure, water]")
+    async with served(parse_config(text), tmp_path) as bridge:
+        sim, engine = bridge.bridge.simulator, bridge.bridge.engine
+
+        async def shows(pattern):
+            await until(
+                lambda: (s := engine.state("screen")) and re.match(pattern, s.values["text"])
+            )
+
+        await shows(r"pressure 1013hPa / water 21.7°C / \d\d:\d\d$")
+        await done(bridge, "display show screen Closed today")
+        sim.set("air", None, None)
+        await bridge.say("sensor read air")
+        await asyncio.sleep(0.1)
+        assert engine.state("screen").values["text"] == "Closed today"
+        await done(bridge, "display clear screen")
+        await shows("pressure -- / water")
+        await done(bridge, "display show screen Closed today")
+        await sim.reboot("tank")
+        await shows("pressure -- / water")
+        assert "1013" not in (await bridge.say("history screen"))["reply"]
+
+
 @pytest.fixture
 def aquarium(tmp_path):
     """The example plugin, with the set-up from its own docstring."""
-    for file in EXAMPLES.glob("aquarium*.py"):
+    for file in EXAMPLES.glob("fish_feeder*.py"):
         shutil.copy(file, tmp_path)
-    setup = textwrap.dedent((EXAMPLES / "aquarium.py").read_text("utf-8").split("\n\n")[1])
+    setup = textwrap.dedent((EXAMPLES / "fish_feeder.py").read_text("utf-8").split("\n\n")[1])
     (tmp_path / "devices.yaml").write_text(f"language: en\n{setup}")
     return tmp_path / "devices.yaml"
 

@@ -1,13 +1,13 @@
 """A plugin that adds a sensor driver, for the LM75 thermometer, and a new kind, a fish feeder.
 
-    plugins: [aquarium.py]
+    plugins: [fish_feeder.py]
     boards:
       tank: {model: pico, link: serial, i2c: {sda: 4, scl: 5}}
     devices:
       water: {kind: sensor, driver: lm75}
       flakes: {kind: feeder, pin: 15, portion: 2s, max_on: 20s}
 
-`aquarium_lm75.py`, beside this file, is the part that runs on the board.
+`fish_feeder_lm75.py`, beside this file, is the part that runs on the board.
 """
 
 from pathlib import Path
@@ -36,7 +36,7 @@ class FakeLm75(I2cFake):
 LM75 = Driver(
     "lm75",
     kinds=("sensor",),
-    firmware=(Path(__file__).with_name("aquarium_lm75.py"),),
+    firmware=(Path(__file__).with_name("fish_feeder_lm75.py"),),
     fake=FakeLm75,
     options={"address": options.address(*range(0x48, 0x50))},
     measures={"temperature": "°C"},

@@ -1,4 +1,4 @@
-"""The firmware of `aquarium.py`'s LM75: °C. It is MicroPython, and is sent to the board."""
+"""The firmware of `fish_feeder.py`'s LM75: °C. It is MicroPython, and is sent to the board."""
 
 from struct import unpack
 
