@@ -28,8 +28,10 @@ A question only reads. Give only the args that were said. Copy names as written.
 _AIMING = "In place of device you may give pin, or a group: kind, class, room, except (a list)."
 _PARTIAL = "Only the likely devices are listed. A group also covers the others."
 
-_MOST_TOKENS = 905
-"""That leaves room for a long message under 1,000. Plugins and the user's notes are extra."""
+_MOST_TOKENS = 945
+"""As estimated, which keeps the true count under 1,000. Plugins and the user's notes are extra."""
+_LONG_MESSAGE = 80
+"""Tokens. A longer one is sent whole, but pushes no more devices out."""
 _LEAST_DEVICES = 3
 _TOKEN = re.compile(r"[A-Za-z]{1,8}|[0-9]{1,2}|[^ \w]{1,2}|[^ ]")
 
@@ -114,9 +116,10 @@ class Prompt:
 
     def _affordable(self, entries: Iterable[Entry], message: str | None) -> list[Entry]:
         kept: list[Entry] = []
+        asked = _LONG_MESSAGE if message is None else min(_estimate(message), _LONG_MESSAGE)
         for entry in entries:
             cost = sum(map(_estimate, self._listing([*kept, entry], message)))
-            if cost > self._budget and len(kept) >= _LEAST_DEVICES:
+            if cost > self._budget - asked and len(kept) >= _LEAST_DEVICES:
                 break
             kept.append(entry)
         return kept
