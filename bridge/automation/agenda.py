@@ -1,16 +1,20 @@
 """All that is waiting, running, owed or watching, for a front end to list."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal
 
 from bridge.automation.jobs import Jobs
-from bridge.automation.reports import describe_owed, scene_of, what, when
+from bridge.automation.reports import describe_owed, rhythm, scene_of, what
 from bridge.automation.rules import Rules
 from bridge.automation.runs import Runs
 from bridge.automation.services import Services
 from bridge.automation.watch import Watch
-from bridge.commands import Note
+from bridge.commands import Note, Step, language_of
+from bridge.config import Config
+from bridge.engine.occurrences import DAY
+from bridge.store import Job, Run
 
 
 @dataclass(frozen=True)
@@ -23,27 +27,20 @@ class AgendaItem:
     due: float | None = None
     repeats: bool = False
     paused: bool = False
+    name: str | None = None
+    """Of a schedule in devices.yaml, which can be skipped or paused by it."""
 
 
 def agenda(services: Services, jobs: Jobs, runs: Runs, rules: Rules) -> Iterator[AgendaItem]:
-    now = services.clock.now()
+    now, config = services.clock.now(), services.config
     for owed in services.ledger.owed.values():
         yield AgendaItem("owed", None, describe_owed(owed, now))
     for run in runs.listed:
-        steps = run.steps + run.later
-        doing = _titled(run.name or scene_of(steps), what(steps, plain=True))
-        yield AgendaItem(
-            "scene",
-            run.id,
-            Note("agenda_line", what=doing, when=Note("run_next", due=run.due)),
-            run.due,
-        )
+        yield AgendaItem("scene", run.id, _title(run.name, run.steps + run.later, config), run.due)
     for job in jobs.waiting:
-        doing = _titled(job.name or scene_of(job.steps), what(job.steps, plain=True))
-        description = Note("agenda_line", what=doing, when=when(job))
-        paused = job.held or job.paused_until > job.due
+        id_, paused = None if job.name else job.id, job.held or job.paused_until > job.due
         yield AgendaItem(
-            "job", None if job.name else job.id, description, job.due, job.repeats, paused
+            "job", id_, brief(job, config, now), job.due, job.repeats, paused, job.name
         )
     for watch in rules.watches.values():
         id_ = watch.chat.id if watch.chat else None
@@ -52,8 +49,29 @@ def agenda(services: Services, jobs: Jobs, runs: Runs, rules: Rules) -> Iterator
         )
 
 
-def _titled(title: str | None, doing: Note) -> Note:
-    return Note("agenda_titled", name=title, what=doing) if title else doing
+def brief(item: Job | Run, config: Config, now: float) -> Note:
+    """Short enough for a phone's line, or a button."""
+    if isinstance(item, Run):
+        return _title(item.name, item.steps + item.later, config)
+    time = datetime.fromtimestamp(item.due, config.zone)
+    when = Note("agenda_on", time=time, month=time.month, day=time.day)
+    if item.repeats:
+        when = rhythm(item)
+    elif item.due < now + DAY:
+        when = Note("agenda_at", time=time)
+    return Note("agenda_line", what=_title(item.name, item.steps, config), when=when)
+
+
+def _title(name: str | None, steps: Sequence[Step], config: Config) -> Note:
+    """A scene's or a schedule's name will do for its steps."""
+    scene = config.scenes.get(scene_of(steps) or "")
+    names = [*([name] if name else ()), *((scene.name, *scene.aliases) if scene else ())]
+    if not names:
+        return what(steps, plain=True)
+    japanese = next((each for each in names if language_of(each) == "ja"), names[0])
+    return Note(
+        "agenda_name", name={"en": names[0].replace("_", " "), "ja": japanese.replace("_", " ")}
+    )
 
 
 def describe_rule(watch: Watch, *, plain: bool = False) -> Note:

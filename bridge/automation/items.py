@@ -2,15 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
+from bridge.automation.agenda import brief
 from bridge.automation.jobs import Jobs
 from bridge.automation.reports import (
     describe_job,
     describe_run,
     job_name,
     run_name,
-    scene_of,
-    what,
-    when,
 )
 from bridge.automation.runs import Runs
 from bridge.automation.services import Services
@@ -77,7 +75,8 @@ class Items:
             return items
         if own := [item for item in items if same_person(item.person, person)]:
             return [max(own, key=lambda item: item.id or 0)]
-        labels = {str(item.id): _label(item) for item in items[:NAMED]}
+        config, now = self._services.config, self._services.clock.now()
+        labels = {str(item.id): brief(item, config, now) for item in items[:NAMED]}
         listing = tuple(map(describe_item, items[:NAMED]))
         raise Missing("job", Note("which_job", jobs=listing), tuple(labels), labels=labels)
 
@@ -143,13 +142,3 @@ class Items:
         if state is None or not state.on or state.capped or state.remaining is None:
             return None
         return max(state.remaining - state.age, 0)
-
-
-def _label(item: Item) -> Note:
-    steps = steps_of(item)
-    doing = item.name or scene_of(steps) or what(steps[:1], plain=True)
-    return Note(
-        "agenda_line",
-        what=doing,
-        when=when(item) if isinstance(item, Job) else Note("run_next", due=item.due),
-    )

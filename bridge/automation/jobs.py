@@ -258,6 +258,8 @@ class Jobs:
         return run.key
 
     def _obstacle(self, job: Job, now: float) -> Note | None:
+        if self._ledger.was_skipped(job):
+            return Note("job_was_skipped")
         if job.held:
             return Note("job_is_held")
         if job.paused_until > job.due:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from bridge.commands import Note, Notice, Result, Step
-from bridge.commands.timing import sun_time
+from bridge.commands.timing import time_in_words
 from bridge.engine.occurrences import counts_days
 from bridge.store import Job, OwedOff, Run
 
@@ -30,7 +30,6 @@ _DAYS = {
     "sat": Note("on_sat"),
     "sun": Note("on_sun"),
 }
-_SUN = {"sunrise": Note("sunrise"), "sunset": Note("sunset")}
 
 
 class Report(Notice):
@@ -89,23 +88,20 @@ def what(steps: Sequence[Step], *, plain: bool = False) -> Note:
 
 
 def when(job: Job) -> Note:
-    if not job.repeats:
-        return Note("job_once", due=job.due)
-    if not (job.at and counts_days(job)):
-        return Note("job_interval", interval=job.interval, due=job.due)
-    days = tuple(_DAYS[day] for day in (job.every or "").split(",") if day)
+    if job.repeats:
+        return Note("job_repeats", rhythm=rhythm(job), due=job.due)
+    return Note("job_once", due=job.due)
+
+
+def rhythm(job: Job) -> Note:
+    """Of a job that repeats."""
     every = Note("every_so_often", interval=job.interval)
+    if not (job.at and counts_days(job)):
+        return every
     if job.every:
+        days = tuple(_DAYS[day] for day in job.every.split(","))
         every = days[0] if days[0].code.startswith("every") else Note("every_week", days=days)
-    return Note("job_repeats", every=every, at=_time_of_day(job.at), due=job.due)
-
-
-def _time_of_day(at: str) -> Note | str:
-    if (sun := sun_time(at)) is None:
-        return at
-    event, offset = _SUN[sun[0]], sun[1]
-    code = "after_sun" if offset > 0 else "before_sun"
-    return Note(code, event=event, offset=abs(offset)) if offset else event
+    return Note("days_at", every=every, at=time_in_words(job.at))
 
 
 def pause_of(job: Job, now: float) -> Note | None:

@@ -174,6 +174,8 @@ class Runs:
             error = saved.exception() if saved.done() else None
             if isinstance(error, StoreError) and not run.by_rule:
                 # Unrecorded, a restart could run it again. That is the lesser harm for an "off".
+                if run.job and not protects:
+                    self._services.ledger.mark_skipped(run.job, run.due)
                 self.end(key, Ending((Note("job_not_stored", error=str(error)),)))
         # A one-off switch-off was permitted when it was asked for, and waits for no look-up.
         person = run.person

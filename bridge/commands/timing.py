@@ -45,6 +45,14 @@ def sun_time(at: str) -> tuple[str, float] | None:
     return found[1], -offset if found[2] == "-" else offset
 
 
+def time_in_words(at: str) -> Note | str:
+    if (sun := sun_time(at)) is None:
+        return at
+    event, offset = Note("sunrise") if sun[0] == "sunrise" else Note("sunset"), sun[1]
+    code = "after_sun" if offset > 0 else "before_sun"
+    return Note(code, event=event, offset=abs(offset)) if offset else event
+
+
 @dataclass(frozen=True)
 class TimeOfDay(ClockTime):
     """By the clock or by the sun."""

@@ -1,6 +1,5 @@
 """A backup: one ZIP file with a consistent copy of the database, and the set-up's own files."""
 
-import shutil
 import sqlite3
 import tempfile
 import time
@@ -13,6 +12,8 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 from bridge.store.database import FILE_NAME, StoreError, inspect, lock_folder
 
 _SETUP = "setup/"
+_BESIDE = "*.json"
+"""What else in the data folder cannot be made again, such as infrared codes that were learnt."""
 
 
 def write_backup(folder: Path, files: Iterable[tuple[str, Path]], target: Path) -> None:
@@ -27,6 +28,8 @@ def write_backup(folder: Path, files: Iterable[tuple[str, Path]], target: Path) 
         archive.touch(mode=0o600)
         with ZipFile(archive, "w", ZIP_DEFLATED, strict_timestamps=False) as zipped:
             zipped.write(copy, FILE_NAME)
+            for file in folder.glob(_BESIDE):
+                zipped.write(file, file.name)
             for name, file in files:
                 zipped.write(file, _SETUP + name)
         archive.replace(target)
@@ -57,18 +60,22 @@ def restore_database(backup: Path, folder: Path) -> Path | None:
     folder.mkdir(parents=True, exist_ok=True, mode=0o700)
     with closing(lock_folder(folder)), tempfile.TemporaryDirectory(dir=folder) as scratch:
         new = Path(scratch, FILE_NAME)
-        with _opened(backup) as zipped, zipped.open(FILE_NAME) as source, new.open("wb") as file:
-            shutil.copyfileobj(source, file)
+        with _opened(backup) as zipped:
+            beside = [n for n in zipped.namelist() if Path(n).name == n and Path(n).match(_BESIDE)]
+            zipped.extractall(scratch, [FILE_NAME, *beside])
         try:
             inspect(new)
         except StoreError as error:
             raise StoreError(str(error).replace(str(new), str(backup))) from None
         aside = None
-        if old := list(folder.glob(f"{FILE_NAME}*")):  # with the log that a crash may have left
+        old = list(folder.glob(f"{FILE_NAME}*"))  # with the log that a crash may have left
+        old += [folder / name for name in beside if (folder / name).exists()]
+        if old:
             aside = Path(tempfile.mkdtemp(prefix=time.strftime("replaced-%Y-%m-%d-"), dir=folder))
             for part in old:
                 part.rename(aside / part.name)
-        new.rename(folder / FILE_NAME)
+        for name in (FILE_NAME, *beside):
+            Path(scratch, name).rename(folder / name)
     return aside
 
 

@@ -5,6 +5,7 @@ import json
 import math
 import sqlite3
 from collections.abc import Callable, Iterator, MutableMapping
+from contextlib import suppress
 from dataclasses import asdict
 from functools import cache
 from typing import Any, Generic, Protocol, TypeVar
@@ -76,8 +77,11 @@ class Ledger:
         """With it, a run is struck off in the transaction that records its outcome."""
         self._database = database
         self._simulated = simulated
+        self._skip_prefix = "unsaved-skip_simulation" if simulated else "unsaved-skip"
         self._old_pause = "paused_simulation" if simulated else "paused"
         self._last_job = 0
+        self._saving = 0
+        self._skipped: set[str] = set()
         self._records: dict[str, tuple[Table[str, Any], Any]] = {
             "run": (self.runs, Run),
             "owed": (self.owed, OwedOff),
@@ -101,12 +105,34 @@ class Ledger:
         self.damaged_jobs.remove(id_)
         self.jobs.changed.add(id_)
 
+    def mark_skipped(self, job: int, due: float) -> None:
+        """For a full disk: the name of an empty file, which takes no room, outlasts a restart."""
+        with suppress(OSError):
+            self._database.path.with_name(self._mark(job, due)).touch()
+            self._skipped.add(self._mark(job, due))
+
+    def _mark(self, job: int, due: float) -> str:
+        return f"{self._skip_prefix}.{job}.{int(due)}"
+
+    def was_skipped(self, job: Job) -> bool:
+        return self._mark(job.id, job.due) in self._skipped
+
+    def _drop_marks(self) -> None:
+        """Those whose skip the database now has."""
+        needed = {self._mark(job.id, job.due) for job in self.jobs.values()}
+        for name in () if self.unsaved or self._saving else self._skipped - needed:
+            self._skipped.remove(name)
+            with suppress(OSError):
+                self._database.path.with_name(name).unlink()
+
     @property
     def unsaved(self) -> bool:
         return any(table.changed for table in self._tables.values())
 
     async def load(self) -> None:
         await self._database.read(self._load)
+        marks = self._database.path.parent.glob(f"{self._skip_prefix}.*")
+        self._skipped = {file.name for file in marks}
 
     def _load(self, db: sqlite3.Connection) -> None:
         # SQLite's own check does not read what is in a row.
@@ -157,6 +183,9 @@ class Ledger:
                     self._tables[kind].changed.add(key)
                 if batch:
                     batch.put_back()
+            self._saving -= 1
+            if self._skipped:
+                self._drop_marks()
             if saved.cancelled():
                 return
             if error:
@@ -167,6 +196,7 @@ class Ledger:
 
         # A future of its own, so that cancelling whoever waits for it does not cancel the write.
         saved: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self._saving += 1
         self._database.transact(work).add_done_callback(ended)
         return saved
 

@@ -45,9 +45,9 @@ def brand_rows(db: sqlite3.Connection) -> Iterator[Row]:
 
 def log_rows(db: sqlite3.Connection, since: float, zone: tzinfo) -> Iterator[Row]:
     columns = slice(1, log.Entry._fields.index("only_reads"))
-    yield "time", "utc_offset", *log.Entry._fields[columns], "simulated"
+    yield "time", "utc_offset", *list(log.Entry._fields)[columns], "simulated"
     for simulated, entry in log.everything(db, since):
-        yield *_local(entry.time, zone), *entry[columns], _yes(simulated)
+        yield *_local(entry.time, zone), *list(entry)[columns], _yes(simulated)
 
 
 def reading_rows(db: sqlite3.Connection, since: float, now: float, zone: tzinfo) -> Iterator[Row]:

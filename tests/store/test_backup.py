@@ -44,13 +44,15 @@ async def test_a_new_machine_gets_the_set_up_back(config, tmp_path, monkeypatch)
     folder, file = data_folder(config, simulated=False), tmp_path / "b.zip"
     with Database(folder) as database:
         await Brands(database).add("NTT")
+    (folder / "learnt_codes.json").write_text("{}")
     backup(file, with_secrets=True)
     monkeypatch.chdir(tmp_path)
     shutil.rmtree(config.parent)
     shutil.rmtree(folder)
     restore(file)
     assert "hush" in (tmp_path / ".env").read_text()
-    assert await names(data_folder(tmp_path / "devices.yaml", simulated=False)) == ["NTT"]
+    folder = data_folder(tmp_path / "devices.yaml", simulated=False)
+    assert await names(folder) == ["NTT"] and (folder / "learnt_codes.json").exists()
 
 
 @pytest.mark.parametrize("fault", ["cut short", "not a zip", "damaged database"])

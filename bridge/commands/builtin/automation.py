@@ -7,6 +7,8 @@ from typing import Annotated, Any, Literal
 from bridge.commands.arguments import AnyDevice, Duration, Range, Seconds, Text
 from bridge.commands.declare import command
 from bridge.commands.devices import LONGEST_RUN, Trait
+from bridge.commands.notes import Note
+from bridge.commands.plan import Step
 from bridge.commands.text import fold
 from bridge.commands.timing import CommandLines, ConditionText
 
@@ -102,3 +104,28 @@ def history(
     ended: Period | None = None,
 ) -> None:
     """Show what happened, or chart a sensor"""
+
+
+def in_words(step: Step) -> Note | None:
+    """One of these commands as a clause, without its schedule. None for any other."""
+    args, job = step.args, step.args.get("job")
+    jobs = Note("words_job", job=job) if isinstance(job, int) else Note("words_jobs_of", name=job)
+    if job == ALL or (job is None and step.command == pause.name):
+        jobs = Note("words_all_jobs")
+    elif job is None:
+        jobs = Note("words_last_job")
+    length = args.get("duration") or args.get("by") or args.get("for")
+    return {
+        wait.name: Note("words_wait", length=length) if length else None,
+        cancel.name: Note("words_cancel", jobs=jobs),
+        skip.name: Note("words_skip", jobs=jobs),
+        pause.name: Note("words_pause_for" if length else "words_pause", jobs=jobs, length=length),
+        resume.name: Note("words_resume_jobs", jobs=jobs) if job else Note("words_resume"),
+        extend.name: Note(
+            "words_extend", device=args.get("device") or Note("words_it"), length=length
+        )
+        if length
+        else None,
+        rule_add.name: Note("words_rule_add", when=args.get("when", "")),
+        rule_remove.name: Note("words_rule_remove", rule=args.get("rule", "")),
+    }.get(step.command)
