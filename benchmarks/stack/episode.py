@@ -44,7 +44,7 @@ from bridge.store import Job
 
 EPISODE = 1000
 """Messages for each seed."""
-ROUND = (10, 25, 50, 80)
+ROUND = (10, 20, 40, 70)
 JOB_GRACE = 60
 LONGEST_DELAY = 8
 SETTLING = 7
@@ -100,7 +100,7 @@ class Episode:
         self._job_runs: Counter[int] = Counter()
         self._rule_runs: list[tuple[str, float]] = []
         """Those that the history must have: the disk took writes for a moment afterwards."""
-        self._disk_freed = self._disk_filled = 0.0
+        self._disk_freed = self._disk_filled = self._unplugged_until = 0.0
 
     async def play(self, messages: int) -> Report:
         tally, dice = self.report.tally, self._dice
@@ -120,9 +120,7 @@ class Episode:
                         await self._mishap()
                     tally["messages"] += 1
                     self._send(dice.choice(PEOPLE), self._talk.message())
-                for _ in range(dice.randrange(4)):  # while the last jobs fall due
-                    await asyncio.sleep(dice.uniform(0, 2))
-                    await self._mishap()
+                await self._last_blows()
                 await self._heal()
                 self._judge_round()
                 await self._cool_down()
@@ -212,6 +210,27 @@ class Episode:
         else:
             await self._restart(killed=name == "bridge kills")
 
+    async def _last_blows(self) -> None:
+        """Only a device's last order is judged, so faults gather as the last jobs fall due."""
+        dice = self._dice
+        if dice.random() < 0.15:
+            self._unplug(6)
+            if dice.random() < 0.5 and not self._host.disk_full:
+                self._fill_or_free_disk()
+            await asyncio.sleep(0.1)
+            self.report.tally["messages"] += 1
+            self._send(dice.choice(PEOPLE), self._talk.stop())
+        elif dice.random() < 0.4:
+            self._unplug(dice.choice((2, 5, 9)))
+        for _ in range(dice.randrange(4)):
+            await asyncio.sleep(dice.uniform(0, 2))
+            await self._mishap()
+        if dice.random() < 0.2:
+            await asyncio.sleep(dice.uniform(0, 1))
+            self.report.tally["bridge kills"] += 1
+            self._log("-- bridge kills")
+            await self._restart(killed=True)
+
     async def _restart(self, *, killed: bool) -> None:
         await (self._process.kill() if killed else self._process.shut_down())
         # What happened since the disk last took a write cannot be on it.
@@ -232,10 +251,14 @@ class Episode:
         self._config = self._save_set_up()
         self._send(PEOPLE[0], Message("reload", kind="other"))
 
-    def _unplug(self) -> None:
-        name, length = self._dice.choice(list(self._wires)), self._dice.choice((0.3, 1, 4))
+    def _unplug(self, length: float = 0) -> None:
+        name, length = (
+            self._dice.choice(list(self._wires)),
+            length or self._dice.choice((0.3, 1, 4)),
+        )
         self._log(f"   {name} for {length} s")
         self._wires[name].plug(False)
+        self._unplugged_until = max(self._unplugged_until, now() + length)
         asyncio.get_running_loop().call_later(length, self._wires[name].plug, True)
 
     def _black_out(self) -> None:
@@ -289,6 +312,7 @@ class Episode:
         for weather in self._weathers:
             weather.loss = weather.dark_until = 0
         bridge = self._process.bridge
+        await asyncio.sleep(self._unplugged_until - now())
         async with asyncio.timeout(HEALS_WITHIN):
             while self._talking or any(_is_one_off(job) for job in bridge.automation.jobs):
                 await asyncio.sleep(0.5)

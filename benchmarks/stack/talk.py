@@ -125,7 +125,7 @@ class Talk:
             (lambda: Message(CHAT, kind="other"), 2),
             (lambda: Message("status", kind="other"), 2),
             (lambda: Message("resume", kind="resume"), 2),
-            (lambda: Message(dice.choice(_STOPS), kind="stop"), 1.5),
+            (self.stop, 1.5),
             (self._cancel, 2),
             strict=True,
         )
@@ -134,6 +134,9 @@ class Talk:
     def message(self) -> Message:
         message: Message = self._dice.choices(self._makers, self._weights)[0]()
         return message
+
+    def stop(self) -> Message:
+        return Message(self._dice.choice(_STOPS), kind="stop")
 
     def _wish(self, delay: float = 0) -> Wish:
         return Wish(self._dice.choice(self._switched), self._dice.random() < 0.55, delay)

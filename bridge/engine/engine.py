@@ -44,10 +44,6 @@ class Engine(Hub):
         self._handlers: dict[str, Handler] = {core.status.name: self._status.status}
         fleet.subscribe(self.on_event)
 
-    @property
-    def stops(self) -> int:
-        return self.stop.count
-
     def close(self) -> None:
         self._follow_ups.close()
         self.stop.close()
@@ -75,20 +71,13 @@ class Engine(Hub):
         return (self.scheduler.standing() if self.scheduler else ()) + self._fleet.standing()
 
     async def run(
-        self,
-        plan: Plan,
-        person: Person,
-        *,
-        ticket: Ticket | None = None,
-        confirmed: bool = False,
-        stops: int | None = None,
+        self, plan: Plan, person: Person, *, ticket: Ticket | None = None, confirmed: bool = False
     ) -> Result:
         """Check a plan and carry out what has not been taken back since `ticket`.
 
         Raises `Question` if it lacks an argument. Outcome `confirm` means that nothing has run.
         """
         ticket = ticket or self.stop.ticket()
-        ticket.void = ticket.void or stops not in (None, self.stop.count)
         try:
             checked = self.gate.check(plan, person, confirmed=confirmed)
             if checked.confirmations:

@@ -74,7 +74,6 @@ class StopRecord:
 class EmergencyStop:
     def __init__(self, engine: "Engine", fleet: Devices, record: StopRecord) -> None:
         self.pulled: Signal[[]] = Signal()
-        self.count = 0
         self._engine = engine
         self._fleet = fleet
         self._record = record
@@ -106,7 +105,6 @@ class EmergencyStop:
     def pull(self, person: Person) -> Awaitable[StepResult]:
         """It has been sent when this returns. Await the rest to learn who answered."""
         sent = self._fleet.stop()  # before anything that could wait for the disk
-        self.count += 1
         self._pulled_at = asyncio.get_running_loop().time()
         for ticket in self._tickets:
             ticket.void = True
