@@ -18,6 +18,7 @@ from bridge.config import Config, Secrets
 from bridge.conversation import Conversation, Interpreter, Resolver
 from bridge.engine import Engine, StopRecord
 from bridge.engine.learning import Learning, LearntCodes
+from bridge.engine.screens import Screens
 from bridge.engine.upkeep import UpkeepCommands
 from bridge.gear import Backends
 from bridge.store import Database
@@ -113,6 +114,7 @@ async def open_bridge(
                         await devices.wait_online(board)
 
         stack.callback(Learning(engine, learnt, fleet.fetch, adopt).close)
+        stack.callback(Screens(engine, devices.move, word).close)
         automation = await stack.enter_async_context(
             automate(engine, database, simulated=simulated, word=word)
         )
