@@ -93,7 +93,10 @@ def judged(resolver: Resolver, rows: list[Row], score: Row, language: str) -> li
     """The verdicts on the development rows, and on the held-out ones."""
     counts: list[Counter[str]] = [Counter(), Counter()]
     for row in rows:
-        verdict = score["judge_public"](row, resolver.ask(row["text"]))
+        answer = resolver.ask(row["text"])
+        verdict = score["judge_public"](row, answer)
+        offered = verdict == "still" and answer["outcome"] == "confirm"
+        counts[is_held_out(row)]["offered"] += offered and row["intent"] not in score["FITS"]
         excused = verdict == "wrong" and row["id"] in MISTAKEN[language]
         counts[is_held_out(row)]["mistaken" if excused else verdict] += 1
     return counts
@@ -115,6 +118,10 @@ def accuracy_rows(language: str, both: list[list[Counter[str]]]) -> Iterator[tup
         *(str((a + b)["mistaken"]) for a, b in both),
     )
     yield (f"{language}: other requests that moved", *(moved(a + b) for a, b in both))
+    yield (
+        f"{language}: other requests that drew an offer",
+        *(str((a + b)["offered"]) for a, b in both),
+    )
 
 
 def large_config(folder: Path, size: int) -> Path:

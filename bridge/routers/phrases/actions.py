@@ -18,7 +18,7 @@ RELATIVE = RAISES | dict.fromkeys(
     ("down", "dimmer", "less", "slower", "weaker", "drop", "colder"), -1
 )
 LIGHT_ONLY = frozenset({"brighter", "dimmer", "more", "less", "light", "unlight", "blink"})
-ON = frozenset({"on", "run", "engage", "light"})
+ON = frozenset({"on", "run", "resume", "engage", "light"})
 OFF = frozenset({"off", "stop", "unlight"})
 _LASTING = ON | OFF | {"blink", "beep", "set", "own", "open", "unlock", "press", "heat"}
 _VALUES = ("level", "by", "color", "angle", "turn", "target", "position", "choice", "times", "tone")
@@ -36,12 +36,13 @@ class Action:
     unitless: bool = False
     unmarked: bool = False
     """Its level or angle has no "to", so it may be an amount."""
+    timed: bool = False
     halves: bool = False
     vague: bool = False
     """"A bit"."""
 
 
-def read_action(clause: Clause) -> Action:
+def read_action(clause: Clause, *, verb_last: bool) -> Action:
     """Settles the slots whose meaning depends on the action, and takes the values out."""
     action = Action(_name(clause), {}, clause.attributes, clause.position, clause.senses)
     verb, slots, values = clause.verb, clause.slots, action.values
@@ -50,7 +51,7 @@ def read_action(clause: Clause) -> Action:
     if action.name == "set" and _asks_for_light(clause):
         return Action("light")
     if slots:
-        _settle_times(clause, action.name)
+        _settle_times(clause, action.name, verb_last=verb_last)
         _take_values(clause, action)
     relative = action.name in RELATIVE
     if verb and verb.level is not None:
@@ -71,6 +72,7 @@ def read_action(clause: Clause) -> Action:
             active and (verb or Flag.POLITE in clause.flags)
         ):  # "roses for 5 minutes"
             action.name = "on"
+    action.timed = "for" in slots
     if "fade" in slots:
         values["fade"] = whole(slots.pop("fade"))
     elif verb and verb.fades and (values.keys() & {"level", "color"} or not relative):
@@ -169,7 +171,7 @@ def _name(clause: Clause) -> str:
     return name
 
 
-def _settle_times(clause: Clause, action: str) -> None:
+def _settle_times(clause: Clause, action: str, *, verb_last: bool) -> None:
     slots = clause.slots
     if "hour_or_level" in slots:
         number = slots.pop("hour_or_level")
@@ -186,7 +188,7 @@ def _settle_times(clause: Clause, action: str) -> None:
         clause.fill("after", slots.pop("within"))
     if "span" in slots and action in _LASTING:
         # A bare "heater off 10 minutes" may be either, but ヒーターを10分止めて is for how long.
-        if action in OFF and not (clause.verb or Flag.MORE in clause.flags):
+        if action in OFF and not (verb_last and clause.verb):
             raise Unplaced("its time may be a delay or a duration")
         clause.fill("for", slots.pop("span"))
         clause.flags.add(Flag.BARE_TIME)

@@ -153,6 +153,8 @@ class ClauseReader:
         )
         if clause.verb is None and roles.get(Role.ACTS, leads) and (leads or self._verb_last):
             clause.verb = _SETS
+        if Role.DESCRIPTIVE in roles:
+            clause.flags.add(Flag.VERBAL)
         if Role.MODE in self._at(1) or self._tokens[self._index].text.count(" "):
             clause.flags.add(Flag.MODE)
 
@@ -299,6 +301,7 @@ class ClauseReader:
         clause.flags |= flags_for(roles, Flag.WEEKDAY, Flag.EVERY)
         if self._tokens[self._index].text.lower().startswith("on "):  # "turn it on Friday at 7"
             self._maybe_state = "on"
+        clause.flags |= flags_for(roles, Flag.EVENING)
         if Role.DATE in roles:
             clause.fill("date", roles[Role.DATE])
         if daypart := roles.get(Role.MERIDIEM) or roles.get(Role.DAYPART):

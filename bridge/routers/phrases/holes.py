@@ -31,7 +31,7 @@ from bridge.commands import (
 from bridge.commands.arguments import ColorCode, Duration, Range, Text
 from bridge.commands.durations import whole
 from bridge.routers.phrases.clause_reader import ClauseReader
-from bridge.routers.phrases.clauses import Clause, Target, Unplaced
+from bridge.routers.phrases.clauses import THINGS, Clause, Target, Unplaced
 from bridge.routers.phrases.lexer import Lexer, Token
 from bridge.routers.phrases.orders import Situation
 from bridge.routers.phrases.plans import ROUTER
@@ -204,6 +204,9 @@ class Filler:
         if isinstance(kind, Range) or names == "rule":
             return self._number(tokens, getattr(kind, "unit", ""))
         if isinstance(kind, Text):
+            ours = [THINGS.isdisjoint(t.roles) for t in tokens if Role.DETERMINER not in t.roles]
+            if not any(ours) and kind.names is None:  # "show the temperature on the screen"
+                raise Unplaced(f"{text!r} is a thing, not a text")
             return _unquoted(text)
         if isinstance(kind, ColorCode) and len(tokens) == 1:
             text = tokens[0].roles.get(Role.COLOR, text)

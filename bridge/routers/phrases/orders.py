@@ -55,7 +55,7 @@ class Order:
 
 
 def read_order(clause: Clause, situation: Situation) -> Order:
-    action = read_action(clause)
+    action = read_action(clause, verb_last=situation.verb_last)
     if not is_order(clause, action, verb_last=situation.verb_last):
         raise Unplaced("it reads as a remark, not an order")
     timing = read_timing(clause, situation.now, situation.gaps)
@@ -209,7 +209,10 @@ class _Aiming:
         paused = action.name in OFF and isinstance(length, int | float) and length >= _RAIN_DELAY
         if paused and any(Role.ACTIVITY in roles for roles in nouns):
             raise Unplaced("to stop watering for days is to pause its jobs")
-        if len(nouns) == 1 and (owners := self._offering(nouns[0])):
+        if action.name == "resume" and any(Role.ACTIVITY in roles for roles in nouns):
+            raise Unplaced("to resume watering is to resume its jobs")
+        asked = action.name != "set" or self._clause.verb or Flag.POLITE in self._clause.flags
+        if asked and len(nouns) == 1 and (owners := self._offering(nouns[0])):
             self._action = replace(action, values=action.values | {"choice": nouns[0][Role.CHOICE]})
             self._among(owners, replace(target, nouns=[]))
             return
@@ -294,12 +297,15 @@ class _Aiming:
                 raise Unplaced('nothing says what "it" is')
             placed = True
         asked = verb is not None or Flag.POLITE in clause.flags or Flag.MODE in clause.flags
+        asked = asked and self._situation.context.addressed and Flag.PAUSE not in clause.flags
         if self._means_lights(placed=placed):
             self._aim(replace(target, nouns=[_LIGHTS]))
         elif "choice" in action.values and asked and not (verb and verb.wants):
             owners = (finder.having("choice", word) for word in action.values["choice"])
             names = NOBODY.union(*owners)
-            if finder.having("trait", Trait.REVERSES) and action.name != "send":
+            if action.name == "face":
+                names &= finder.having("trait", Trait.POSITION)
+            elif finder.having("trait", Trait.REVERSES):
                 names -= finder.having(
                     "trait", Trait.POSITION
                 )  # "turn left" may be about the wheels
@@ -419,7 +425,9 @@ class _Aiming:
             return False
         by_hand = not names.isdisjoint(self._finder.having("trait", Trait.POSITION))
         by_hand = by_hand or order.action.name in ("own", "open", "close", "lock", "unlock")
-        chore = by_hand or any(Role.PHRASE in noun.roles for noun in clause.nouns)
+        chore = by_hand or any(
+            Role.PHRASE in n.roles or Role.ACTIVITY in n.roles for n in clause.nouns
+        )
         habit = Flag.PLAIN in flags and (chore or order.timing.scheduled)
         # A scene may be called anything, and "movie at 8pm" or "start the movie" is also just talk.
         scenes = [target for target in clause.targets if _names_scene(target)]

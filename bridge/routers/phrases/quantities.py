@@ -19,6 +19,7 @@ _NOTHING: Roles = {}
 _NOUNS = frozenset({Role.DEVICE, Role.KIND, Role.HEAD, Role.PRONOUN, Role.ATTRIBUTE})
 _HALVES = frozenset({Role.MERIDIEM, Role.DAYPART})
 _UNITS = frozenset({Role.UNIT, Role.SCALE})
+_JUST = ("一時", "一度", "1度", "一回", "1回", "いっかい")
 _SCALES = {"tenths": ("level", 10), "kilotone": ("tone", 1000)}
 _MARKERS = {
     "amount": (Role.BEFORE_AMOUNT, Role.AFTER_AMOUNT),
@@ -151,11 +152,15 @@ class _Reader:
         if found is None:
             self._joined.append(token)
             return index + 1
+        if self._is_just(index, found):
+            return self._fill(index, found.stop, {Role.FILLER: True})
         if stop := self._second_time(index, found):
             return stop
         back = 2 if Role.DETERMINER in self._back(1) else 1
         before, after = self._back(back), self._roles(found.stop)
-        if Role.STATE in before and not (found.sort == "level" and self._follows_noun(back)):
+        if Role.STATE in before and not (
+            found.sort in ("level", "date") and self._follows_noun(back)
+        ):
             before = _NOTHING  # the "on" of "turn on 50%" is no preposition
         for marker, slot in _SLOTS[found.sort].items():
             leads, trails = _MARKERS[marker][0] in before, _MARKERS[marker][1] in after
@@ -197,7 +202,9 @@ class _Reader:
         """What the grammar has to know of a quantity besides its value."""
         first = self._roles(index)
         roles: dict[str, Any] = {
-            role: first[role] for role in (Role.THERMAL, Role.ACTS) if role in first
+            role: first[role]
+            for role in (Role.THERMAL, Role.ACTS, Role.DESCRIPTIVE)
+            if role in first
         }
         if found.stop == index + 1 and Role.POSITION in first:
             roles[Role.POSITION] = first[Role.POSITION]
@@ -211,6 +218,14 @@ class _Reader:
         if Role.WAIT in marker:
             roles[Role.WAIT] = True
         return roles
+
+    def _is_just(self, index: int, found: _Found) -> bool:
+        """The 一度 of 一度止めて is no number, but "just for now"."""
+        after = self._roles(found.stop)
+        action = after.get(Role.STATE) or (Role.VERB in after and after[Role.VERB].alone)
+        said = "".join(token.text for token in self._tokens[index : found.stop])
+        timed = said == "一時" and not _HALVES.isdisjoint(self._back(1))
+        return said in _JUST and action in ("on", "off", "stop", "close") and not timed
 
     def _is_ordinary_word(self, index: int, found: _Found) -> bool:
         """Without a marker, 一時 is "for a while", 十分 "enough", and "a second lamp" no time."""
@@ -453,7 +468,11 @@ class _Reader:
     def _choice(self, index: int) -> _Found | None:
         """A code, tune or effect, where the word can be nothing else."""
         roles = self._roles(index)
-        if Role.CHOICE not in roles or not roles.keys() <= {Role.CHOICE, Role.ACTS}:
+        if Role.CHOICE not in roles or not roles.keys() <= {
+            Role.CHOICE,
+            Role.ACTS,
+            Role.DESCRIPTIVE,
+        }:
             return None
         return _Found(
             "choice", roles[Role.CHOICE], index + 1 + (Role.MODE in self._roles(index + 1))

@@ -61,23 +61,27 @@ def without_remark(
         remark = lexer.tokens(said, language)
         if trails and Role.COUNT in order[-1].roles:  # "blink it once I'm home"
             continue
-        if form.any_remark and not _is_statement(remark):
+        if form.any_remark and not _is_statement(remark, trails=trails):
             continue
         # "Turn off the fan, I mean the heater"
         if trails and any(not THINGS.isdisjoint(token.roles) for token in remark):
             continue
+        if trails and any(Role.ALL in t.roles or Role.EVERYTHING in t.roles for t in order):
+            continue  # it may be an exception
         if "thing" in holes:  # what "it" is
             order = [*lexer.tokens(holes["thing"], language), COMPLAINT, *order]
         if _stands_apart(order, remark, _WEIGHTY, trails=trails):
             yield order, form.lights_only
 
 
-def _is_statement(remark: list[Token]) -> bool:
+def _is_statement(remark: list[Token], *, trails: bool) -> bool:
     """Not a name, another order, or a phrase such as "to reset it"."""
     first = remark[0].roles if remark else {}
     opens = Role.OF in first or (Role.VERB in first and _OTHER_FORMS.isdisjoint(first))
     asks = any(not _REPLIES.isdisjoint(token.roles) for token in remark)
-    return len(remark) > 1 and not opens and not asks
+    # After an order it might add to it: "…, the drill too".
+    tells = not trails or any(Role.COPULA in t.roles or Role.ONGOING in t.roles for t in remark)
+    return len(remark) > 1 and tells and not opens and not asks
 
 
 def _stands_apart(

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise, zip_longest
 
-from bridge.routers.phrases.actions import RELATIVE
+from bridge.routers.phrases.actions import OFF, RELATIVE
 from bridge.routers.phrases.clause_reader import ClauseReader
 from bridge.routers.phrases.clauses import NAMES, VALUES, Clause, Target, Unplaced
 from bridge.routers.phrases.courtesy import is_only
@@ -65,6 +65,7 @@ def with_choices(tokens: list[Token]) -> Iterator[list[Token]]:
         roles = token.roles
         if Role.CHOICE in roles and len(roles) > 1 and _NEVER_CHOICE.isdisjoint(roles):
             acts: dict[str, bool] = {Role.ACTS: True} if Role.VERB in roles else {}
+            acts |= {Role.DESCRIPTIVE: True} if Role.STATE in roles else {}  # "door open"
             choice = token._replace(roles={Role.CHOICE: roles[Role.CHOICE], **acts})
             yield [*tokens[:at], choice, *tokens[at + 1 :]]
 
@@ -164,6 +165,8 @@ def _merge(pieces: list[Clause], *, verb_last: bool) -> list[Clause]:
                 raise Unplaced("a device of its list could go with either order")
             piece, held = _joined(held, piece), None
         previous = clauses[-1] if clauses else None
+        if previous and _may_start_instead(previous, piece):
+            raise Unplaced("its last device may be meant to start, not to stop")
         timed = bool(piece.slots or piece.days)
         if Flag.WAIT in piece.flags and not piece.has_outcome:
             if following is None:
@@ -192,6 +195,18 @@ def _merge(pieces: list[Clause], *, verb_last: bool) -> list[Clause]:
         else:
             clauses.append(piece)
     return clauses
+
+
+def _may_start_instead(previous: Clause, piece: Clause) -> bool:
+    """In "heater off and mist for 20 seconds" the name may be a verb, and the "off" not for it."""
+    said = {*previous.states, previous.verb.alone if previous.verb else ""}
+    stops = not said.isdisjoint((*OFF, "out", "down", "close", "lock"))
+    bare = piece.targets and not (piece.verb or piece.has_outcome)
+    timed = not piece.slots.keys().isdisjoint(("for", "span", "until"))
+    listed = (
+        Flag.DETERMINED in piece.flags and _ends_in_noun(previous) and Flag.THEN not in piece.flags
+    )
+    return bool(stops and bare and timed and not listed)
 
 
 def _ends_in_noun(clause: Clause) -> bool:

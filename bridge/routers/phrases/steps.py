@@ -8,6 +8,7 @@ import webcolors
 from bridge.commands import Catalog, DeviceState, Note, Step, Trait, Value, fold
 from bridge.commands.durations import whole
 from bridge.devices import Control, Device
+from bridge.devices.classes import suggested_class
 from bridge.routers.phrases.actions import LIGHT_ONLY, LOWEST, OFF, ON, RELATIVE, Action
 from bridge.routers.phrases.choices import NamedChoice
 from bridge.routers.phrases.clauses import Unplaced
@@ -135,7 +136,10 @@ class StepMaker:
             return (
                 self._switched() if self._device.has(Trait.ON_OFF) else self._sent()
             )  # 冷房を消して
-        if self._name not in (*ON, "set", "move", "beep", "own", "send") or self._action.vague:
+        if (
+            self._name not in (*ON, "set", "move", "beep", "own", "send", "face")
+            or self._action.vague
+        ):
             self._cannot()
         for slot in self._values.keys() & {"angle", "target"}:  # a code for each setting: cool_26
             coded = (f"{word}{gap}{self._values[slot]}" for word in words for gap in ("", " "))
@@ -200,7 +204,7 @@ class StepMaker:
                 self._cannot()
             step = self._control(Control.BEEP, values.pop("times", None))
             return step.given({"tone": values.pop("tone")}) if "tone" in values else step
-        if name == "press" and device.device_class.name in ("switch", "cover"):
+        if name == "press" and (self._action.timed or _is_button(device)):
             return self._control(Control.ON).given({"for": PRESS})
         if name == "heat" and device.device_class.name in ("heater", "switch"):
             name = "on"
@@ -364,3 +368,9 @@ class StepMaker:
         choices = tuple(dict.fromkeys(f"{at:g}" for at in (*near, amount) if 0 <= at <= 180))
         note = Note("phrase_which_angle", number=amount)
         return self._control(Control.ANGLE, self._ask("angle", note, choices if near else ()))
+
+
+def _is_button(device: Device) -> bool:
+    """A relay across a button's contacts, as on a garage door."""
+    named_so = suggested_class((device.name, *device.aliases), ["button"])
+    return bool(named_so) or device.device_class.name == "cover"

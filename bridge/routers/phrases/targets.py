@@ -243,7 +243,7 @@ class DeviceFinder:
         if aim.room or anywhere:
             return aim
         rooms = self._rooms(able)
-        unplaced = Flag.HERE in flags and len(self.config.rooms) > 1 and rooms != (None,)
+        unplaced = Flag.HERE in flags and tuple(self.config.rooms) not in ((), rooms)
         if unplaced and not (harmless and len(rooms) == 1):
             return self._ask(aim, able, target, purpose, by_room=True)
         unsure = aim.group and (harmless or (room and not purpose.stops)) and not excepted

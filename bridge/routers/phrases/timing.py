@@ -146,6 +146,8 @@ def _start(
             if timing.days or timing.interval or day or ends or first == start.minutes:
                 times = [int(start.minutes)]
         moment = _one_of(times, "at", gaps)
+        if Flag.EVENING in clause.flags and _NOON <= moment < _NOON + 60:
+            raise Unplaced(Note("phrase_vague_time"))  # 12 in the evening is not noon
         late = start.minutes >= DAY or (Flag.NIGHT in clause.flags and moment < _NOON)
     timing.at = (moment,)
     if (other := clause.slots.pop("also_at", None)) is not None:
