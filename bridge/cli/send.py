@@ -35,14 +35,18 @@ def send(
     client = Client(find_bridge(data, config, simulated=simulated))
     try:
         answer = client.post("/v1/messages", {"text": text})
-        if yes and answer["outcome"] == "confirm":
+        # An offer is a guess at what was meant, and no flag can agree to that beforehand.
+        if yes and answer["outcome"] == "confirm" and answer["router"] != "tolerant":
             answer = client.post("/v1/answers", {"question": answer["question"], "answer": True})
     except SendError as error:
         raise Failure(str(error)) from None
     printable = re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "\ufffd", answer["reply"])
     typer.echo(json.dumps(answer) if as_json else printable)
     if answer["outcome"] == "confirm":
-        typer.echo("Nothing was done. Send yes within a minute, or use --yes.", err=True)
+        typer.echo(
+            "Nothing was done. Send yes within a minute" + ("." if yes else ", or use --yes."),
+            err=True,
+        )
     statuses = {step.get("status") for step in answer["steps"]}
     if answer["outcome"] != "run" or not statuses <= {"done", "scheduled"}:
         raise typer.Exit(1)

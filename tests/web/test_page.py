@@ -394,7 +394,7 @@ async def test_a_question_and_its_reply_can_be_read_on_the_smallest_screens(site
 async def test_what_will_happen_is_in_view_and_all_text_meets_wcag_aa(visit, tmp_path):
     async with served(parse_config(BUSY), tmp_path) as site:
         page = await visit(site.link)
-        for text in ("stop", "relay on pump for=20s at=07:00 every=day", "history soil", "nope"):
+        for text in ("relay on pump for=20s at=07:00 every=day", "stop", "history soil", "nope"):
             await say(page, text)
         await button(page.locator(".scenes"), "evening").click()
         await expect(page.locator("#agenda li")).to_have_count(3)
@@ -430,6 +430,8 @@ async def test_every_example_works_and_names_are_in_the_pages_language(site, vis
     await expect((await say(page, "servo move window")).locator("button")).to_have_text(
         ["閉", "開", "やめる"]
     )
+    await site.say("relay on pump for=20s at=07:00 every=day")
+    await expect(page.locator("#agenda li[data-kind=job]").last).to_contain_text("ポンプ")
     assert not re.search("[a-z]{3}", await page.locator("#agenda ul").inner_text())
 
 

@@ -59,6 +59,8 @@ async def test_a_confirmation_takes_a_flag_or_a_second_send():
         unlocked = site.level("door_lock")
         assert (await send("--sim", "--yes", "lock the door"))[0] == 0
         assert 0 < site.level("door_lock") < unlocked
+        status, said = await send("--sim", "--yes", "--json", "zorb, crank the heater on qq")
+        assert (status, '"router": "tolerant"' in said, site.level("heater")) == (1, True, 0)
 
 
 async def test_a_simulator_is_never_reached_silently(example):

@@ -18,7 +18,7 @@ async def test_it_starts_with_everything_and_then_tells_each_change(site):
         assert (await event("device", name="pump", cause="timer"))["state"] == {"on": False}
         assert "ポンプ" in (await event("notice"))["text"]["ja"]
         await site.say("led off desk_lamp after=1h")
-        assert "led off desk_lamp" in (await event("jobs"))["jobs"][0]["text"]["en"]
+        assert "Turn off the desk lamp" in (await event("jobs"))["jobs"][0]["text"]["en"]
         await site.post("sim/reboot", {"board": "desk"})
         await event("board", name="desk", online=False)
         await event("board", name="desk", online=True)

@@ -33,7 +33,7 @@ export function outputTile(device) {
     panel.node,
   );
   const update = () => {
-    const { on, level, color, angle, capped } = device.state ?? {};
+    const { on, level, color, angle, effect, capped } = device.state ?? {};
     const { text, open } = device.shown ?? {};
     const left = device.ends ? device.ends - bridge.now() : null;
     tile.dataset.state = !device.state ? "unknown" : (on ?? open > 0) ? "on" : "off";
@@ -41,7 +41,7 @@ export function outputTile(device) {
     tile.classList.toggle("blinking", Boolean(device.blink));
     const variables = {
       level: on ? (level ?? 100) / 100 : 0,
-      color: color ?? "#ffffff",
+      color: effect ? "#ff3b6b" : (color ?? "#ffffff"),
       angle: angle ?? 0,
       open: open ?? 0.5,
       left: left === null ? 1 : Math.max(0, left / device.run),
@@ -50,6 +50,8 @@ export function outputTile(device) {
     for (const [name, value] of Object.entries(variables))
       tile.style.setProperty(`--${name}`, value);
     state.textContent = text?.[language()] ?? t("noState");
+    state.classList.toggle("sentence", /[.。]$/.test(state.textContent));
+    tile.classList.toggle("effect", Boolean(effect));
     timer.textContent = left === null ? "" : t(capped ? "capped" : "left", countdown(left));
     panel.update();
   };

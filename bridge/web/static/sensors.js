@@ -32,9 +32,11 @@ function tile(device, measure) {
     node.dataset.state = reading == null ? "unknown" : "on";
     if (reading == null)
       value.replaceChildren(el("small", {}, t(device.state ? "failed" : "noState")));
-    else if (isBinary(device)) value.replaceChildren(el("b", {}, device.shown.text[language()]));
+    else if (isBinary(device)) value.replaceChildren(el("b", { "data-on": reading > 0 }, device.shown.text[language()]));
     else value.replaceChildren(number(reading), el("small", {}, unit));
-    chart.replaceChildren(plot(recent, limits).node);
+    // An input is never between on and off, so its line is drawn in steps.
+    const steps = (point, index) => [[point[0], (recent[index - 1] ?? point)[1]], point];
+    chart.replaceChildren(plot(isBinary(device) ? recent.flatMap(steps) : recent, limits).node);
     if (reading != null) control?.follow(reading);
   };
   return { node, update };
