@@ -236,3 +236,9 @@ async def test_a_mistyped_id_is_named_by_the_check_and_at_the_start(make_club, c
     assert "998 is not a channel" in channel and "keyholders: 999 is not a role" in role
     await make_club(setup)
     await until(lambda: channel in caplog.text and role in caplog.text)
+
+
+async def test_the_check_names_an_alert_that_would_not_arrive_or_not_ping(discord):
+    rule = "rules: {dry: {when: soil < 9, tell: {channel: 997, ping: [keyholders]}}}"
+    channel, ping = await failures(SETUP + rule)
+    assert "rules.dry.tell.channel: 997" in channel and f"ping the role r{KEYHOLDERS}" in ping

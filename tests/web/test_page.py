@@ -50,7 +50,9 @@ async def visit(browser):
 
     async def open_page(link, size=(1280, 800), **options):
         viewport = dict(zip(("width", "height"), size, strict=True))
-        page = await browser.new_page(**{"locale": "en", "viewport": viewport} | options)
+        page = await browser.new_page(
+            **{"locale": "en", "viewport": viewport, "reduced_motion": "reduce"} | options
+        )
         pages.append(page)
         page.on("pageerror", errors.append)
         page.on("console", lambda line: "Policy" in line.text and errors.append(line.text))
@@ -72,7 +74,11 @@ async def say(page, text):
 
 async def answer(page):
     """The latest reply, which stays that one as others come."""
-    await page.locator(".pending").last.wait_for(state="detached")
+    await page.evaluate(  # quicker than Playwright's own waits, which back off
+        """async () => {
+          while (document.querySelector(".pending")) await new Promise((go) => setTimeout(go, 10));
+        }"""
+    )
     return (
         page.locator(".exchange").nth(await page.locator(".exchange").count() - 1).locator(".reply")
     )

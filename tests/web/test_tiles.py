@@ -81,7 +81,8 @@ async def test_a_plugins_kind_gets_a_tile(tmp_path):
 
 
 async def test_a_device_on_no_board_gets_a_tile_and_its_gear_a_line(tmp_path):
-    setup = "devices: {coffee: {kind: relay, via: tasmota, topic: plug}}"
+    setup = "mqtt: {url: 'mqtt://127.0.0.1'}\n"  # the simulator fakes the gear, and its broker
+    setup += "devices: {coffee: {kind: relay, via: tasmota, topic: plug}}"
     async with served(parse_config(setup), tmp_path) as site:
         found, snapshot = await tiles(site)
         assert [(x["name"], x["via"], x["online"]) for x in snapshot["boards"]] == [

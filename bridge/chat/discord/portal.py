@@ -78,16 +78,35 @@ def mistakes(client: discord.Client, config: Config) -> Iterator[str]:
         for name, group in config.groups.items():
             for role in sorted(set(group.roles) - roles):
                 yield f"groups.{name}: {role} is not a role in any server that the bot is in."
+        yield from _ping_mistakes(client, config)
+
+
+def _ping_mistakes(client: discord.Client, config: Config) -> Iterator[str]:
+    names = {name for rule in config.rules.values() if rule.tell for name in rule.tell.ping}
+    pinged = {role for name in names & config.groups.keys() for role in config.groups[name].roles}
+    for guild in client.guilds:
+        for role in (role for role in guild.roles if str(role.id) in pinged):
+            if role.is_default():
+                yield "An alert never pings @everyone. Give its group another role."
+            elif not (role.mentionable or guild.me.guild_permissions.mention_everyone):
+                yield (
+                    f"An alert cannot ping the role {role.name}. In Server Settings, Roles, switch"
+                    " on its Allow anyone to @mention this role."
+                )
 
 
 def _channel_mistakes(client: discord.Client, config: Config) -> Iterator[str]:
-    for number in config.discord.channels:
+    keys = dict.fromkeys(config.discord.channels, "discord.channels")
+    for name, rule in config.rules.items():
+        if rule.tell and rule.tell.channel:
+            keys.setdefault(rule.tell.channel, f"rules.{name}.tell.channel")
+    for number, key in keys.items():
         channel = client.get_channel(int(number))
         if not isinstance(channel, discord.abc.GuildChannel | discord.Thread) or isinstance(
             channel, discord.CategoryChannel
         ):
             yield (
-                f"discord.channels: {number} is not a channel in any server that the bot is in."
+                f"{key}: {number} is not a channel in any server that the bot is in."
                 " Right-click the channel and choose Copy Channel ID."
             )
             continue
