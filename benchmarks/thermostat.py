@@ -5,6 +5,7 @@
 The probe is an LM35-like voltage. Times are the emulated chip's.
 """
 
+import itertools
 import os
 import subprocess
 import sys
@@ -13,6 +14,8 @@ import time
 from pathlib import Path
 
 from benchmarks.emulator import Pico, serial_port
+from benchmarks.lockstep import Cable
+from bridge.commands import Move
 from bridge.config import Secrets, parse_config
 from bridge.flash.bundle import make_bundle
 
@@ -63,6 +66,29 @@ class Trial:
         self._expect("a stop, a killed bridge and a power cut", 20, on=False, seconds=10)
         self._check("it never came on", not any(edge.level for edge in pico.edges))
 
+    def cut_each_write(self) -> None:
+        """Lose power at each flash operation of storing a new target, until none is left."""
+        pico, cable = self._pico, Cable(self._pico, parse_config(SETUP % "auto"))
+        cable.connect()
+        cable.move("heater", Move("on", target=26))
+        stored, cuts = 26, 0
+        for target in (27, 28, 29):
+            for operation in itertools.count():
+                resets = pico.resets
+                pico.cut_power_after(operation)
+                done = cable.move("heater", Move("on", target=target)).status == "done"
+                cuts += pico.resets - resets
+                pico.reset()
+                cable.connect()
+                state = cable.session and cable.session.state(1, cable.now)
+                found = state.values["target"] if state and state.on else None
+                if found not in ((target,) if done else (stored, target)):
+                    self._check(f"a cut at operation {operation} left {state}", False)
+                if done or found == target:
+                    stored = target
+                    break
+        self._check(f"{cuts} power cuts in writes each left the old state or the new", cuts > 0)
+
     def _boot(self) -> None:
         self._pico.reset()
         self._pico.edges.clear()
@@ -110,7 +136,10 @@ def main() -> int:
     with Pico() as pico, tempfile.TemporaryDirectory() as folder:
         trial = Trial(pico, Path(folder))
         trial.play()
-    return trial.failed
+    with Pico() as pico:
+        second = Trial(pico, Path())
+        second.cut_each_write()
+    return trial.failed or second.failed
 
 
 if __name__ == "__main__":

@@ -80,6 +80,10 @@ class Board:
         now = self._hardware.now()
         return max([now] + [output.settles(now) for output in self._devices.outputs]) - now
 
+    def at_rest(self) -> bool:
+        """Whether nothing is on, moving or waiting to start, and so nothing needs the loop."""
+        return not any(output.on or output.due < NEVER for output in self._devices.outputs)
+
     def delicate(self) -> bool:
         """Whether a write to flash would spoil an infrared code or a stepper's pace."""
         return self._devices.delicate()

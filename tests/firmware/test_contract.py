@@ -141,6 +141,44 @@ async def test_a_reboot_is_reported_and_restores_nothing(start, link):
         assert await board.trace() == [*BOOT, (PUMP, 0), (VENT, 0.075), *BOOT, (LED, 1)]
 
 
+async def test_control_on_the_board(start):
+    devices = only(
+        heater="kind: relay, pin: 14, thermostat: {{sensor: soil, target: 40, band: 5}}",
+        fan="kind: relay, pin: 18, off_when: [soil > 90]",
+        lamp="kind: led, driver: pwm, pin: 4, on_boot: restore",
+        vent="kind: servo, pin: 22",
+        soil="kind: sensor, driver: adc, pin: {adc}, interval: 1h",
+    )
+    async with start(bench("serial", **devices)) as board:
+
+        async def feel(share):
+            await board.feel(26, [share])
+            await board.fleet.read("soil")
+
+        assert (
+            await endings(board, ("heater", Move("on", target=42.5)), ("fan", ON)) == ["done"] * 2
+        )
+        for share in (0.38, 0.37, 0.47, 0.95, 0.3):
+            await feel(share)
+        await endings(board, ("lamp", Move("set", level=40, fade=0.2)))
+        await until(lambda: "fade" not in board.fleet.state("lamp").values)
+        await endings(board, ("vent", Move("angle", angle=90, home=0, duration=0.05)))
+        await until(lambda: "back" not in board.fleet.state("vent").values)
+        trace = await board.trace()
+        ramp = [level for pin, level in trace if pin == LAMP]
+        assert (ramp, ramp[-1]) == (sorted(ramp), 0.4)
+        assert [change for change in trace[4:] if change[0] != LAMP] == [
+            (FAN, 1), (HEATER, 1), (HEATER, 0), (FAN, 0), (HEATER, 1), (VENT, 0.075), (VENT, 0.025)
+        ]  # fmt: skip
+        events = []
+        board.fleet.subscribe(events.append)
+        await board.reboot()
+        await until(lambda: any(getattr(event, "rebooted", False) for event in events))
+        assert board.fleet.state("lamp").level == 40
+        heater = board.fleet.state("heater")
+        assert (heater.on, heater.values["target"]) == (True, 42.5)
+
+
 async def test_every_sensor_reads_and_can_fail(start, link):
     sensors = only(
         soil="kind: sensor, driver: adc, pin: {adc}",
