@@ -71,6 +71,8 @@ async def run(
 
             link = MqttLink(identity, hardware)
             link.calm, link.log, upkeep.signal = board.calm, journal.add, link.signal
+            # A TLS handshake can compute for longer than the watchdog can count.
+            watchdog.spared = lambda: link.awaits_tls() and board.at_rest()
             tasks.append(asyncio.create_task(link.run(receive)))
         board.send = upkeep.send = link.send
 
@@ -111,9 +113,10 @@ async def run(
 async def keep_time(board: Board, hardware: Hardware, watchdog: Watchdog) -> None:
     """The control loop: sleeps until the next thing is due."""
     board.announce()
+    watchdog.feed()
     while True:
-        watchdog.feed()
         board.tick()
+        watchdog.feed()
         await hardware.pause(max(0, board.due - hardware.now()))
 
 

@@ -4,6 +4,7 @@ from firmware.hardware import Hardware
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 TIMEOUT_MS = 8000
@@ -15,17 +16,24 @@ class Watchdog:
         self._model = model
         self._machine = hardware.module("machine")
         self._timer: Any = None
+        self._armed = False
+        self.spared: Callable[[], bool] = lambda: False
+        """Whether the board may be held up for longer just now."""
 
     def feed(self) -> None:
         """The first call arms it."""
-        if self._timer is None:
-            self._timer = self._machine.WDT(timeout=TIMEOUT_MS)
+        if self._timer is not None and self.spared():
+            self.release()
+            return
+        if not self._armed:
+            self._timer, self._armed = self._machine.WDT(timeout=TIMEOUT_MS), True
         self._timer.feed()
 
     def release(self) -> None:
         """It outlives Ctrl-C and has no call to stop it, so it would reboot a board mid-flash."""
         if self._timer is None:
             return
+        self._armed = False
         if self._model.startswith("esp32"):
             self._machine.WDT(timeout=3600000).feed()
         else:

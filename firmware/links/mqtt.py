@@ -66,6 +66,9 @@ class MqttLink:
             found["ip"], found["mask"] = self._wifi.wlan.ifconfig()[:2]
         return found
 
+    def awaits_tls(self) -> bool:
+        return "tls" in self._broker and self._state != "connected"
+
     def signal(self) -> "int | None":
         return self._wifi.signal()
 

@@ -3,12 +3,19 @@
 import asyncio
 from importlib.metadata import version
 
+import pytest
+
 import firmware
 from bridge.boards.connection import Handshake
+from bridge.boards.provision import identity
+from bridge.boards.settings import board_settings
 from bridge.commands import Move
+from bridge.config import parse_config
 from bridge.sim import simulate
+from bridge.sim.board import SimulatedBoard
 from firmware import protocol
 from tests.firmware.interpreter import until
+from tests.links.support import SECRETS
 from tests.wire.support import ON, Bench, bench, online, virtual
 
 
@@ -70,3 +77,21 @@ async def test_a_board_is_calm_only_while_nothing_is_about_to_be_switched_off():
         assert not calm(), "the loss of the link will soon end its run"
         await asyncio.sleep(10)
         assert calm()
+
+
+@pytest.mark.parametrize(("on_boot", "timeout"), [("off", None), ("on", 8000)])
+async def test_only_an_idle_board_does_without_its_watchdog_for_a_tls_handshake(on_boot, timeout):
+    config = parse_config(f"""
+    mqtt: {{advertise: '127.0.0.1:1'}}
+    boards: {{desk: {{model: pico_w, link: mqtt}}}}
+    devices: {{pump: {{kind: relay, pin: 15, on_boot: '{on_boot}'}}}}
+    """)
+    told = identity(config, "desk", SECRETS.overridden(WIFI_SSID="out of range"))
+    told["mqtt"]["tls"] = {}
+    board = SimulatedBoard("pico_w")
+    board.files["settings.json"] = board_settings(config, "desk")
+    board.power_on(told)
+    await until(lambda: board.modules["network"].radio.settings)
+    await asyncio.sleep(0)
+    assert board.watchdog_ms == timeout
+    await board.power_off()
