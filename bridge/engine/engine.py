@@ -39,6 +39,7 @@ class Engine(Hub):
         self.scheduler: Scheduler | None = None
         self.stop = EmergencyStop(self, fleet, stops or StopRecord(database))
         self._fleet = fleet
+        self._latest: dict[str, Action] = {}
         self._follow_ups = FollowUps(fleet, self.notices.send)
         self._status = Status(self, fleet)
         self._handlers: dict[str, Handler] = {core.status.name: self._status.status}
@@ -116,7 +117,14 @@ class Engine(Hub):
             handler = self._status.read if reads_device else self._handlers[action.command.name]
             return await handler(action, person)
         self.moving.send(action, person)
+        self._latest[action.device.name] = action
+        spared = action.switches_off and action.device.on_stop == "keep"
+        meanwhile = self.stop.ticket() if spared else None
         answer = await self._fleet.move(action.device.name, action.move)
+        # A stop voids every move on its way, but does not do this one's work.
+        voided = meanwhile and meanwhile.void and answer.status == "refused"
+        if voided and self._latest[action.device.name] is action:
+            answer = await self._fleet.move(action.device.name, action.move)
         self._follow_ups.ended(action.device, answer, person.place)
         result = outcome_of(action, answer)
         self.moved.send(action, person, result)

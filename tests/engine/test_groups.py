@@ -1,5 +1,6 @@
 """Groups by class, and what `status` says of them."""
 
+import asyncio
 import random
 
 import pytest
@@ -106,3 +107,14 @@ async def test_a_stop_names_what_it_spares_and_what_resume_would_start(say):
     assert [say.bridge.rig.level(name) for name in ("air_pump", "filter")] == [1, 0]
     await say.bridge.engine.stop.resume(OWNER)
     assert say.bridge.rig.level("filter") == 1
+
+
+async def test_a_stop_does_not_swallow_the_off_of_a_device_that_it_spares(say):
+    await say("relay on air_pump")
+    wire = say.bridge.rig.wires["b"]
+    weather, wire.down = wire.down, lambda frame: []
+    off = asyncio.create_task(say("relay off air_pump"))
+    await asyncio.sleep(0)
+    wire.down = weather
+    await say("stop")
+    assert "air pump is off" in await off

@@ -5,7 +5,9 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from bridge.commands import GROUP, TIMING, Command, Language, Note, Step, Value, fold
+from bridge.commands.builtin.automation import in_words
 from bridge.commands.plan import STOP
+from bridge.commands.timing import time_in_words
 from bridge.config import Config, Device
 from bridge.devices import Control
 
@@ -42,7 +44,8 @@ class Plain:
         self._language = language
 
     def step(self, step: Step) -> str:
-        return _capitalized(next(self._clauses([step])))
+        clause = next(self._clauses([step]))
+        return clause if self._language == "ja" else _capitalized(clause)
 
     def question(self, steps: Sequence[Step]) -> str:
         clauses = list(self._clauses(steps))
@@ -70,6 +73,8 @@ class Plain:
             return self._say(Note("plain_stop"))
         if command is None:
             return self._say(Note("plain_unknown", name=step.command))
+        if own := in_words(step):
+            return self._timed(self._say(own), step.without("for"))
         args = {k: v for k, v in step.args.items() if k not in TIMING}
         if command.target:
             args = {k: v for k, v in args.items() if k not in _AIM}
@@ -85,6 +90,9 @@ class Plain:
             details[:0] = [name] if device else []
         if details:
             action = self._say(Note("plain_details", action=action, details=details))
+        return self._timed(action, step)
+
+    def _timed(self, action: str, step: Step) -> str:
         for timing in self._timing(step):
             action = self._say(Note("plain_timed", action=action, timing=timing))
         return action
@@ -131,11 +139,11 @@ class Plain:
         if "for" in args:
             yield Note("plain_for", time=args["for"])
         if "until" in args:
-            yield Note("plain_until", time=args["until"])
+            yield Note("plain_until", time=time_in_words(args["until"]))
         if "after" in args:
             yield Note("plain_after", time=args["after"])
         if "at" in args:
-            yield Note("plain_at", time=args["at"])
+            yield Note("plain_at", time=time_in_words(args["at"]))
             if "date" in args:
                 yield Note("plain_date", date=args["date"])
         if isinstance(every := args.get("every"), str):
