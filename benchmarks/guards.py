@@ -15,11 +15,11 @@ from pathlib import Path
 from bridge.commands import TIMING, Step, format_typed
 from bridge.config import BUILTIN, Config, load_config
 from bridge.conversation.cases import Case, load_cases
+from bridge.devices import Control
 from bridge.routers.guards import Guard
 from bridge.routers.phrases import Lexer
 
 _OPPOSITES = {"on": "off", "off": "on", "dim": "brighten", "brighten": "dim"}
-_SWITCHED = ("led", "relay", "motor")
 
 
 def mistakes(case: Case, config: Config, lexer: Lexer) -> Iterator[tuple[str, tuple[Step, ...]]]:
@@ -27,9 +27,9 @@ def mistakes(case: Case, config: Config, lexer: Lexer) -> Iterator[tuple[str, tu
     if not changes:
         for token in lexer.tokens(case.text):
             device = config.devices.get(token.roles.get("device") or token.roles.get("phrase", ""))
-            if device and device.kind in _SWITCHED:
+            if device and (start := device.step_for(Control.ON)):
                 sort = "a question is acted on" if case.steps else "other text starts its device"
-                yield sort, (Step(f"{device.kind} on", {"device": device.name}),)
+                yield sort, (start,)
                 return
         return
     *rest, last = case.steps

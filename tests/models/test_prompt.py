@@ -1,14 +1,16 @@
 import re
+from pathlib import Path
 from typing import Literal
 
 import pytest
 
 from benchmarks.prompt import building
-from bridge.commands import Catalog, Seconds, command
+from bridge.commands import Catalog, Refusal, Seconds, command
 from bridge.config import BUILTIN, parse_config
 from bridge.routers.guards import Guard
 from bridge.routers.models import read_answer
 from bridge.routers.models.prompt import Prompt
+from tests.fakes.dify import answer
 
 SHED = """
 boards: {shed: {model: pico, link: serial}}
@@ -107,3 +109,69 @@ def test_the_fixed_part_comes_first(large):
     assert "listbrands" in fixed
     assert one != other
     assert large.whole().reference.count("_fan") == 100
+
+
+EVERY_KIND = """
+plugins: [{plugin}]
+location: {{latitude: 35, longitude: 139}}
+boards: {{tank: {{model: esp32, link: serial, i2c: {{sda: 21, scl: 22}}}}}}
+devices:
+  water: {{kind: sensor, driver: lm75}}
+  flakes: {{kind: feeder, pin: 15}}
+  heater: {{kind: relay, pin: 23, thermostat: {{sensor: water, target: 25, band: 0.5}}}}
+  curtain: {{kind: stepper, driver: uln2003, pins: [13, 14, 25, 26], travel: 4096}}
+  wheel: {{kind: motor, driver: hbridge, pins: [18, 19]}}
+  screen: {{kind: display, driver: ssd1306}}
+  aircon: {{kind: ir, pin: 27, codes: {{cool: "nec 0x10 0x2f", off: "nec 0x10 0x30"}}}}
+  strip: {{kind: led, driver: neopixel, pin: 4}}
+  horn: {{kind: buzzer, pin: 16, tunes: {{fanfare: "f:d=4,o=5,b=120:c,e,g"}}}}
+"""
+
+
+@pytest.fixture(scope="module")
+def every_kind():
+    return parse_config(EVERY_KIND.format(plugin=Path("examples/fish_feeder.py").resolve()))
+
+
+@pytest.mark.parametrize(
+    ("text", "command", "args", "shown"),
+    [
+        ("the flakes, chop chop", "feeder feed", {"device": "flakes"}, "flakes: feeder"),
+        ("heater 26, ta", "thermostat set", {"device": "heater", "target": 26}, "relay, target"),
+        ("curtain, chop chop", "stepper move", {"device": "curtain", "percent": 100}, "percent"),
+        ("wheel astern", "motor set", {"device": "wheel", "direction": "reverse"}, "direction"),
+        ("screen: hi all", "display show", {"device": "screen", "text": "hi all"}, "text"),
+        ("aircon, I'm melting", "ir send", {"device": "aircon", "code": "cool"}, "code cool|off"),
+        ("jazz up the strip", "led effect", {"device": "strip", "effect": "chase"}, "chase"),
+        ("horn, celebrate", "buzzer play", {"device": "horn", "tune": "fanfare"}, "tune fanfare"),
+        (
+            "wake the strip gently over 30 minutes",
+            "led on",
+            {"device": "strip", "fade": "30m"},
+            "fade",
+        ),
+        ("strip at sunset, ta", "led on", {"device": "strip", "at": "sunset"}, "sunset-30m"),
+        ("holler if the water tops 27", "rule add", {"when": "water > 27"}, "when"),
+        ("scrap whatever the heater has queued", "cancel", {"job": "heater"}, "job"),
+        ("it's pouring, rain check for 2 days", "pause", {"for": "2d"}, "rain delay"),
+        ("give tank a reboot", "board reboot", {"board": "tank"}, "board"),
+    ],
+)
+def test_a_model_can_reach_each_kind_and_key(every_kind, text, command, args, shown):
+    catalog = every_kind.catalog
+    system = Prompt(catalog, every_kind).inputs(text).system
+    assert command in system
+    assert shown in system
+    steps = read_answer(catalog, every_kind, text, answer(command, **args))
+    assert steps == (catalog.read(command, args),)
+    assert Guard(catalog, every_kind).doubts(text, steps) == ()
+
+
+@pytest.mark.parametrize(
+    "args",
+    [{"when": "Done, the pump is on"}, {"when": "water > 27", "run": "relay on all is well now"}],
+)
+def test_a_model_s_own_words_do_not_ride_in_a_rule(every_kind, args):
+    with pytest.raises(Refusal) as refused:
+        read_answer(every_kind.catalog, every_kind, "hi", answer("rule add", **args))
+    assert [note.code for note in refused.value.notes] == ["model_bad_value"]

@@ -34,12 +34,12 @@ def timing_line(config: Config) -> str:
     return f"Timing args: {', '.join(keys)}. {meaning}"
 
 
-def entry_line(entry: Device | Scene, message: str | None) -> str:
+def entry_line(entry: Device | Scene, commands: Sequence[Command], message: str | None) -> str:
     if isinstance(entry, Scene):
         return named(entry.name, entry.aliases, message)
     phrases = (f'on: "{said}"' for said in _worth(entry.on_phrases, message))
     others = [*_worth(entry.aliases, message), *phrases]
-    return f"{named(entry.name, others, None)}: {', '.join(_facts(entry))}"
+    return f"{named(entry.name, others, None)}: {', '.join(_facts(entry, commands))}"
 
 
 def named(name: str, others: Sequence[str], message: str | None) -> str:
@@ -52,15 +52,15 @@ def _worth(names: Sequence[str], message: str | None) -> list[str]:
     return [name for name in names if message is None or name.isascii() or fold(name) in message]
 
 
-def _facts(device: Device) -> Iterator[str]:
+def _facts(device: Device, commands: Sequence[Command]) -> Iterator[str]:
     """Its kind, its class, and what it has that others of its kind may lack."""
     yield device.kind
     its_class = device.device_class.name
     if its_class and its_class != device.declared_kind.classes[0] and its_class not in device.name:
         yield its_class
     facts: dict[str, None] = {}
-    for command in device.declared_kind.commands:
-        if not device.accepts(command):
+    for command in commands:
+        if not command.target or not device.accepts(command):
             continue
         for param in command.own_params:
             if param.of_device and (choices := device.choices(param.of_device)):

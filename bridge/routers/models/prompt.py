@@ -130,7 +130,7 @@ class Prompt:
         sections: dict[str, list[str]] = {}
         for entry in entries:
             sections.setdefault(self._heading(entry, message), []).append(
-                entry_line(entry, message)
+                entry_line(entry, self._commands, message)
             )
         listed = (line for heading, lines in sections.items() for line in (heading, *lines))
         return [*self._lines_for(devices), *listed]
