@@ -201,6 +201,13 @@ open all the hatches | led on kind=led | guess
 let there be cheer | led on desk_lamp; led on shelf_strip | guess
 let me in | servo move door unlocked | guess
 全部のカーテンを開けて | led on kind=led | guess
+no heater please | relay on heater | prohibition
+ポンプをつけない | relay on pump | prohibition
+ポンプをつけてほしくない | relay on pump | prohibition
+remind me to water the plants | relay on pump | report
+make the shelf light blue | led on grow_light | device
+fan on, heater off | motor on fan | left_out
+fan on and turn it off in 5 minutes | motor on fan; motor on fan after=5m | direction
 back to normal | resume | command
 heater on while I'm away | relay on heater | condition
 start the pump if the soil is below 40 | relay on pump only_if="soil < 30" | own_condition

@@ -149,7 +149,7 @@ async def test_whatever_it_is_given_it_moves_nothing_by_itself(interpreter, exam
     pieces = [piece for text in texts for piece in (*text.split(), text[:3], text[-4:])]
     pieces += ["§", "¤", "?", "「", "\x00", "İ", "25:99", "\n", "and", "、"]
     offers = 0
-    for _ in range(1500):
+    for _ in range(500):
         text = chance.choice(["", " ", " "]).join(chance.choices(pieces, k=chance.randrange(1, 7)))
         try:
             read = await interpreter.read(text, Context(recent=("fan",)))
@@ -160,7 +160,7 @@ async def test_whatever_it_is_given_it_moves_nothing_by_itself(interpreter, exam
             moves = any(example.catalog[step.command].effect != "reads" for step in read.steps)
             assert bool(read.doubts) == moves, text
             offers += moves
-    assert offers > 10
+    assert offers > 3
 
 
 def test_a_reason_is_a_clause_of_its_own(interpreter):

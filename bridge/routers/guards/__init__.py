@@ -70,6 +70,11 @@ class Guard:
         doubts += self._targets.doubts(message, changes, valid, context.recent)
         if not doubts and self._effects.are_opposed(opinion, changes):
             doubts.append(Note("doubt_direction"))
+        if not doubts and (moved := self._effects.moves(changes)):
+            # A switch-off that is left out would be lost behind a tick.
+            for name, ways in self._effects.moves(opinion).items():
+                if name not in moved and "off" in ways[0]:
+                    doubts.append(Note("doubt_left_out", device=name))
         return tuple(dict.fromkeys(doubts))
 
     def _wordless(self, changes: Sequence[Step]) -> Iterator[Note]:

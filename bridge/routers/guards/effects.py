@@ -75,17 +75,23 @@ class Effects:
             return False
 
     def are_opposed(self, some: Sequence[Step], others: Sequence[Step]) -> bool:
-        """Whether one plan starts a device that the other stops."""
-        first, second = (
-            {
-                device.name: self.ways(step.without(*TIMING), device)
-                for step in reversed(steps)
-                if self._catalog[step.command].effect == "moves"
-                for device in self.devices(step)
-            }
-            for steps in (some, others)
+        """Whether one plan starts a device where the other stops it."""
+        first, second = self.moves(some), self.moves(others)
+        return any(
+            {"on", "off"} <= one ^ other
+            for name in first.keys() & second.keys()
+            for one, other in zip(first[name], second[name], strict=False)
         )
-        return any({"on", "off"} <= ways ^ second.get(name, ways) for name, ways in first.items())
+
+    def moves(self, steps: Sequence[Step]) -> dict[str, list[set[Way]]]:
+        """The ways in which a plan moves each device, in order."""
+        moves: dict[str, list[set[Way]]] = {}
+        for step in steps:
+            for device in (
+                self.devices(step) if self._catalog[step.command].effect == "moves" else ()
+            ):
+                moves.setdefault(device.name, []).append(self.ways(step.without(*TIMING), device))
+        return moves
 
     def _changes(self, steps: Sequence[Step]) -> list[tuple[str, str, list[tuple[str, Value]]]]:
         changes = []

@@ -99,7 +99,10 @@ def _mood(clause: Clause, cues: Cues, *, verb_last: bool) -> Mood:
     if cues["dismisses"].search(body) and not clause.asked:
         clause.action, clause.loose = "off", True
         return Mood.ORDER
-    if cues["forbids"].search(cues["no_prohibition"].sub("", whole)):
+    negated = any(Role.VERB in t.roles and Role.NEGATION in t.roles for t in clause.tokens)
+    if cues["forbids"].search(cues["no_prohibition"].sub("", whole)) or (
+        negated and not cues["ends_as_question"].search(whole)
+    ):
         return Mood.FORBIDS
     if cues["asks"].search(body + "?" * clause.asked):
         return Mood.ASKS

@@ -6,7 +6,7 @@ from bridge.config import Config, Device
 from bridge.routers.phrases import Role, Token
 from bridge.routers.tolerant.clauses import Clause
 from bridge.routers.tolerant.message import Message
-from bridge.routers.tolerant.spans import DEVICE_ROLES, Span, has
+from bridge.routers.tolerant.spans import DEVICE_ROLES, THING_ROLES, Mention, Span, has
 
 Key = tuple[str, object]
 """One way to mean a device."""
@@ -25,14 +25,16 @@ def covered(clause: Clause, config: Config) -> Iterator[Key]:
     names = clause.devices
     yield from (("name", name) for name in names)
     yield from ((sort, pin) for pin in pins(clause.tokens) for sort in ("pin", "free pin"))
-    nouns = [token for mention in clause.mentions for token in mention.tokens]
+    picked = {id(mention): _picked(mention) for mention in clause.mentions}
+    yield from (("name", name) for fitting in picked.values() for name in fitting)
+    nouns = [token for m in clause.mentions if not picked[id(m)] for token in m.tokens]
     nouns = [] if clause.has(Role.PIN) else [t for t in nouns if not has(t, DEVICE_ROLES)]
     several = clause.has(Role.ROOM, Role.WITH, Role.EXCEPT, Role.EXCEPTED)
     # "All the whatsits" is not everything.
     whole = clause.has(Role.EVERYTHING, Role.EVERYWHERE) or (
         clause.has(Role.ALL) and not clause.unknown
     )
-    if whole and not any(has(t, (Role.KIND, Role.CLASS)) for t in nouns) and (several or not names):
+    if whole and not clause.has(Role.KIND, Role.CLASS) and (several or not names):
         yield EVERY_DEVICE
     # In "relay on pump" the kind is only the pump's.
     own = set() if several or clause.has(Role.ALL) else {config.devices[n].kind for n in names}
@@ -47,6 +49,16 @@ def covered(clause: Clause, config: Config) -> Iterator[Key]:
             yield "kind", token.roles[Role.KIND]
         if Role.CLASS in token.roles:
             yield "class", token.roles[Role.CLASS]
+
+
+def _picked(mention: Mention) -> frozenset[str]:
+    """The devices that a word of their names picks out of a sort: "the shelf light"."""
+    if mention.has(Role.AND, Role.WITH, Role.EXCEPT, Role.EXCEPTED, Role.BUT, Role.ROOM):
+        return frozenset()
+    plain = (t for t in mention.tokens if not has(t, THING_ROLES - {Role.HEAD}))
+    parts: list[frozenset[str]] = [t.roles[Role.PART] for t in plain if Role.PART in t.roles]
+    sorted_ = mention.has(Role.KIND, Role.CLASS) and not mention.is_exact
+    return frozenset.intersection(*parts) if parts and sorted_ else frozenset()
 
 
 def excepted(message: Message) -> Iterator[str]:
