@@ -20,7 +20,8 @@ class Menu(Question):
         note = Note("tolerant_menu", choices=tuple(steps))
         first = next(iter(steps.values()))
         plan = Plan((first,), router)
-        super().__init__(plan, 0, "action", note, tuple(steps), about=device.name)
+        labels = {typed: Note("tolerant_choice", step=step) for typed, step in steps.items()}
+        super().__init__(plan, 0, "action", note, tuple(steps), labels=labels, about=device.name)
         self._steps = steps
 
     def answered(self, value: Value) -> Plan:
