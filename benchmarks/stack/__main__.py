@@ -8,6 +8,7 @@ date jumps and the bridge is killed. `--replay SEED` prints all that happened in
 """
 
 import argparse
+import math
 import os
 import sys
 import time
@@ -36,6 +37,9 @@ def main() -> int:
     parser.add_argument("--replay", type=int, metavar="SEED")
     parser.add_argument("--without", choices=SAFEGUARDS, help="take a safeguard out")
     parser.add_argument("--basic", action="store_true", help="use only what 0.1.0 had")
+    parser.add_argument(
+        "--seconds", type=float, default=math.inf, help="end early, after this long"
+    )
     parser.add_argument("--workers", type=int, default=os.cpu_count())
     options = parser.parse_args()
     seeds = range(options.first_seed, options.first_seed - (-options.messages // EPISODE))
@@ -43,12 +47,17 @@ def main() -> int:
         seeds = range(options.replay, options.replay + 1)
     tally: Counter[str] = Counter()
     kinds: Counter[str] = Counter()
+    deadline = time.monotonic() + options.seconds
     with ProcessPoolExecutor(options.workers) as pool:
         for seed, report in zip(seeds, pool.map(partial(_play, options), seeds), strict=True):
             tally += report.tally
             kinds.update(violation.what for violation in report.violations)
             for violation in report.violations:
                 print(f"seed {seed}: {violation}", flush=True)
+            if time.monotonic() > deadline:
+                pool.shutdown(cancel_futures=True)
+                print(f"Ended early. Go on with --first-seed {seed + 1}.")
+                break
     for name, number in (*sorted(tally.items()), *kinds.items(), ("violations", kinds.total())):
         print(f"{number:>12,}  {name}")
     return bool(kinds)
