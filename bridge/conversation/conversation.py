@@ -434,6 +434,9 @@ class Conversation:
     def _reply(self, exchange: _Exchange, result: Result, *, spoken: bool = False) -> Reply:
         ms = (perf_counter() - exchange.started) * 1000
         self._subjects.follow(self.catalog, exchange.person, result, self._now())
+        pending = self._open.get(exchange.prompt.token) if exchange.prompt else None
+        if pending and pending.question and pending.question.about:
+            self._subjects.name(exchange.person, pending.question.about, self._now())
         language = self._language(exchange, result)
         body = self.wording.result(result, language)
         if spoken:

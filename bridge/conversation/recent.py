@@ -26,6 +26,9 @@ class Subjects:
         subject = self._by_seat.get(seat(person))
         return subject if subject and now - subject.said_at <= IT_LASTS else Subject()
 
+    def name(self, person: Person, device: str, now: float) -> None:
+        self._by_seat[seat(person)] = Subject((device,), now)
+
     def follow(self, catalog: Catalog, person: Person, result: Result, now: float) -> None:
         """After an order that did not run, "it" is unclear, and must not mean an older device."""
         before = self._by_seat.pop(seat(person), None)

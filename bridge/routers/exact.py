@@ -28,12 +28,6 @@ class Exact:
     async def route(self, text: str, context: Context) -> Plan | None:
         return self.read(text)
 
-    def holds_stop(self, text: str) -> bool:
-        """Whether a bare `stop` comes first, or anywhere among lines that are all commands."""
-        lines = self._lines(text)
-        trusted = lines if all(lines) else lines[:1]
-        return any(line and line.command.name == "stop" and not line.rest for line in trusted)
-
     def _lines(self, text: str) -> list[TypedLine | None]:
         """One command, or several on lines of their own or parted by semicolons."""
         parts = _PART.findall(text)

@@ -13,6 +13,7 @@ devices:
   desk_lamp: {kind: led, driver: pwm, pin: 14, aliases: [デスクライト]}
   エアコン: {kind: relay, pin: 16, aliases: [冷房, 暖房, aircon]}
   fan: {kind: motor, pin: 17, aliases: [扇風機]}
+  tv: {kind: ir, pin: 27, codes: {mute: "nec 0x10 0x2f", off: "nec 0x10 0x30"}}
 """)
 
 
@@ -23,6 +24,9 @@ devices:
         ("servo move door_lock 45", "Move the door lock to 45°?", "ドアを45°にしますか？"),
         ("relay on roses for=5m", "Open the roses for 5m?", "5分だけバラを開けますか？"),
         ("relay on 暖房", "Turn on the aircon?", "エアコンをオンにしますか？"),
+        ("led dim desk_lamp", "Dim the desk lamp?", "デスクライトを暗くしますか？"),
+        ("ir send tv off", "Turn off the tv?", None),
+        ("ir send tv mute", "Send one of an appliance's infrared codes (the tv, code mute)?", None),
         ("led on pin=23", "Turn on pin 23 on b?", None),
         (
             "led set desk_lamp 40 at=07:00 every=mon",

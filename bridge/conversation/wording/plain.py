@@ -33,6 +33,7 @@ _PHRASES = {
     Control.TRAVEL: "plain_travel",
     Control.READ: "plain_read",
 }
+_OF_LIGHTS = {Control.RAISE: "plain_brighten", Control.LOWER: "plain_dim"}
 
 
 class Plain:
@@ -107,11 +108,19 @@ class Plain:
             switches = control in (Control.ON, Control.OFF)
             if param and param not in args and not (counts or switches):
                 continue
+            if switches:  # an IR code is one only if it is the code for that
+                plain = device.step_for(control)
+                fixed = plain.without(*_AIM).args if plain else {}
+                if plain is None or any(args.get(key) != value for key, value in fixed.items()):
+                    continue
+                for key in fixed:
+                    del args[key]
             value = args.pop(param) if param and not (counts or switches) else None
             if verb := self._own_verb(device, Step(command.name, device.step_args), param, value):
                 return self._say(Note("plain_verb", verb=verb, name=name))
             shown = f"{value:g}" if isinstance(value, float) else value
-            return self._wording.sentence(_PHRASES[control], self._language, name=name, value=shown)
+            phrases = _PHRASES | _OF_LIGHTS if device.device_class.harmless else _PHRASES
+            return self._wording.sentence(phrases[control], self._language, name=name, value=shown)
         return ""
 
     def _own_verb(self, device: Device, step: Step, param: str | None, value: Value | None) -> str:
