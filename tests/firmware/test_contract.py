@@ -152,7 +152,7 @@ async def test_control_on_the_board(start):
     async with start(bench("serial", **devices)) as board:
 
         async def feel(share):
-            await board.feel(26, [share])
+            await board.feel(26, [share * 65535])
             await board.fleet.read("soil")
 
         assert (
