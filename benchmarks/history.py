@@ -57,7 +57,8 @@ def weather(config: Config, at: int, chance: random.Random) -> Iterator[Reading]
     for device in config.devices.values():
         for index, (name, unit) in enumerate(device.measures.items()):
             value = (60 - 2 * swing if index else 18 + swing) + chance.gauss(0, 0.4)
-            yield Reading(Measure(False, device.name, name, unit), at, value)
+            reading = Reading(Measure(False, device.name, name, unit), at, value)
+            yield from (reading, reading._replace(stood=chance.uniform(4.9, 5.1)))
 
 
 def fill(config: Config, seconds: int, db: sqlite3.Connection) -> None:
@@ -74,6 +75,7 @@ def fill(config: Config, seconds: int, db: sqlite3.Connection) -> None:
         device="pump",
         status="done",
         answer="pump is on. It goes off in 20s.",
+        answer_ja="ポンプはオンです。20秒後に切れます。",
     )
     log.append(db, [entry] * log.KEPT, simulated=False)
 

@@ -79,13 +79,16 @@ class JobCommands:
             and r.job not in self._ledger.jobs
             and not self._runs.is_flying(r.key)
         ]
+        if said not in (None, ALL) or not self._items.all:
+            due += self._runs.lingering
         items, left = self._items.permitted(
             self._items.select(action, person, [*self._items.all, *due]), person
         )
         fixed = [item for item in items if isinstance(item, Job) and item.name]
         in_file = [Note("jobs_in_file", what=at_most(map(name_of, fixed)))] if fixed else []
         ids = {item.id for item in items}
-        runs = [run for run in self._runs.active if run.id in ids or run.job in ids]
+        under_way = (*self._runs.active, *self._runs.lingering)
+        runs = [run for run in under_way if run.id in ids or run.job in ids]
         if len(fixed) == len(items) and not runs:
             raise Refusal(*in_file)
         notes = [

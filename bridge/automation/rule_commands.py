@@ -49,6 +49,8 @@ class RuleCommands:
         finally:
             self._rules.load()
             self._services.commit()
+        if chat_name(id_) not in self._rules.watches:  # removed while it was being stored
+            raise Refusal(Note("rule_removed", name=chat_name(id_), when=args["when"]))
         line = describe_rule(self._rules.watches[chat_name(id_)])
         return StepResult(action.step, "done", (Note("rule_added", rule=id_, line=line),))
 

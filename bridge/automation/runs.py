@@ -92,6 +92,7 @@ class Runs:
         self._owed = owed
         self._runs = services.ledger.runs
         self._live: dict[str, _Live] = {}
+        self._lingering: dict[str, Run] = {}
         self._plans: dict[int, str] = {}
         """The run of each plan that is with the engine, by the plan's `id`."""
         self._latest: dict[str, asyncio.Task[None]] = {}
@@ -106,6 +107,19 @@ class Runs:
     def active(self) -> list[Run]:
         """Those that may still be ended."""
         return [self._runs[k] for k, live in self._live.items() if not (live.ending or live.final)]
+
+    @property
+    def lingering(self) -> list[Run]:
+        """Scenes past their last step, whose last valve is still open. They can be cancelled."""
+        now = self._clock.now()
+        for key, run in list(self._lingering.items()):
+            timed = {name: end for name, end in run.started.items() if end and end > now}
+            states = (
+                self._engine.state(name) for name in timed if name in self._services.config.targets
+            )
+            if not any(state and state.on and state.remaining for state in states):
+                del self._lingering[key]
+        return list(self._lingering.values())
 
     @property
     def next_wake(self) -> float | None:
@@ -237,6 +251,9 @@ class Runs:
     async def _fly(self, key: str, live: _Live, person: Person) -> bool:
         """Give its steps to the engine, which hands them to `Conductor`. True to go again."""
         run, was_cut = self._runs[key], live.cut
+        if not (run.steps or run.later):  # it ended with a wait
+            self.settle(key)
+            return False
         plan, late = _plan(run, run.steps + run.later), self._clock.now() - run.due
         self._plans[id(plan)], live.flying = key, True
         person = replace(person, owner=True) if live.cut else person
@@ -254,6 +271,11 @@ class Runs:
         if again:
             live.flying = False
             live.ending.append(Ending((), lambda action: not was_cut, tell=False, record=False))
+        after = self._runs[key]
+        if after.id and not (run.later or live.ending):
+            timed = {name: end for name, end in after.started.items() if end}
+            last = replace(run, started=timed, due=max(timed.values(), default=0))
+            self._lingering = {each.key: each for each in (*self.lingering, last)}
         self.settle(key)
         return again
 
@@ -344,6 +366,8 @@ class Runs:
     def end(self, key: str, ending: Ending) -> None:
         """It starts nothing more. The caller stores that."""
         if key not in self._live:
+            if ending.undo and key in self._lingering:
+                self._undo(self._lingering.pop(key))
             return
         run, live = self._runs[key], self._live[key]
         if live.flying:

@@ -44,10 +44,14 @@ def brand_rows(db: sqlite3.Connection) -> Iterator[Row]:
 
 
 def log_rows(db: sqlite3.Connection, since: float, zone: tzinfo) -> Iterator[Row]:
-    columns = slice(1, log.Entry._fields.index("only_reads"))
-    yield "time", "utc_offset", *list(log.Entry._fields)[columns], "simulated"
+    columns = log.Entry._fields[1 : log.Entry._fields.index("only_reads")]
+    yield "time", "utc_offset", *columns, "simulated"
     for simulated, entry in log.everything(db, since):
-        yield *_local(entry.time, zone), *list(entry)[columns], _yes(simulated)
+        yield (
+            *_local(entry.time, zone),
+            *(getattr(entry, name) for name in columns),
+            _yes(simulated),
+        )
 
 
 def reading_rows(db: sqlite3.Connection, since: float, now: float, zone: tzinfo) -> Iterator[Row]:

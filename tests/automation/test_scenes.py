@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from bridge.commands import Question
+from bridge.config import parse_config
 from tests.automation.home import GUEST, KEYHOLDER, SETUP, until
 
 HOUR, DAY = 3600, 86400
@@ -239,3 +240,31 @@ async def test_a_second_cancel_does_not_cancel_the_first_ones_switch_off(home):
     await asyncio.gather(home.run("cancel all"), home.run("cancel all"))
     await home.settle()
     assert home.rig.level("lamp") == 0
+
+
+async def test_a_cycle_can_be_cancelled_while_its_last_valve_runs(home):
+    await home.open("scenes: {s: {run: [led on lamp for=1m, wait 1m, led on grow for=1m]}}")
+    await home.run("scene run s at=06:01 every=day")
+    await home.wait(150)
+    assert "Cancelled: Job 2" in await home.say("cancel s")
+    await home.settle()
+    assert (home.rig.level("grow"), len(home.automation.jobs)) == (0, 1)
+
+
+async def test_a_scene_may_end_with_a_wait(home):
+    await home.open("scenes: {s: {run: [led on lamp, wait 1m, wait 1m]}}")
+    await home.run("scene run s")
+    await home.wait(121)
+    assert (home.automation.agenda(), home.told(), home.rig.level("lamp")) == ([], [], 1)
+
+
+async def test_a_reload_follows_the_file_and_lets_a_running_scene_go_on(home):
+    await home.open(CYCLE + DAWN + "rules: {dry: {when: soil < 30, tell: true}}")
+    await home.run("scene run cycle")
+    await home.sense("soil", 10)
+    rules = "rules: {dry: {when: soil < 30, tell: true}, new: {when: soil < 20, tell: true}}"
+    home.engine.config = parse_config(SETUP + CYCLE + DAWN.replace("07:00", "09:00") + rules)
+    home.engine.reloaded.send()
+    await home.wait(900)
+    assert [len(home.told(f"Rule {name}")) for name in ("dry", "new")] == [1, 1]
+    assert home.runs("heater") == 1 and "at 09:00" in await home.say("jobs")
