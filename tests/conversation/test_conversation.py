@@ -286,7 +286,7 @@ async def test_help_comes_from_the_catalog(bridge):
     assert all(c.name in everything and c.usage in syntax for c in offered)
     assert "scene run" not in everything
     motors = (await bridge.chat.say(ME, "help motor")).body
-    assert "motor set <device> <speed>" in motors and "fan" in motors and "pump" not in motors
+    assert "motor set <device> [speed=0-100]" in motors and "fan" in motors and "pump" not in motors
 
 
 async def test_completions_search_aliases_and_follow_the_device(bridge):
