@@ -49,7 +49,12 @@ def _routers_unset(config: Config, secrets: Secrets) -> Iterator[str]:
 
 
 def _summary(config: Config) -> Iterator[str]:
-    extras = {"scene": config.scenes, "rule": config.rules, "plugin": config.plugins}
+    extras = {
+        "scene": config.scenes,
+        "schedule": config.schedules,
+        "rule": config.rules,
+        "plugin": config.plugins,
+    }
     counts = [_count(len(config.boards), "board"), _count(len(config.devices), "device")]
     counts += (_count(len(items), noun) for noun, items in extras.items() if items)
     yield f"{config.path} is valid: {', '.join(counts)}."

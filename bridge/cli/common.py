@@ -8,6 +8,7 @@ import typer
 
 from bridge.commands import Catalog
 from bridge.config import Config, Secrets, load_config
+from bridge.config.examples import recipes
 from bridge.forms.values import Invalid, broker_url
 
 DEFAULT_CONFIG = Path("devices.yaml")
@@ -19,6 +20,9 @@ ConfigOption = Annotated[
 JsonOption = Annotated[bool, typer.Option("--json", help="One JSON line for each input line.")]
 BrokerOption = Annotated[
     str | None, typer.Option("--broker", metavar="URL", help="A broker, in place of mqtt.url.")
+]
+ExampleOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help=f"A recipe: {', '.join(recipes())}.")
 ]
 DataOption = Annotated[
     Path | None,

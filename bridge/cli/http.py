@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 
 from bridge.automation import Automation
 from bridge.cli.common import Failure
+from bridge.cli.options import Options
 from bridge.cli.wiring import Bridge
 from bridge.commands import Person, fold
 from bridge.config import Secrets
@@ -25,7 +26,6 @@ from bridge.web.idempotency import MIGRATIONS
 from bridge.web.server import serve
 
 if TYPE_CHECKING:
-    from bridge.cli.serve import Options
     from bridge.sim import Simulation
 
 log = logging.getLogger(__name__)
@@ -34,7 +34,7 @@ TOKEN = "PINTALK_API_TOKEN"
 
 
 @asynccontextmanager
-async def serve_http(bridge: Bridge, secrets: Secrets, options: "Options") -> AsyncIterator[str]:
+async def serve_http(bridge: Bridge, secrets: Secrets, options: Options) -> AsyncIterator[str]:
     """Listening when it yields the page's link."""
     config, simulated = bridge.conversation.config, bridge.simulator is not None
     async with AsyncExitStack() as stack:
@@ -79,7 +79,7 @@ async def serve_http(bridge: Bridge, secrets: Secrets, options: "Options") -> As
         yield link
 
 
-def _token(secrets: Secrets, options: "Options") -> tuple[str, object]:
+def _token(secrets: Secrets, options: Options) -> tuple[str, object]:
     """The API token, and where the user can find it. A simulator writes no `.env`."""
     if options.simulated and not secrets.get(TOKEN):
         path = http_folder(options.data) / "token"

@@ -12,10 +12,12 @@ from bridge.cli.common import (
     DEFAULT_CONFIG,
     ConfigOption,
     DataOption,
+    ExampleOption,
     JsonOption,
     load,
     on_broker,
 )
+from bridge.cli.options import Options
 from bridge.config import Secrets, example_path
 from bridge.config.load import NEEDS_OUTSIDE_BROKER
 from bridge.store.folders import data_folder
@@ -33,6 +35,7 @@ HostOption = Annotated[
 
 def sim(
     config: ConfigOption = None,
+    example: ExampleOption = None,
     data: DataOption = None,
     as_json: JsonOption = False,
     http: HttpOption = None,
@@ -43,13 +46,18 @@ def sim(
     ] = None,
 ) -> None:
     """Chat with simulated boards. Needs no hardware."""
-    from bridge.cli.serve import Options, serve
+    from bridge.cli.serve import serve
 
-    bundled = config is None and not DEFAULT_CONFIG.exists()
-    setup, secrets, catalog = load(example_path() if bundled else config)
+    if config and example:
+        raise typer.BadParameter("Give --config or --example, not both.")
+    bundled = config is None and example is None and not DEFAULT_CONFIG.exists()
+    setup, secrets, catalog = load(example_path(example) if bundled or example else config)
     if bundled:
         log.info("There is no devices.yaml here, so this is the bundled example.")
+    if bundled or example:
         secrets = Secrets.beside(DEFAULT_CONFIG.absolute())
+    if example and not data:  # nothing may be written beside its file
+        data = data_folder(None, simulated=True) / "examples" / example_path(example).parent.name
     if broker:
         broker = on_broker(setup, broker).mqtt.url
         if not setup.homeassistant.discovery:
@@ -81,7 +89,7 @@ def run(
     http_host: HostOption = "127.0.0.1",
 ) -> None:
     """Run the bridge: the boards, Discord if there is a token, and chat if this is a terminal."""
-    from bridge.cli.serve import Options, serve
+    from bridge.cli.serve import serve
 
     setup, secrets, catalog = load(config)
     if setup.homeassistant.discovery and not (setup.mqtt.url or simulated):

@@ -6,7 +6,6 @@ import signal
 import sys
 from collections.abc import Sequence
 from contextlib import AsyncExitStack, suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from bridge.chat.output import unblocked_log
@@ -14,26 +13,13 @@ from bridge.chat.terminal import Control, Terminal
 from bridge.chat.voice import Listener
 from bridge.cli import garbage
 from bridge.cli.common import Failure
+from bridge.cli.options import Options
 from bridge.cli.wiring import Bridge, open_bridge
 from bridge.commands import Catalog
 from bridge.config import Config, Secrets
 from bridge.routers import Passed
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Options:
-    data: Path
-    simulated: bool
-    terminal: bool
-    """Chat on standard input, and end with it."""
-    as_json: bool = False
-    discord_token: str | None = field(default=None, repr=False)
-    http: int | None = None
-    http_host: str = "127.0.0.1"
-    broker: str | None = None
-    """Where Home Assistant is shown a simulation."""
 
 
 async def serve(config: Config, secrets: Secrets, catalog: Catalog, options: Options) -> None:

@@ -83,12 +83,6 @@ def file_form(declared: Declarations) -> Keys:
     return Keys(Config, also={"devices": Key(Named(device), "Devices, by name.")})
 
 
-def example_path() -> Path:
-    """The reference set-up: inside the wheel, or at the top of a checkout."""
-    packaged = Path(__file__).with_name("example.yaml")
-    return packaged if packaged.exists() else Path(__file__).parents[2] / "devices.yaml"
-
-
 def _refuse_newer(source: Source) -> None:
     """Said alone: complaints about a newer format's keys would only mislead."""
     top = source.root.value

@@ -90,8 +90,6 @@ def refuse_existing(path: Path) -> None:
 
 
 def write_starter(path: Path, boards: Sequence[Board], language: Language) -> Config:
-    """Write a config, with its schema and `.env`. Files that exist are at most added to."""
-    refuse_existing(path)
     text = _CONFIG.format(
         schema=SCHEMA_PATH.name,
         version=VERSION,
@@ -99,15 +97,27 @@ def write_starter(path: Path, boards: Sequence[Board], language: Language) -> Co
         boards="".join(_BOARD.format(**dict(b, name=_quoted(b.name))) for b in boards),
         first=_quoted(boards[0].name),
     )
+    return _write(path, text)
+
+
+def write_recipe(path: Path, recipe: Path) -> Config:
+    """With its page, unless the folder has a README of its own."""
+    schema = f"# yaml-language-server: $schema={SCHEMA_PATH.name}\n"
+    return _write(path, schema + recipe.read_text("utf-8"), recipe.with_name("README.md"))
+
+
+def _write(path: Path, text: str, *beside: Path) -> Config:
+    """A config, with its schema and `.env`. Files that exist are at most added to."""
+    refuse_existing(path)
     config = parse_config(text, path)
     secrets, env = Secrets.beside(path), path.parent / ".env"
-    schema = path.parent / SCHEMA_PATH.name
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         add_to_env(env, "" if env.exists() else _ENV)
         secrets.ensure("PINTALK_SECRET")
-        if not schema.exists():
-            schema.write_bytes(SCHEMA_PATH.read_bytes())
+        for original in (SCHEMA_PATH, *beside):
+            if not (copy := path.parent / original.name).exists():
+                copy.write_bytes(original.read_bytes())
         with path.open("x", encoding="utf-8") as file:  # last, so that a failed init can be rerun
             file.write(text)
     except OSError as error:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import httpx
 
 from bridge.cli.http import serve_http
-from bridge.cli.serve import Options
+from bridge.cli.options import Options
 from bridge.cli.wiring import Bridge, open_bridge
 from bridge.config import Secrets
 
