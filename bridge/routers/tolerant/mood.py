@@ -120,8 +120,8 @@ def _mood(clause: Clause, cues: Cues, *, verb_last: bool) -> Mood:
 def _unless_supposed(clause: Clause, cues: Cues) -> Mood:
     """A purpose may hide a condition: "to warm things up once it gets cold"."""
     supposed = cues["supposes"].search(cues["no_condition"].sub("", clause.masked))
-    supposed = supposed or clause.says(Role.VAGUE)
-    return Mood.SUPPOSES if supposed and cues["purpose"].search(clause.before) else Mood.REMARK
+    waits = supposed or clause.says(Role.VAGUE)
+    return Mood.SUPPOSES if waits and cues["purpose"].search(clause.before) else Mood.REMARK
 
 
 def _quotes_a_verb(clause: Clause) -> bool:
