@@ -1,5 +1,6 @@
 """A message cut into rough clauses. Unlike the grammar's, they leave unknown words be."""
 
+from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -9,6 +10,7 @@ from bridge.routers.tolerant.cues import PLACE, QUANTITY, THING, Cues
 from bridge.routers.tolerant.spans import Mention, Span, has
 
 _MASKS = str.maketrans(dict.fromkeys((THING, PLACE, QUANTITY), "?"))
+_LOOK_BACK = 80
 _BARE_VERB_BARS = (Role.PAST, Role.ONGOING, Role.COPULA, Role.STATIVE)
 
 
@@ -119,10 +121,10 @@ def _unmarked_joints(
     masked: str, tokens: list[Token], joints: Sequence[tuple[int, int]], cues: Cues
 ) -> Iterator[int]:
     """Where an order starts with no mark before it: "it's boiling turn the fan on"."""
-    start = 0
+    start, ends = 0, [0, *(right for _, right in joints)]
     for token in tokens[1:]:
         if is_bare_verb(token) and masked[token.start] != THING:
-            start = max([start, *(right for _, right in joints if right <= token.start)])
+            start = max(start, ends[bisect(ends, token.start) - 1], token.start - _LOOK_BACK)
             whole = cues["whole_clause"].search(masked[start : token.start])
             if whole and cues["takes_object"].match(masked, token.end):
                 yield (start := token.start)

@@ -38,9 +38,11 @@ def read_moods(clauses: Sequence[Clause], cues: Cues, *, verb_last: bool) -> Non
     for clause in clauses:
         clause.body = clause.start if verb_last else _body(clause, cues)
         clause.mood = _mood(clause, cues, verb_last=verb_last)
-    for clause in clauses[1:]:
-        if cues["takes_back"].search(clause.masked):
+    ordered = False
+    for clause in clauses:
+        if ordered and cues["takes_back"].search(clause.masked):
             clause.mood = Mood.FORBIDS
+        ordered |= clause.mood is Mood.ORDER
     if len(clauses) > 1 and cues["speaker"].fullmatch(clauses[0].masked + clauses[0].after):
         clauses[0].mood = Mood.QUOTES
     # An order's form may be only borrowed: "I'll go out and turn it on", 窓を開けて寝た.
@@ -159,7 +161,7 @@ def _leading_order(clause: Clause, cues: Cues) -> Mood | None:
             clause.action, clause.loose = action, True
             return Mood.ORDER
     first = words[0] if words and words[0].start == clause.body else NO_WORD
-    particle = _particle(clause, words[1:] if Role.VERB in first.roles else words)
+    particle = _particle(clause, words[1:] if Role.VERB in first.roles else words, cues)
     state = particle.roles.get(Role.STATE, "on" if Role.UNDERWAY in particle.roles else None)
     lead = clause.masked[: clause.body - clause.start]
     gerund = Role.ONGOING in first.roles and cues["takes_gerund"].search(lead)
@@ -189,13 +191,19 @@ def _leading_order(clause: Clause, cues: Cues) -> Mood | None:
     return mood if clause.action else None
 
 
-def _particle(clause: Clause, words: list[Token]) -> Token:
+def _particle(clause: Clause, words: list[Token], cues: Cues) -> Token:
     """The state that goes with the verb. In "the fan on the shelf" that word is a place."""
     things = clause.things
     following = dict(zip((t.start for t in clause.tokens), clause.tokens[1:], strict=False))
     for word in words:
         after = following.get(word.start, NO_WORD)
-        placed = things and word.start > things[0].start and Role.DETERMINER in after.roles
+        noun = Role.UNKNOWN in after.roles and not cues["afterword"].fullmatch(after.text.lower())
+        noun = noun and not any(
+            t.roles[Role.VERB].switches for t in clause.tokens if is_bare_verb(t)
+        )
+        placed = (
+            things and word.start > things[0].start and (noun or Role.DETERMINER in after.roles)
+        )
         if has(word, (Role.STATE, Role.UNDERWAY)) and not placed:
             return word
     return NO_WORD
