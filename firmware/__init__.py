@@ -1,3 +1,3 @@
 """What runs on a board, and unchanged in the simulator. All of it is valid MicroPython."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"
