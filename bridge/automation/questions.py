@@ -4,6 +4,7 @@ import math
 import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from bridge.commands import Note, Refusal, Step, Trait, fold, parse_typed
@@ -97,7 +98,9 @@ class _Past:
             end=self.end,
         )
 
-    def _slots(self, db: sqlite3.Connection, sensor: Device) -> Iterator[tuple[float, Summary]]:
+    def _slots(
+        self, db: sqlite3.Connection, sensor: Device
+    ) -> Iterator[tuple[float, int, Summary]]:
         """As finely as they are still kept, oldest first."""
         measure = self.history.recorder.measure(sensor.name, next(iter(sensor.measures)))
         whole = readings.span(db, measure, self.start, self.now, self.end)
@@ -109,7 +112,7 @@ class _Past:
             if span := readings.span(db, measure, time, self.now, min(following - 1, self.end)):
                 for place, part in enumerate(span.summaries):
                     if part.high >= part.low:
-                        yield span.start + place * span.step, part
+                        yield span.start + place * span.step, span.step, part
             time = following
 
     def of_input(self, db: sqlite3.Connection, ask: str, sensor: Device) -> tuple[Note, ...]:
@@ -117,12 +120,11 @@ class _Past:
         if not slots:
             return (Note("asked_unrecorded", **facts),)
         facts["start"] = max(slots[0][0], self.start)
-        were_on = (False, *(part.high > 0 for _, part in slots))
-        rises = [
-            time
-            for (time, part), was in zip(slots, were_on, strict=False)
-            if part.high > 0 and not was
-        ]
+        rises, was_on = [], False
+        for (time, step, part), (following, _, after) in pairwise([*slots, slots[-1]]):
+            rises += [time] if part.high > 0 and not was_on else []
+            # A slot that saw both may have ended either way.
+            was_on = part.high > 0 and (part.low > 0 or after.low > 0 or following <= time + step)
         if not rises:
             return (Note("asked_never", **facts),)
         if ask == "last":
@@ -133,7 +135,7 @@ class _Past:
             return (Note("asked_seen", count=len(rises), time=rises[-1], **facts),)
         return (
             Note(
-                "asked_time_on", total=max(round(sum(part.area for _, part in slots)), 1), **facts
+                "asked_time_on", total=max(round(sum(part.area for *_, part in slots)), 1), **facts
             ),
         )
 

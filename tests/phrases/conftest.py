@@ -1,9 +1,6 @@
-from pathlib import Path
-
 import pytest
 
-from bridge.config import load_config
-from tests.phrases.support import Listener
+from tests.phrases.support import Listener, listening_to
 
 
 @pytest.fixture(scope="session")
@@ -13,7 +10,7 @@ def greenhouse(example):
 
 @pytest.fixture(scope="session")
 def workshop():
-    return Listener(load_config(Path(__file__).with_name("workshop.yaml")))
+    return listening_to("workshop")
 
 
 @pytest.fixture(scope="session")

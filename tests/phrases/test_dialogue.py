@@ -3,6 +3,9 @@
 import pytest
 
 from bridge.commands import Note, Plan, Question, Step
+from bridge.config import Secrets
+from bridge.conversation.interpreter import Interpreter
+from bridge.conversation.resolver import Resolver
 from bridge.routers import Passed
 
 
@@ -54,7 +57,8 @@ async def test_chat_after_a_command_moves_nothing(greenhouse, recent):
     [
         ("turn off the lights", "the study, please", "led off kind=led room=office"),
         ("turn off the lights", "in the greenhouse", "led off kind=led room=greenhouse"),
-        ("電気を消して", "温室です", "led off kind=led room=greenhouse"),
+        ("電気を消して", "温室です", "led off grow_light"),
+        ("電気を消して", "書斎です", "led off kind=led room=office"),
         ("turn off the lights", "all of them", "led off kind=led"),
         ("電気を消して", "全部", "led off kind=led"),
         ("ライトをつけて", "デスクライト", "led on desk_lamp"),
@@ -65,6 +69,21 @@ async def test_chat_after_a_command_moves_nothing(greenhouse, recent):
         ("turn on a light", "the desk one", "led on desk_lamp"),
         ("turn on a light", "棚のライトで", "led on shelf_strip"),
         ("turn on a light", "the office one", None),
+        ("turn on the light", "the first one", "led on desk_lamp"),
+        ("turn on the light", "the last one please", "led on grow_light"),
+        ("turn on the light", "2つ目", "led on shelf_strip"),
+        ("turn on the light", "the fourth one", None),
+        ("turn on the light", "all of them", "led on kind=led"),
+        ("turn on the light", "the office ones", "led on kind=led room=office"),
+        ("dim the light", "the window", None),
+        ("set the fan to 2", "40%", "motor set fan speed=40"),
+        ("扇風機を3にして", "3%", "motor set fan speed=3"),
+        ("turn the window 10 degrees", "100 degrees", "servo move window angle=100"),
+        (
+            "fan on every friday at 10pm and off at 6",
+            "am",
+            "motor on fan at=22:00 every=fri; motor off fan at=06:00 every=sat",
+        ),
         ("change the colour of the strip", "blue", "led set shelf_strip color=#0000ff"),
         ("棚のライトの色を変えて", "赤で", "led set shelf_strip color=#ff0000"),
         ("turn on the pump at 7", "pm", "relay on pump at=19:00"),
@@ -79,10 +98,10 @@ async def test_a_bare_answer_completes_the_question(greenhouse, text, reply, exp
     assert await greenhouse.after_answer(text, reply) == expected
 
 
-async def test_rooms_are_offered_in_the_language_of_the_order(greenhouse):
-    question = await greenhouse.asks("電気を消して")
-    assert question.note == Note("phrase_which_room", choices=("書斎", "温室"))
-    assert question.choices == ("office", "greenhouse")
+async def test_rooms_are_offered_in_the_language_of_the_order(workshop):
+    question = await workshop.asks("電気を消して")
+    assert question.note == Note("phrase_which_room", choices=("ガレージ", "書斎", "寝室"))
+    assert question.choices == ("garage", "office", "bedroom", "*")
 
 
 @pytest.mark.parametrize(
@@ -211,3 +230,45 @@ async def test_more_words_than_any_order_has_are_refused_by_name(greenhouse):
         await greenhouse.route("turn on the fan and " * 100 + "the lamp")
     assert passed.value.notes == (Note("phrase_too_long", limit=400),)
     assert await greenhouse.route("a long story about something else " * 100) is None
+
+
+@pytest.mark.parametrize("text", ["stop it", "止めて"])
+async def test_stop_it_cancels_the_job_that_was_just_made(greenhouse, text):
+    assert await greenhouse.does(text, "mister", job=4) == "cancel 4; relay off mister"
+    assert await greenhouse.does(text, "window", job=4) == "cancel 4"
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ("yes, unlock it", True),
+        ("Yeah open the door please", True),
+        ("はい、開けて", True),
+        ("yes, lock it", None),
+        ("yes, unlock it in 5 minutes", None),
+        ("yes, open the window", None),
+        ("yes, don't unlock it", None),
+    ],
+)
+def test_a_yes_may_repeat_what_was_asked(greenhouse, reply, expected):
+    plan = Plan((Step("servo move", {"device": "door_lock", "position": "unlocked"}),), "phrases")
+    assert greenhouse.phrases.agreement(reply, plan) is expected
+
+
+@pytest.mark.parametrize("text", ["turn on the light", "ライトをつけて"])
+async def test_the_light_offers_the_lights_and_all(greenhouse, text):
+    question = await greenhouse.asks(text)
+    assert question.choices == ("desk_lamp", "shelf_strip", "grow_light", "*")
+    assert question.labels == {"*": Note("phrase_all")}
+    assert "device" not in question.plan.steps[0].args
+
+
+async def test_explain_shows_the_roles_and_where_it_failed(example):
+    resolver = Resolver(
+        example.catalog, example, Interpreter(example.catalog, example, Secrets({}))
+    )
+    assert "device=pump" in dict(resolver.explain("pump on").words)["pump"]
+    assert resolver.explain("pump on").failure is None
+    assert resolver.explain("turn on the zorb").failure == "'zorb' is no word that it knows"
+    assert resolver.explain("the pump is on").failure == "it reads as a remark, not an order"
+    assert resolver.explain("dim the pump").failure == "pump cannot do that, so I did nothing."

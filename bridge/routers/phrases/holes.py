@@ -271,7 +271,7 @@ class Filler:
         return plan
 
     def _condition(self, hole: str, text: str) -> str:
-        for form, holes in self._forms.conditions.fitting(text):
+        for form, holes in self._forms.conditions.fitting(text, most=8):
             if hole == "when" or form.args.get("event", False) == (hole == "event"):
                 with suppress(Unplaced):
                     return self._comparison(str(form.args["is"]), holes)

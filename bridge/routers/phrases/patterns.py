@@ -86,14 +86,36 @@ def _walk(nodes: list[_Node], text: str, at: int) -> Iterator[tuple[int, Holes]]
         if text.startswith(node, at):
             yield from _walk(rest, text, _past_spaces(text, at + len(node)))
     elif _is_edge(text, at):
+        follows = _initials(rest)
         for stop in range(at + 1, len(text) + 1):
+            following = _past_spaces(text, stop)
+            if follows is not None and text[following : following + 1] not in follows:
+                continue
             if text[stop - 1] != " " and _is_edge(text, stop):
-                for end, holes in _walk(rest, text, _past_spaces(text, stop)):
+                for end, holes in _walk(rest, text, following):
                     yield end, {node.name: (at, stop), **holes}
 
 
+def _initials(nodes: list[_Node]) -> set[str] | None:
+    """The characters that they can begin with, and "" if they can be empty. None for any."""
+    found: set[str] = set()
+    for node in nodes:
+        if isinstance(node, _Hole):
+            return None
+        for first in [{node[0]}] if isinstance(node, str) else map(_initials, node):
+            if first is None:
+                return None
+            found |= first
+        if "" not in found:
+            return found
+        found.remove("")
+    return found | {""}
+
+
 def _past_spaces(text: str, at: int) -> int:
-    return len(text) - len(text[at:].lstrip(" "))
+    while text[at : at + 1] == " ":
+        at += 1
+    return at
 
 
 def _is_edge(text: str, at: int) -> bool:

@@ -52,7 +52,7 @@ def without_remark(
 ) -> Iterator[tuple[list[Token], bool]]:
     """The order beside an unknown remark, and whether it may only be about lights."""
     text = text.rstrip(" .!。")
-    for form, holes in load_forms(language).reasons.fitting(text):
+    for form, holes in load_forms(language).reasons.fitting(text, most=16):
         order = trim(lexer.tokens(holes["order"], language))
         if not has_verb(order) or any(Role.UNKNOWN in token.roles for token in order):
             continue

@@ -159,6 +159,10 @@ def _merge(pieces: list[Clause], *, verb_last: bool) -> list[Clause]:
                 or Flag.MARK in held.flags
             ):
                 raise Unplaced("a piece of it belongs to no clause")
+            if held.targets and piece.targets and not held.slots.keys().isdisjoint(("for", "span")):
+                raise Unplaced(
+                    "a device with its own length may not share the verb"
+                )  # ミスト20秒、…
             # In "turn on the fan and the heater, and the pump off" the heater could go either way.
             open_list = clauses and not verb_last and not held.verb and _ends_in_noun(clauses[-1])
             if open_list and held.targets and piece.has_outcome:
@@ -203,10 +207,9 @@ def _may_start_instead(previous: Clause, piece: Clause) -> bool:
     stops = not said.isdisjoint((*OFF, "out", "down", "close", "lock"))
     bare = piece.targets and not (piece.verb or piece.has_outcome)
     timed = not piece.slots.keys().isdisjoint(("for", "span", "until"))
-    listed = (
-        Flag.DETERMINED in piece.flags and _ends_in_noun(previous) and Flag.THEN not in piece.flags
-    )
-    return bool(stops and bare and timed and not listed)
+    then, determined = Flag.THEN in piece.flags, Flag.DETERMINED in piece.flags
+    listed = determined and _ends_in_noun(previous) and not then
+    return bool(stops and bare and (not listed if timed else then and not determined))
 
 
 def _ends_in_noun(clause: Clause) -> bool:

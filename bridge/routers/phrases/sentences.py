@@ -18,9 +18,8 @@ from bridge.routers.phrases.patterns import Pattern
 from bridge.routers.phrases.vocabulary import word_lists
 
 LONGEST = 200
-"""Characters."""
+"""Bytes of UTF-8, which is about 40 words in either language."""
 _MARKS = " ,.!?、。〜~…"
-_MOST_WAYS = 40
 
 
 @dataclass(frozen=True)
@@ -54,13 +53,21 @@ class FormList:
         """Most texts fit no form, and one match shows that."""
         return re.compile("|".join(f"({form.pattern.source()})" for form in self._forms))
 
-    def fitting(self, text: str) -> Iterator[tuple[Form, dict[str, str]]]:
-        """Each form that fits, with its holes' texts as they were typed."""
+    def fitting(self, text: str, most: int = 60) -> Iterator[tuple[Form, dict[str, str]]]:
+        """Each form that fits, with its holes' texts as they were typed.
+
+        No more than the first `most` ways are tried, which bounds the time that any text takes.
+        """
         lower = text.lower()
-        first = self._any.fullmatch(lower) if len(lower) == len(text) <= LONGEST else None
-        for form in self._forms[first.lastindex - 1 :] if first and first.lastindex else ():
-            for holes in islice(form.pattern.matches(lower), _MOST_WAYS):
-                yield form, {name: text[start:stop] for name, (start, stop) in holes.items()}
+        short = len(lower) == len(text) and len(text.encode(errors="replace")) <= LONGEST
+        first = self._any.fullmatch(lower) if short else None
+        ways = (
+            (form, holes)
+            for form in (self._forms[first.lastindex - 1 :] if first and first.lastindex else ())
+            for holes in form.pattern.matches(lower)
+        )
+        for form, holes in islice(ways, most):
+            yield form, {name: text[start:stop] for name, (start, stop) in holes.items()}
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from bridge.routers.phrases.roles import Flag, Role
 Names = frozenset[str]
 NOBODY: Names = frozenset()
 _SHOWN = 10
+_FEW_TO_LIST = 5
 _FEW = 3
 """Up to so many devices are a step each, rather than their kind less all the others."""
 
@@ -147,7 +148,8 @@ class DeviceFinder:
         if target.board and not (target.room or target.parts):
             limits.append(self.having("board", target.board))
         if target.measure and not target.nouns:
-            limits.append(NOBODY.union(*(self.having("measure", m) for m in target.measure)))
+            sensors = (self.having("measure", measure) for measure in target.measure)
+            limits.append(next(filter(None, sensors), NOBODY))
         elif target.measure:
             limits.append(self._measuring(target))
         if len(target.nouns) > 4:
@@ -248,7 +250,9 @@ class DeviceFinder:
             return self._ask(aim, able, target, purpose, by_room=True)
         unsure = aim.group and (harmless or (room and not purpose.stops)) and not excepted
         if several and unsure and len(rooms) > 1:
-            return self._ask(aim, able, target, purpose, by_room=True)
+            # ライト may be one light or all of them.
+            counted = len(able) > _FEW_TO_LIST or all(noun.text.isascii() for noun in target.nouns)
+            return self._ask(aim, able, target, purpose, by_room=counted)
         return aim
 
     def _ask(
@@ -258,7 +262,7 @@ class DeviceFinder:
         if by_room and None not in rooms:
             choices = tuple(room for room in rooms if room)
             shown = [self._room_name(room, purpose.language) for room in choices[: _SHOWN + 1]]
-            gap = Gap("room", Note("phrase_which_room", choices=_shortened(shown)), choices)
+            gap = Gap("room", Note("phrase_which_room", choices=_shortened(shown)), (*choices, ALL))
         else:
             choices = self.ordered(able)
             note = Note("phrase_which_device", choices=_shortened(choices))
@@ -345,6 +349,11 @@ class DeviceFinder:
         args |= {"board": target.board} if target.board else {}
         there = [self.devices[name] for name in self.ordered(self.having("pin", int(pin)))]
         there = [device for device in there if target.board in (None, device.board)]
+        boards = (b for b in self.config.boards.values() if target.board in (None, b.name))
+        if any(pin in board.free_pins for board in boards) or any(
+            d.has(Trait.OUTPUT) for d in there
+        ):
+            there = [device for device in there if device.has(Trait.OUTPUT)]
         device = there[0] if len({device.kind for device in there}) == 1 else None
         kind = None
         for roles in (noun.roles for noun in target.nouns):

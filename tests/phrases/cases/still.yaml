@@ -267,3 +267,15 @@
 - {text: デスクライトを最大まで暗くして, steps: []}
 - {text: デスクライトは暗くできますか, steps: []}
 - {text: デスクライトを暗くしたいですね, steps: []}
+
+# A name may be a verb, and the "off" beside it not its own
+- {text: "heater off, then mist for 20 seconds", steps: []}
+- {text: turn off the heater and mist for 20 seconds, steps: []}
+- {text: "heater off, then mist", steps: []}
+- {text: ミスト20秒、ヒーター止めて, steps: []}
+
+# A reason that hides a condition
+- {text: turn on the heater to warm things up once it gets cold, steps: []}
+- {text: turn off the heater to save power once it gets warm, steps: []}
+- {text: turn on the pump to help zorb qq, steps: []}
+- {text: halt the fan a sec, steps: []}
