@@ -167,8 +167,9 @@ class _Past:
                 seconds = math.inf
             if not device.is_switch_off(move) and not (running and move.op == "toggle"):
                 end = entry.time + min(seconds, device.max_on or math.inf)
-                if running and move.op in ("set", "adjust"):  # the same run, at another level
-                    runs[-1] = runs[-1]._replace(end=end if "for" in step.args else ends)
+                if running and device.has(Trait.ON_OFF):  # the same run goes on
+                    timed = "for" in step.args or move.op == "on"
+                    runs[-1] = runs[-1]._replace(end=end if timed else ends)
                 else:
                     runs.append(_Run(entry.time, end, entry.person or entry.router, step))
             elif running and seconds < math.inf:  # off for a while

@@ -35,7 +35,9 @@ async def test_an_outputs_runs(home):
     last = await ask(home, "when did the pump last run?")
     assert last.startswith("pump was last started at 07:00, 1h2m ago, by kei")
     assert last.endswith("That ended at 07:02.")
-    assert "started 2× from 00:00 to 08:02, last at 07:00" in await ask(home, "how often did the pump run today?")
+    assert "started 2× from 00:00 to 08:02, last at 07:00" in await ask(
+        home, "how often did the pump run today?"
+    )
     assert "on for 2m20s" in await ask(home, "how long did the pump run today?")
     assert (await ask(home, "did the pump run yesterday?")).startswith("Nothing started pump")
 

@@ -37,8 +37,8 @@ from bridge.routers.phrases.orders import Situation
 from bridge.routers.phrases.plans import ROUTER
 from bridge.routers.phrases.quantities import as_hour, join_quantities
 from bridge.routers.phrases.roles import Flag, Role
-from bridge.routers.phrases.sentences import Form, load_forms
 from bridge.routers.phrases.targets import NOBODY, Aim, Purpose
+from bridge.routers.phrases.templates import Form, load_forms
 from bridge.routers.phrases.timing import read_timing
 
 Args = dict[str, Value]
@@ -271,7 +271,7 @@ class Filler:
         return plan
 
     def _condition(self, hole: str, text: str) -> str:
-        for form, holes in self._forms.conditions.fitting(text, most=8):
+        for form, holes in self._forms.conditions.fitting(text, most=5):
             if hole == "when" or form.args.get("event", False) == (hole == "event"):
                 with suppress(Unplaced):
                     return self._comparison(str(form.args["is"]), holes)

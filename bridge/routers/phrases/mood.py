@@ -130,8 +130,8 @@ def _is_terse_order(clause: Clause, action: Action, *, verb_last: bool) -> bool:
         return ordered and ("color" not in action.values or named)
     if verb_last:
         return True
-    if name in ("up", "down") and action.values.keys() & {"level", "angle"} and not action.unmarked:
-        return True  # "fan up to 80"
+    if name in ("up", "down") and action.values and not action.unmarked:
+        return True  # "fan up to 80", but "fan down 10%" may only report
     if name in ("up", "down", "unlight"):  # "lights out", but not "light up" or "pump down"
         several = all(Role.PLURALS in roles for roles in nouns)
         return of_light and several and bool(nouns or clause.attributes)

@@ -363,7 +363,7 @@ class _Aiming:
         return True
 
     def _extend(self) -> None:
-        """ "5 more minutes" lengthens a run, and starts one only if there is none."""
+        """With "5 more minutes" a run is lengthened, and started only if there is none."""
         order, length = self._order, self._order.timing.length
         states = [self._situation.context.state(name) for name in order.names]
         if "for" not in length or order.timing.scheduled or order.action.values:
@@ -404,7 +404,8 @@ class _Aiming:
         clause, action, verb = self._clause, self._action, self._clause.verb
         if verb is None:
             terse = action.name in ("off", "stop", "brighter", "dimmer", "faster", "slower")
-            terse = terse or Flag.MORE in clause.flags
+            stepped = action.name in ("up", "down") and action.values  # "down by half"
+            terse = terse or bool(stepped) or Flag.MORE in clause.flags
             return (terse or Flag.POLITE in clause.flags) and not clause.targets
         if self._situation.verb_last:
             return not verb.idiomatic and not clause.flags & {Flag.PLAIN, Flag.WISH}

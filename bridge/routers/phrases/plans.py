@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import timedelta
 from itertools import pairwise
 
-from bridge.commands import GROUP, Note, Plan, Step, Trait
+from bridge.commands import GROUP, Catalog, Note, Plan, Refusal, Step, Trait
 from bridge.commands.durations import whole
 from bridge.routers.phrases.actions import OFF, RELATIVE
 from bridge.routers.phrases.clauses import Clause, Unplaced
@@ -12,14 +12,14 @@ from bridge.routers.phrases.orders import Order, Situation, read_order
 from bridge.routers.phrases.quantities import SunTime
 from bridge.routers.phrases.reads import is_read, read_steps
 from bridge.routers.phrases.roles import Flag
+from bridge.routers.phrases.targets import DeviceFinder
 from bridge.routers.phrases.timing import DAY, Timing, next_date
 
 ROUTER = "phrases"
 _ENDS = (*OFF, "close", "lock")
 
 
-def make_plan(clauses: list[Clause], situation: Situation, dropped: str = "") -> Plan:
-    """`dropped` is what was said beside them and not understood."""
+def make_plan(clauses: list[Clause], situation: Situation) -> Plan:
     if not clauses or Flag.LINK in clauses[-1].flags:
         raise Unplaced("it is unfinished")
     orders: list[Order] = []
@@ -36,8 +36,6 @@ def make_plan(clauses: list[Clause], situation: Situation, dropped: str = "") ->
         else:
             orders += _in_turn(read_order(clause, situation), situation)
     doubts = [doubt for order in orders for doubt in order.doubts]
-    if dropped and not all(is_harmless(order, situation) for order in orders):
-        doubts.append(Note("phrase_dropped", words=dropped[:60]))
     if len(orders) > 1:
         orders = _without_restated_ends(orders)
         doubts += _join_times(orders, situation)
@@ -49,27 +47,25 @@ def make_plan(clauses: list[Clause], situation: Situation, dropped: str = "") ->
     return Plan(tuple(steps), ROUTER, tuple(dict.fromkeys(doubts)), notes=notes)
 
 
-def is_harmless(order: Order, situation: Situation) -> bool:
-    """Whether it only switches off, or is about lights."""
-    for step, names in order.steps:
-        if not names:
+def is_harmless(plan: Plan, finder: DeviceFinder, catalog: Catalog, *, offs: bool = True) -> bool:
+    """Whether it is only about lights or, with `offs`, only switches off."""
+    for step in plan.steps:
+        command = catalog[step.command]
+        if command.effect != "moves" or "pin" in step.args:
             return False
-        for device, _ in situation.finder.alike(names):
-            if device.device_class.harmless:
-                continue
-            command = situation.catalog[step.command]
-            complete = command.effect == "moves" and step.args.keys() >= {
-                param.name for param in command.own_params[1:] if param.required
-            }
-            if order.timing.length or not complete:
+        for device, _ in finder.alike(finder.selected(step.args) - finder.having("harmless", True)):
+            if not offs or "for" in step.args or "until" in step.args:
                 return False
-            if not device.is_switch_off(device.move_for(command, step.args)):
+            try:
+                if not device.is_switch_off(device.move_for(command, step.args)):
+                    return False
+            except (Refusal, TypeError):  # it lacks a value, which the gate will ask for
                 return False
     return True
 
 
 def _in_turn(order: Order, situation: Situation) -> list[Order]:
-    """ "Zones 1 and 2 for 5 minutes each" is one after the other, if they cannot run together."""
+    """Valves that are to run "for 5 minutes each" take turns, as do interlocked devices."""
     flags, finder = order.clause.flags, situation.finder
     each = Flag.EACH in flags or any(Flag.EACH in t.flags for t in order.clause.targets)
     if not (each or Flag.IN_TURN in flags) or len(order.names) < 2:
@@ -130,7 +126,7 @@ def _join_times(orders: list[Order], situation: Situation) -> list[Note]:
 
 
 def _follow(earlier: Order, later: Order) -> None:
-    """ "Then" starts an order when the one before it has ended."""
+    """An order after "then" starts when the one before it has ended."""
     before, timing = earlier.timing, later.timing
     length = before.length.get("for", 0)
     unknown = "until" in before.length or before.interval or len(before.at) > 1

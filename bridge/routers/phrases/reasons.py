@@ -1,13 +1,13 @@
 """Words beside an order that we do not know, but that cannot change it: a reason, or a name.
 
-What is dropped here makes the order wait for a yes, unless it switches off or is about lights.
+Beside such words, only an order that switches off or is about lights runs at once.
 """
 
 import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 from functools import cache
-from typing import get_args
+from typing import NamedTuple, get_args
 
 from bridge.commands import Language
 from bridge.routers.phrases.clauses import NAMES, THINGS, has_verb
@@ -15,7 +15,7 @@ from bridge.routers.phrases.courtesy import trim
 from bridge.routers.phrases.lexer import TIME_ROLES, Lexer, Token
 from bridge.routers.phrases.remarks import COMPLAINT
 from bridge.routers.phrases.roles import Role
-from bridge.routers.phrases.sentences import load_forms
+from bridge.routers.phrases.templates import load_forms
 from bridge.routers.phrases.vocabulary import expand, load_vocabulary, word_lists
 
 # Any of these in a reason could change when, or whether, the order holds.
@@ -33,17 +33,26 @@ _WEIGHTY_AFTER = _WEIGHTY | {
 }
 _AIMS = THINGS | {Role.LUMINOUS}
 _OPENS_ORDER = frozenset({Role.VERB, Role.PLEASE, Role.REQUEST, Role.WISH, Role.GREETING})
+_SUSPECT = frozenset({Role.COUNT, Role.REPORTED, Role.SIDE})
 _OTHER_FORMS = frozenset({Role.PAST, Role.ONGOING})
 _REPLIES = frozenset({Role.NO, Role.CORRECTION, Role.QUESTION})
 _NAME = re.compile("[a-zA-Z]{3,8}(?<![sS])(?<!ed)(?<!ing)|[\u30a1-\u30ff―]{2,5}")
 
 
-def without_reason(text: str, tokens: list[Token]) -> tuple[list[Token], str] | None:
+class Reasoned(NamedTuple):
+    order: list[Token]
+    reason: str
+    suspect: bool
+    """It has a word that may make it a condition: "… once it gets cold"."""
+
+
+def without_reason(text: str, tokens: list[Token]) -> Reasoned | None:
     """The order, and the reason that follows it: "… because I am off", "… to cool the printer"."""
     start = next((at for at, token in enumerate(tokens) if Role.REASON in token.roles), 0)
     order, reason = trim(tokens[:start]), tokens[start + 1 :]
-    if order and _stands_apart(order, reason, _WEIGHTY_AFTER, trails=True):
-        return order, text[tokens[start].start : tokens[-1].end]
+    if order and _stands_apart(order, reason, _WEIGHTY_AFTER - _SUSPECT, trails=True):
+        suspect = any(not _SUSPECT.isdisjoint(token.roles) for token in reason)
+        return Reasoned(order, text[tokens[start].start : tokens[-1].end], suspect)
     return None
 
 

@@ -334,11 +334,14 @@ class DeviceFinder:
         return args | ({"except": self.ordered(whole - names)} if whole - names else {})
 
     def selected(self, args: Mapping[str, Value]) -> Names:
-        """The most that a step's arguments can select."""
+        """The devices that a step of ours is aimed at."""
         if "device" in args:
             return frozenset({str(args["device"])})
         groups = (self.having(key, args[key]) for key in ("kind", "class", "room") if key in args)
-        return self.everyone.intersection(*groups)
+        excepted = args.get("except", ())
+        return self.everyone.intersection(*groups).difference(
+            excepted if isinstance(excepted, tuple) else ()
+        )
 
     def on_pin(self, target: Target) -> tuple[dict[str, Value], Device | None, str | None]:
         """A pin's arguments, the one device that is on it, and the kind that it was called."""
