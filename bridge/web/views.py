@@ -121,6 +121,8 @@ class Views:
         actions = {}
         if item.id is not None and item.kind == "rule":
             actions["remove"] = Step("rule remove", {"rule": item.id})
+        elif item.name:
+            actions["skip"] = Step("skip", {"job": item.name})
         elif item.id is not None:
             if item.repeats:
                 actions["skip"] = Step("skip", {"job": item.id})
@@ -132,11 +134,7 @@ class Views:
             "repeats": item.repeats,
             "paused": item.paused,
             "text": self.words([item.description]),
-            "actions": [
-                {"name": name, "step": step_json(step)}
-                for name, step in actions.items()
-                if self._conversation.catalog.get(step.command)
-            ],
+            "actions": [{"name": name, "step": step_json(step)} for name, step in actions.items()],
         }
 
     def _device(self, device: Device) -> Json:

@@ -161,19 +161,29 @@ async def test_a_slider_that_is_refused_or_only_brushed_goes_back(visit, tmp_pat
         assert {step.args["device"] for step in steps} == {"desk_lamp"}
         assert all(step.args["level"] <= 3 for step in steps)
 
+        await tile(page, "shelf_strip").locator("select").press("ArrowDown")
+        await say(page, "status fan")
+        assert "led effect" not in [step.command for step in steps]
+
 
 @pytest.mark.slow
 async def test_a_cut_link_makes_its_devices_unknown(site, visit):
     page = await visit(site.link)
     greenhouse = page.locator("[data-board=greenhouse]")
     await say(page, "relay on pump")
+    await say(page, "relay on heater")
+    await expect(greenhouse.locator(".facts")).to_contain_text("Firmware")
     await greenhouse.get_by_role("switch").click()
+    await say(page, "relay off heater after=1s")
     await expect(greenhouse.locator(".presence")).to_have_text("Offline")
+    await expect(page.locator("li[data-kind=owed]")).to_be_in_viewport()
     await expect(tile(page, "pump").locator(".state")).to_have_text("Unknown")
     await expect(tile(page, "pump").locator("[aria-pressed]")).to_have_count(0)
     assert await page.evaluate(UNREADABLE) == []
     await greenhouse.get_by_role("switch").click()
     await expect(tile(page, "pump").locator(".state")).to_have_text("On")
+    await expect(page.locator("#agenda li")).to_have_count(0)
+    assert site.level("heater") == 0
 
 
 @pytest.mark.slow
@@ -289,6 +299,7 @@ async def test_a_job_is_cancelled_from_its_reply_or_chosen_from_a_list(site, vis
     page = await visit(site.link)
     await button(await say(page, "turn on the fan in 10 minutes"), "Cancel job").click()
     await expect(page.locator("#agenda")).to_contain_text("Nothing is scheduled")
+    await expect(button(page.locator("#log"), "Cancel job")).to_have_count(0)
     for device in ("heater", "pump"):
         await site.say(f"relay on {device} after=1h")
     await button(await say(page, "cancel"), "Never mind").click()

@@ -3,7 +3,9 @@
 import gzip
 import json
 import random
+import socket
 
+import httpx
 import pytest
 from aiohttp.test_utils import make_mocked_request
 
@@ -175,6 +177,21 @@ async def test_a_garbled_request_does_not_put_the_token_in_the_log(still, caplog
     assert b"400" in await reader.readline()
     writer.close()
     assert TOKEN not in caplog.text
+
+
+async def test_a_client_that_resets_during_accept_does_not_end_the_listener(still, monkeypatch):
+    """As on Windows, where asyncio's own server would then close for good."""
+    accept = socket.socket.accept
+
+    def reset_once(listener):
+        accept(listener)[0].close()
+        monkeypatch.setattr(socket.socket, "accept", accept)
+        raise OSError(22, "The specified network name is no longer available")
+
+    monkeypatch.setattr(socket.socket, "accept", reset_once)
+    with pytest.raises(httpx.TransportError):
+        await still.http.get("/health")
+    assert (await still.http.get("/health")).status_code == 200
 
 
 async def test_wrong_paths_and_methods_are_named(still):

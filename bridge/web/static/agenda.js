@@ -41,7 +41,7 @@ export function drawAgenda() {
   redraw(byId("pauses"), pauses());
   tick();
   // Rows that have moved must not take a click that was aimed at their neighbours.
-  const layout = JSON.stringify([items.map((item) => [item.kind, item.id]), pauses().length]);
+  const layout = JSON.stringify([items.map((item) => [item.kind, item.actions]), pauses().length]);
   if (drawn && (layout !== drawn || roomsAt !== byId("rooms").offsetTop))
     settle(roomsAt === byId("rooms").offsetTop ? agenda : byId("bench"));
   drawn = layout;
@@ -65,10 +65,10 @@ const kindIcon = ({ kind, repeats }) =>
   icon(kind !== "job" ? kind : repeats ? "repeat" : "scheduled");
 
 function row(item, index) {
-  const { kind, id, due, paused, text, actions } = item;
+  const { kind, due, paused, text, actions } = item;
   const button = ({ name, step }) => {
     const click = () => command(`${t(name)}: ${text[language()]}`, step);
-    const about = { click, "aria-describedby": `item-${index}`, "data-key": `${name} ${id}` };
+    const about = { click, "aria-describedby": `item-${index}`, "data-key": JSON.stringify(step) };
     return el("button", about, t(name));
   };
   return el(
@@ -79,7 +79,7 @@ function row(item, index) {
     el(
       "span.when",
       {},
-      kind !== "job" && el("b", {}, t(kind)),
+      (kind === "owed" || kind === "scene") && el("b", {}, t(kind)),
       paused ? el("b.held", {}, t("onHold")) : due && el("b.due", { "data-due": due }),
     ),
     el("span.actions", {}, actions.map(button)),

@@ -89,7 +89,8 @@ bridge.on("snapshot", (snapshot) => {
 
 bridge.on("board", (board) => {
   Object.assign(setup.boards.find(({ name }) => name === board.name) ?? {}, board);
-  if (!board.online) for (const pin of setup.free_pins) if (pin.board === board.name) pin.state = null;
+  if (!board.online)
+    for (const pin of setup.free_pins) if (pin.board === board.name) pin.state = null;
   drawBoards();
 });
 

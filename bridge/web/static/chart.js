@@ -32,7 +32,8 @@ export function plot(points, limits, spread = []) {
     const trace = `M${along((point) => point.value).join("L")}`;
     paths.trace += trace;
     // A line through one point has no length. The latest reading is marked in the same way.
-    if (run.length === 1 || run === runs.at(-1)) paths.dots += `M${along((p) => p.value).at(-1)}h.1`;
+    if (run.length === 1 || run === runs.at(-1))
+      paths.dots += `M${along((p) => p.value).at(-1)}h.1`;
     paths.area += `${trace}V${HEIGHT}H${run[0].x}Z`;
     const edge = [...along((point) => point.band[1]), ...along((point) => point.band[0]).reverse()];
     paths.band += `M${edge.join("L")}Z`;

@@ -140,10 +140,7 @@ function card(entry) {
   if (!entry.answer) return pendingCard();
   return replyCard(entry.answer, entry.closed, {
     respond: (label, answer) => respond(entry, label, answer),
-    cancel(label, step) {
-      close(entry, { why: "closed" });
-      command(label, step);
-    },
+    cancel: command,
   });
 }
 
@@ -161,12 +158,27 @@ function setText(text) {
   input.rows = Math.min(text.split("\n").length, 4);
 }
 
+/** A reply keeps its Cancel only while its job waits. After a restart, the number may be another's. */
+function dropCancels({ agenda, instance = chat.instance }) {
+  const waits = (job) => agenda.some(({ kind, id }) => kind !== "rule" && id === job);
+  for (const entry of chat.entries) {
+    const jobs = entry.closed ? [] : (entry.answer?.way.jobs ?? []);
+    if (jobs.length > 0 && !(instance === chat.instance && jobs.some(waits)))
+      close(entry, { why: "closed" });
+  }
+}
+
+bridge.on("jobs", dropCancels);
 bridge.on("notice", showNotice);
 bridge.on("snapshot", (snapshot) => {
   setup = snapshot;
+  dropCancels(snapshot);
   if (chat.instance === null) {
     // A newcomer sees the welcome, with what happened before they came folded away.
-    Object.assign(chat, { earlier: snapshot.notices, lastNotice: snapshot.notices.at(-1)?.id ?? 0 });
+    Object.assign(chat, {
+      earlier: snapshot.notices,
+      lastNotice: snapshot.notices.at(-1)?.id ?? 0,
+    });
   } else if (chat.instance !== snapshot.instance) chat.lastNotice = 0;
   chat.instance = snapshot.instance;
   drawWelcome();

@@ -7,6 +7,12 @@ import { language, t } from "./words.js";
 
 const KEYS_REST_MS = 400;
 
+/** Puts back the slider whose new place has not been sent yet. */
+let unsent = null;
+
+/** Or it would be sent after the stop. */
+export const dropUnsent = () => unsent?.();
+
 export function controls(device) {
   const made = device.controls.map((control, index) => {
     const [name, label] = [device.label[language()], control.label[language()]];
@@ -34,9 +40,15 @@ export function controls(device) {
 
 const MAKERS = {
   button({ rests }, label, about, send) {
-    const node = el("button", { ...about, "data-rests": rests ? "" : null, click: () => send() }, label);
+    const node = el(
+      "button",
+      { ...about, "data-rests": rests ? "" : null, click: () => send() },
+      label,
+    );
     const show = (current) =>
-      current === null ? node.removeAttribute("aria-pressed") : node.setAttribute("aria-pressed", current);
+      current === null
+        ? node.removeAttribute("aria-pressed")
+        : node.setAttribute("aria-pressed", current);
     return { node, show };
   },
 
@@ -50,12 +62,15 @@ const MAKERS = {
       output.textContent = value === null ? "–" : `${value}${unit}`;
     };
     const release = () => {
-      held = false;
+      clearTimeout(timer);
+      [held, timer] = [false, undefined];
       draw(reported);
     };
     const commit = async () => {
+      const mine = timer;
       await send(input.valueAsNumber, output.textContent);
-      release(); // to what the device reports, also if it was refused or awaits a yes
+      // Back to what the device reports, also if this was refused or awaits a yes.
+      if (timer === mine) release();
     };
     input.addEventListener("pointerdown", () => (scrolled = false));
     input.addEventListener("keydown", () => (scrolled = false));
@@ -64,15 +79,17 @@ const MAKERS = {
       scrolled = true;
       release();
     });
+    // A drag that ends where it began is no change.
+    input.addEventListener("pointerup", () => setTimeout(() => timer ?? release(), 100));
     input.addEventListener("input", () => {
       clearTimeout(timer);
-      held = !scrolled;
+      [held, timer, unsent] = [!scrolled, undefined, release];
       draw(scrolled ? reported : input.valueAsNumber);
     });
     // Each press of an arrow key is a change. Only where they come to rest is sent.
     input.addEventListener("change", () => {
       clearTimeout(timer);
-      if (!scrolled) timer = setTimeout(commit, input.matches(":focus-visible") ? KEYS_REST_MS : 0);
+      if (held) timer = setTimeout(commit, input.matches(":focus-visible") ? KEYS_REST_MS : 0);
     });
     const show = (value) => {
       reported = value;
@@ -82,19 +99,38 @@ const MAKERS = {
   },
 
   color(_, label, about, send) {
-    const node = el("input", { ...about, type: "color", title: label, change: () => send(node.value) });
+    const node = el("input", {
+      ...about,
+      type: "color",
+      title: label,
+      change: () => send(node.value),
+    });
     const show = (value) => document.activeElement === node || (node.value = value ?? "#ffffff");
     return { node, show };
   },
 
   menu({ options }, label, about, send) {
-    const items = options.map((option) => el("option", { value: option.value }, option.label[language()]));
+    const items = options.map((option) =>
+      el("option", { value: option.value }, option.label[language()]),
+    );
     const change = () => {
       const { value, text } = node.selectedOptions[0];
       node.value = "";
       send(value, text);
     };
-    const node = el("select", { ...about, change }, el("option", { value: "", hidden: "" }, label), items);
+    // On a closed menu, an arrow or a letter would choose an entry, and so send it, unseen.
+    const keydown = (event) => {
+      if (!/^(Arrow.*|Home|End|Page.*|\S)$/.test(event.key) || event.ctrlKey || event.metaKey)
+        return;
+      event.preventDefault();
+      node.showPicker?.();
+    };
+    const node = el(
+      "select",
+      { ...about, change, keydown },
+      el("option", { value: "", hidden: "" }, label),
+      items,
+    );
     return { node };
   },
 
@@ -105,7 +141,13 @@ const MAKERS = {
       send(input.value);
     };
     // Safari submits a form on the Enter that ends a composition.
-    input.addEventListener("keydown", (event) => event.key === "Enter" && (event.isComposing || event.keyCode === 229) && event.preventDefault());
+    input.addEventListener(
+      "keydown",
+      (event) =>
+        event.key === "Enter" &&
+        (event.isComposing || event.keyCode === 229) &&
+        event.preventDefault(),
+    );
     const button = el("button.square", { "aria-label": t("send") }, icon("send"));
     return { node: el("form.field", { submit }, input, button) };
   },

@@ -2,6 +2,7 @@ import { drawAgenda } from "./agenda.js";
 import { drawBoards } from "./boards.js";
 import { bridge } from "./bridge.js";
 import { command, drawWelcome, restoreChat, reveal } from "./chat.js";
+import { dropUnsent } from "./controls.js";
 import { byId, remembered } from "./dom.js";
 import { drawRooms, forgetStates, pointOut } from "./rooms.js";
 import { language, setLanguage, t, word } from "./words.js";
@@ -45,7 +46,10 @@ function connectByText(text) {
   else connect(key ?? text.replace(/^PINTALK_API_TOKEN\s*=\s*(["']?)(.*)\1$/, "$2"));
 }
 
-const stop = () => command(t("stopAll"), { command: "stop" });
+function stop() {
+  dropUnsent();
+  command(t("stopAll"), { command: "stop" });
+}
 
 bridge.on("snapshot", ({ simulated }) => {
   byId("mode").replaceChildren(word(simulated ? "simulated" : "real"));

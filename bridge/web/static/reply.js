@@ -20,7 +20,11 @@ export function replyCard(answer, closed, actions) {
   const question = answer.question && (closed ? ending(closed) : choices(answer, actions.respond));
   return el(
     "div.reply",
-    { "data-outcome": outcome, "data-open": answer.question && !closed ? "" : null, lang: way.language },
+    {
+      "data-outcome": outcome,
+      "data-open": answer.question && !closed ? "" : null,
+      lang: way.language,
+    },
     answer.question ? [notes, question, steps] : [steps, notes],
     (answer.charts ?? []).map((chart, index) => historyChart(chart, way.charts[index])),
     !closed && cancelButtons(way.jobs, actions.cancel),
@@ -45,7 +49,8 @@ export function failureCard({ status, message }) {
 }
 
 function stepRow({ typed, said, link, board }, status, outcome) {
-  const carrier = link === "mqtt" || link === "serial" ? [icon(link), `${t(link)} · ${board}`] : link;
+  const carrier =
+    link === "mqtt" || link === "serial" ? [icon(link), `${t(link)} · ${board}`] : link;
   const way = el(
     "ol.way",
     {},
@@ -57,7 +62,9 @@ function stepRow({ typed, said, link, board }, status, outcome) {
       status && el("span.status", { "data-mark": status }, word(status)),
     ),
   );
-  return said.length ? line(status ?? OUTCOME_MARKS[outcome], said, way) : el("div.line.bare", {}, way);
+  return said.length
+    ? line(status ?? OUTCOME_MARKS[outcome], said, way)
+    : el("div.line.bare", {}, way);
 }
 
 function line(mark, texts, ...more) {
@@ -91,7 +98,11 @@ const ending = ({ why, label }) => el("p.closed", {}, t(why, label));
 function cancelButtons(jobs, cancel) {
   const button = (job) => {
     const label = t("cancelJob", job);
-    return el("button", { click: () => cancel(label, { command: "cancel", args: { job } }) }, label);
+    return el(
+      "button",
+      { click: () => cancel(label, { command: "cancel", args: { job } }) },
+      label,
+    );
   };
   return jobs.length > 0 && el("div.choices", {}, jobs.map(button));
 }

@@ -32,7 +32,8 @@ function tile(device, measure) {
     node.dataset.state = reading == null ? "unknown" : "on";
     if (reading == null)
       value.replaceChildren(el("small", {}, t(device.state ? "failed" : "noState")));
-    else if (isBinary(device)) value.replaceChildren(el("b", { "data-on": reading > 0 }, device.shown.text[language()]));
+    else if (isBinary(device))
+      value.replaceChildren(el("b", { "data-on": reading > 0 }, device.shown.text[language()]));
     else value.replaceChildren(number(reading), el("small", {}, unit));
     // An input is never between on and off, so its line is drawn in steps.
     const steps = (point, index) => [[point[0], (recent[index - 1] ?? point)[1]], point];
@@ -62,7 +63,10 @@ function simulate(device, measure) {
   const step = 10 ** Math.floor(Math.log10((max - min) / 50));
   const node = el("input", {
     ...(digital ? { type: "checkbox", role: "switch" } : { type: "range", min, max, step }),
-    "aria-label": t("simulate", `${device.label[language()]} ${device.measures[measure].label[language()]}`),
+    "aria-label": t(
+      "simulate",
+      `${device.label[language()]} ${device.measures[measure].label[language()]}`,
+    ),
     "data-key": `${device.name}.${measure}`,
     input: send,
   });

@@ -48,7 +48,10 @@ const WORDS = {
   yes: ["Yes, do it", "はい、実行する"],
   no: ["No", "いいえ"],
   answered: ["Answered: {}", "回答済み: {}"],
-  expired: ["This question has expired. Nothing was done.", "この確認は期限切れです。何もしていません。"],
+  expired: [
+    "This question has expired. Nothing was done.",
+    "この確認は期限切れです。何もしていません。",
+  ],
   closed: ["This question is closed.", "この確認は終了しました。"],
   earlier: ["Earlier news ({})", "これまでのお知らせ（{}件）"],
   unanswered: [
