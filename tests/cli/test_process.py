@@ -74,6 +74,11 @@ def test_a_notice_does_not_hide_a_half_typed_line(tool, tmp_path):
         tmux("send-keys", "relay on pump for=2s", "Enter")
         screen_with("● pump")
         tmux("send-keys", "relay on heater")
-        assert screen_with("○ pump")[-1] == "> relay on heater"
+        screen_with("○ pump")
+        screen = screen_with("> relay on heater")  # which is drawn again a moment after the notice
+        assert (screen[-1], sum("relay on heater" in row for row in screen)) == (
+            "> relay on heater",
+            1,
+        )
     finally:
         tmux("kill-session")

@@ -68,10 +68,10 @@ async def test_every_kind_has_controls_that_work_and_examples_that_run(tmp_path)
 
 
 async def test_a_plugins_kind_gets_a_tile(tmp_path):
-    for file in (Path(__file__).parents[2] / "examples").glob("aquarium*.py"):
+    for file in (Path(__file__).parents[2] / "examples").glob("fish_feeder*.py"):
         shutil.copy(file, tmp_path)
     (tmp_path / "devices.yaml").write_text(
-        "plugins: [aquarium.py]\nboards: {tank: {model: pico, link: serial}}\n"
+        "plugins: [fish_feeder.py]\nboards: {tank: {model: pico, link: serial}}\n"
         "devices: {fish: {kind: feeder, pin: 5}}\n"
     )
     async with served(load_config(tmp_path / "devices.yaml"), tmp_path / "data") as site:
