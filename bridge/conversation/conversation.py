@@ -2,10 +2,9 @@
 
 import asyncio
 import hashlib
-import math
 from collections.abc import AsyncIterator, Awaitable, Mapping
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from time import perf_counter
 
@@ -18,7 +17,6 @@ from bridge.commands import (
     Question,
     Refusal,
     Result,
-    Trait,
     Value,
     language_of,
 )
@@ -27,42 +25,23 @@ from bridge.commands.speech import Transcript
 from bridge.conversation.answers import answer_in
 from bridge.conversation.brands import serve_brands
 from bridge.conversation.completions import complete
+from bridge.conversation.exchange import Exchange
+from bridge.conversation.freshness import Freshness
 from bridge.conversation.help import serve_help
 from bridge.conversation.interpreter import Interpreter, asking, within_limit
 from bridge.conversation.pending import ANSWER_WITHIN, OpenQuestions, Pending, seat
 from bridge.conversation.recent import Subjects
 from bridge.conversation.reply import Prompt, Reply
-from bridge.conversation.turns import Turn, Turns
-from bridge.conversation.urgent import UrgentReader, stop_offer
+from bridge.conversation.turns import Turns
+from bridge.conversation.urgent import UrgentReader, is_switch_off, stop_offer
 from bridge.conversation.wording import Wording
-from bridge.engine import CLOCK_SLACK, Action, Engine, Ticket, describe_fully
+from bridge.engine import Engine, describe_fully
 from bridge.routers import Context
 from bridge.routers.stop import find_stop
 from bridge.store import Brands
 
-FRESH_FOR = 30
-"""Seconds after which an order is too old to act on."""
 OFF_WAITS = 1
 """Seconds that a switch-off gives a model which may know better what it means."""
-
-
-@dataclass
-class _Exchange:
-    """One message on its way to a reply."""
-
-    person: Person
-    text: str
-    language: Language | None
-    ticket: Ticket
-    age: float
-    """How old it was when it arrived."""
-    sent_at: float
-    started: float
-    turn: Turn
-    addressed: bool = True
-    prefers: Language | None = None
-    speech: Transcript | None = None
-    prompt: Prompt | None = None
 
 
 class Conversation:
@@ -87,8 +66,7 @@ class Conversation:
         self._turns = Turns()
         self._subjects = Subjects()
         self._now = asyncio.get_running_loop().time
-        self._started_at: dict[str, float] = {}
-        engine.moving.connect(self._on_move)
+        self._freshness = Freshness(engine)
         serve_brands(engine, self._brands)
         self.reconfigure(interpreter)
 
@@ -113,7 +91,7 @@ class Conversation:
     def is_urgent(self, message: str | Plan, *, addressed: bool = True) -> bool:
         """Whether it holds a stop or only switches off, so that no limit may turn it away."""
         if isinstance(message, Plan):
-            return message.holds_stop or self._urgent.is_switch_off(message)
+            return message.holds_stop or is_switch_off(self._engine.gate, message)
         if self.holds_stop(message, addressed=addressed):
             return True
         return self._urgent.switch_off_in(message, Context(addressed=addressed)) is not None
@@ -225,18 +203,18 @@ class Conversation:
     @asynccontextmanager
     async def _exchange(
         self, person: Person, age: float, language: Language | None, ready: Awaitable[object] | None
-    ) -> AsyncIterator[_Exchange]:
+    ) -> AsyncIterator[Exchange]:
         sender = person.source, person.id
         ticket, sent_at = self._engine.stop.ticket(sender, age), self._now() - age
         with self._turns.take(sender) as turn:
-            exchange = _Exchange(person, "", language, ticket, age, sent_at, perf_counter(), turn)
+            exchange = Exchange(person, "", language, ticket, age, sent_at, perf_counter(), turn)
             if ready:
                 await ready
             yield exchange
 
     # Understanding a message
 
-    async def _hear(self, exchange: _Exchange, *, stop_only: bool) -> Result:
+    async def _hear(self, exchange: Exchange, *, stop_only: bool) -> Result:
         if plan := self._urgent.stop_in(exchange.text, addressed=exchange.addressed):
             self._open.take_latest(exchange.person, exchange.ticket)
             if stop_only and len(plan.steps) > 1:
@@ -254,7 +232,7 @@ class Conversation:
             return await self._run(exchange, stop_offer(exchange.text))
         return result
 
-    async def _wait_unless_switch_off(self, exchange: _Exchange) -> Plan | None:
+    async def _wait_unless_switch_off(self, exchange: Exchange) -> Plan | None:
         """Wait for the sender's earlier messages, or return the plan that need not."""
         asked = self._is_about_a_switch_off(self._open.latest(exchange.person))
         if asked and self.interpreter.phrases.agreement(exchange.text):
@@ -278,9 +256,9 @@ class Conversation:
         """Or about a stop. A yes to that waits for nothing either."""
         if pending is None or pending.question:
             return False
-        return self._urgent.is_switch_off(replace(pending.plan, doubts=()))
+        return is_switch_off(self._engine.gate, replace(pending.plan, doubts=()))
 
-    async def _as_answer(self, exchange: _Exchange, pending: Pending) -> Result | None:
+    async def _as_answer(self, exchange: Exchange, pending: Pending) -> Result | None:
         question, speech = pending.question, exchange.speech
 
         def read(said: str) -> Value | None:
@@ -294,7 +272,7 @@ class Conversation:
             return None  # "desk lamp on" is an order, though it would fit "What brand?"
         if speech and (not speech.sure or speech.contested(read)):
             objection = Note("voice_doubtful", text=exchange.text)
-        elif answer is True and _sent_before(exchange, pending.asked_at):
+        elif answer is True and exchange.sent_before(pending.asked_at):
             objection = Note("answered_early")
         else:
             return await self._settle(exchange, pending, answer)
@@ -302,7 +280,7 @@ class Conversation:
         exchange.language = pending.language
         return Result("refused", pending.plan.router, notes=(objection,))
 
-    async def _as_order(self, exchange: _Exchange) -> Result:
+    async def _as_order(self, exchange: Exchange) -> Result:
         subject = self._subjects.of(exchange.person, self._now())
         try:
             read = await self._interpret(exchange)
@@ -315,7 +293,7 @@ class Conversation:
             read = replace(read, doubts=(*read.doubts, doubt))
         return await self._run(exchange, read)
 
-    def _context(self, exchange: _Exchange) -> Context:
+    def _context(self, exchange: Exchange) -> Context:
         person = exchange.person
         subject = self._subjects.of(person, self._now())
         return Context(
@@ -327,7 +305,7 @@ class Conversation:
             exchange.speech,
         )
 
-    async def _interpret(self, exchange: _Exchange) -> Plan | Result:
+    async def _interpret(self, exchange: Exchange) -> Plan | Result:
         interpreter, context = self.interpreter, self._context(exchange)
         if not interpreter.models:
             return await interpreter.read(exchange.text, context)
@@ -352,7 +330,7 @@ class Conversation:
 
     # Running a plan, or asking about it
 
-    async def _settle(self, exchange: _Exchange, pending: Pending, answer: Value) -> Result:
+    async def _settle(self, exchange: Exchange, pending: Pending, answer: Value) -> Result:
         exchange.language = pending.language
         plan, question = pending.plan, pending.question
         if not self._open.close(pending) or exchange.sent_at - pending.asked_at > ANSWER_WITHIN:
@@ -369,8 +347,9 @@ class Conversation:
             return Result("none", plan.router, notes=(Note("not_understood"),))
         return await self._run(exchange, plan)
 
-    async def _run(self, exchange: _Exchange, plan: Plan, *, confirmed: bool = False) -> Result:
-        if late := self._too_late(exchange, plan):
+    async def _run(self, exchange: Exchange, plan: Plan, *, confirmed: bool = False) -> Result:
+        by_model = plan.router in self.interpreter.models
+        if late := self._freshness.objection(exchange, plan, self._now(), by_model=by_model):
             if not plan.holds_stop:
                 return Result("refused", plan.router, notes=(late,))
             plan = plan.only_stop(late) if len(plan.steps) > 1 else plan
@@ -384,26 +363,8 @@ class Conversation:
             return self._ask(exchange, plan, None, result)
         return result
 
-    def _on_move(self, action: Action, person: Person) -> None:
-        if action.device and not action.switches_off:
-            self._started_at[action.device.name] = self._now()
-
-    def _too_late(self, exchange: _Exchange, plan: Plan) -> Note | None:
-        limit, came_in_time = FRESH_FOR, exchange.age <= FRESH_FOR
-        if came_in_time and plan.router in self.interpreter.models:
-            limit = max(limit, round(self.config.router.timeout) + 5)
-        if self._now() - exchange.sent_at <= limit:
-            return None
-        if self._urgent.is_switch_off(plan):
-            # An off is not lost by being late. But it undoes nothing newer, and drives no bolt.
-            devices = [a.device for a in self._engine.gate.actions(plan.steps) if a.device]
-            newer = any(self._started_at.get(d.name, -math.inf) > exchange.sent_at for d in devices)
-            if came_in_time or (not newer and all(d.has(Trait.ON_OFF) for d in devices)):
-                return None
-        return Note("too_late", limit=limit)
-
     def _ask(
-        self, exchange: _Exchange, plan: Plan, question: Question | None, result: Result
+        self, exchange: Exchange, plan: Plan, question: Question | None, result: Result
     ) -> Result:
         if exchange.ticket.void:
             return Result("refused", plan.router, notes=(Note("voided_by_stop"),))
@@ -426,12 +387,12 @@ class Conversation:
     def _state_of(self, device: str) -> Note:
         return describe_fully(self.config.targets[device], self.state)
 
-    def _language(self, exchange: _Exchange, result: Result) -> Language:
+    def _language(self, exchange: Exchange, result: Result) -> Language:
         if exchange.prefers and (result.router == "exact" or not language_of(exchange.text[:200])):
             return exchange.language or exchange.prefers
         return exchange.language or self.interpreter.language(exchange.text, result.router)
 
-    def _reply(self, exchange: _Exchange, result: Result, *, spoken: bool = False) -> Reply:
+    def _reply(self, exchange: Exchange, result: Result, *, spoken: bool = False) -> Reply:
         ms = (perf_counter() - exchange.started) * 1000
         self._subjects.follow(self.catalog, exchange.person, result, self._now())
         pending = self._open.get(exchange.prompt.token) if exchange.prompt else None
@@ -443,8 +404,3 @@ class Conversation:
             body = f"{self.wording.note(Note('voice_heard', text=exchange.text), language)}\n{body}"
         headline = self.wording.headline(result, language)
         return Reply(exchange.text, result, body, language, ms, exchange.prompt, headline)
-
-
-def _sent_before(exchange: _Exchange, moment: float) -> bool:
-    """A "yes" from before a question was meant for something else."""
-    return exchange.sent_at + min(exchange.age, CLOCK_SLACK) < moment

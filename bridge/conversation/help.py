@@ -4,19 +4,18 @@ from collections.abc import Iterator
 
 from bridge.commands import Catalog, Command, Note, Person, Refusal, StepResult, fold, suggest
 from bridge.commands.builtin.automation import scene_run
+from bridge.commands.builtin.core import EVERY_COMMAND
 from bridge.commands.notes import some
 from bridge.config import Config
 from bridge.conversation.examples import examples
 from bridge.engine import Action
-
-_EVERYTHING = ("commands", "all", "コマンド")
 
 
 async def serve_help(
     catalog: Catalog, config: Config, action: Action, person: Person
 ) -> StepResult:
     said = fold(str(action.step.args.get("command", "")))
-    if said and said not in _EVERYTHING:
+    if said and said not in EVERY_COMMAND:
         shown = [c for c in catalog if said in (fold(c.name), c.name.split()[0])]
         if not shown:
             names = [command.name for command in catalog]

@@ -30,6 +30,14 @@ def stop_offer(text: str) -> Plan:
     return Plan((STOP,), "phrases", (Note("offer_stop"),), text=text)
 
 
+def is_switch_off(gate: Gate, plan: Plan) -> bool:
+    """Whether all that it does is to switch off, and now."""
+    if plan.steps and len(plan.steps) <= MAX_COMMANDS and not plan.doubts:
+        with suppress(Refusal):
+            return all(a.switches_off and not a.step.scheduled for a in gate.actions(plan.steps))
+    return False
+
+
 class UrgentReader:
     """Reads at once: typed commands and the strict grammar, whatever the routers' order."""
 
@@ -55,20 +63,12 @@ class UrgentReader:
 
     def switch_off_in(self, text: str, context: Context) -> Plan | None:
         plan = self.order_in(text, context)
-        return plan if plan and self.is_switch_off(plan) else None
+        return plan if plan and is_switch_off(self._gate, plan) else None
 
     def order_in(self, text: str, context: Context) -> Plan | None:
         with suppress(Refusal, Passed, Question):
             return self._read(text, context)
         return None
-
-    def is_switch_off(self, plan: Plan) -> bool:
-        """Whether all that it does is to switch off, and now."""
-        if plan.steps and len(plan.steps) <= MAX_COMMANDS and not plan.doubts:
-            with suppress(Refusal):
-                actions = self._gate.actions(plan.steps)
-                return all(a.switches_off and not a.step.scheduled for a in actions)
-        return False
 
     def _find_stop(self, text: str) -> Stop | None:
         """In `status estop` the word is only a name, and 「止めて、ポンプ」 has an object."""

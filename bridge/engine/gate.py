@@ -29,7 +29,7 @@ from bridge.config import Config, Device
 from bridge.devices import Control
 from bridge.engine import scenes, timing
 from bridge.engine.interlocks import check_interlocks
-from bridge.engine.targets import Missing, Targets
+from bridge.engine.targets import DeviceSelector, Missing
 
 _AIM = {"device", "pin", "board", *GROUP}
 _OPENING = {Control.ON: Control.OPEN, Control.OFF: Control.CLOSE}
@@ -104,7 +104,7 @@ class Gate:
         self._catalog = catalog
         self._config = config
         self._state = state
-        self._targets = Targets(config)
+        self._selector = DeviceSelector(config)
 
     def check(self, plan: Plan, person: Person, *, confirmed: bool = False) -> Checked:
         """Raises `Refusal`, or `Question` where one more argument would make it whole.
@@ -194,7 +194,7 @@ class Gate:
 
     def _actions(self, step: Step, notes: list[Note]) -> tuple[Action, ...]:
         command = self._catalog[step.command]
-        devices = self._targets.select(command, step.args) if command.target else []
+        devices = self._selector.select(command, step.args) if command.target else []
         self._check_complete(command, step.args, devices)
         if not devices:
             inner = self.actions(scenes.inner_steps(step, self._catalog))
@@ -244,7 +244,7 @@ class Gate:
             device.name
             for step in plan.steps
             if "device" not in step.args and any(step.args.get(name) for name in GROUP)
-            for device in self._targets.look_alikes(self._catalog[step.command], step.args)
+            for device in self._selector.look_alikes(self._catalog[step.command], step.args)
         ]
         touched = {action.device.name for action in actions if action.device} if others else ()
         missed = [name for name in dict.fromkeys(others) if name not in touched]

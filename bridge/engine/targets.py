@@ -41,7 +41,7 @@ class Missing(Exception):
         return Question(plan, index, self.argument, self.note, self.choices, labels=self.labels)
 
 
-class Targets:
+class DeviceSelector:
     def __init__(self, config: Config) -> None:
         self._config = config
         self._on_pin: dict[Value | None, list[Device]] = {}

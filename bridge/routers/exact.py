@@ -3,16 +3,19 @@
 import re
 from dataclasses import replace
 
-from bridge.commands import Catalog, Note, Plan, Refusal, Step, closest, fold, split_typed
+from bridge.commands import Catalog, Command, Note, Plan, Refusal, Step, closest, fold, split_typed
+from bridge.commands.builtin import automation, boards, core
 from bridge.commands.typed import TypedLine
 from bridge.config import Config
 from bridge.routers.router import Context, Passed
 
 # Commands that are also how an ordinary sentence may begin.
 _PLAIN_WORDS = {
-    "status", "stop", "resume", "jobs", "cancel", "history", "help",
-    "wait", "skip", "pause", "rules", "extend", "boards", "reload",
-}  # fmt: skip
+    command.name
+    for module in (core, automation, boards)
+    for command in vars(module).values()
+    if isinstance(command, Command) and " " not in command.name
+}
 _PART = re.compile(r"""(?:(?<![^\s=])(?:"[^"\n]*"|“[^”\n]*”|「[^」\n]*」)|[^;；\n])+""")
 _PREPOSITIONS = {"to", "at", "for", "by", "in", "until"}
 _ALL = {"all", "全部", "すべて"}
@@ -93,14 +96,14 @@ class Exact:
         if isinstance(job := step.args.get("job"), str):
             config = self._config
             known = (*_ALL, *config.device_names, *config.scene_names)
-            schedules = map(fold, getattr(config, "schedules", ()))
+            schedules = map(fold, config.schedules)
             return job.lstrip("#").isdecimal() or fold(job) in (*known, *schedules)
-        if step.command == "wait":
+        if step.command == automation.wait.name:
             return bool(step.args)
         if "command" in step.args:
             said = fold(str(step.args["command"]))
             names = {word for c in self._catalog for word in (c.name, c.name.split()[0])}
-            return said in ("commands", "all", "コマンド") or closest(said, names) is not None
+            return said in core.EVERY_COMMAND or closest(said, names) is not None
         return True
 
     def _hint_at_misspelling(self, text: str) -> None:

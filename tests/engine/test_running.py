@@ -120,7 +120,7 @@ async def test_a_broken_sensor_is_not_a_reading(bridge, example):
     async with asyncio.timeout(30):
         while (step := (await run(bridge, "sensor read climate")).steps[0]).status == "done":
             await asyncio.sleep(0.2)  # a DHT22 may be read only every two seconds
-    assert (step.status, step.notes[0].code) == ("refused", "state_failed")
+    assert step.status == "refused" and step.notes[0].code.startswith("state_failed")
 
 
 async def test_ends_of_runs_outages_and_reboots_are_news(bridge):

@@ -5,6 +5,9 @@ from typing import Annotated, Literal
 from bridge.commands.arguments import AnyDevice, Text
 from bridge.commands.declare import command
 
+EVERY_COMMAND = ("commands", "all", "コマンド")
+"""What `help` takes in place of a command's name."""
+
 
 @command(ja="機器の状態を見る", effect="reads")
 def status(device: AnyDevice | None = None, only: Literal["on", "off"] | None = None) -> None:

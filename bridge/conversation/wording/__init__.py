@@ -50,6 +50,11 @@ def _filed(code: str) -> Mapping[str, str]:
     raise KeyError(code)
 
 
+@cache
+def _parts(sentence: str) -> tuple[tuple[str, str | None, str | None, str | None], ...]:
+    return tuple(Formatter().parse(sentence))
+
+
 def _name_in(language: Language, name: str, aliases: Iterable[str]) -> str:
     """The first of its names that is in that language, as one would write it in a sentence."""
     fitting = (said for said in (name, *aliases) if language_of(said) == language)
@@ -68,7 +73,7 @@ class Wording:
         return self.sentence(note.code, language, **note.facts)
 
     def sentence(self, code: str, language: Language, /, **facts: Any) -> str:
-        parts = Formatter().parse(sentences(code)[language])
+        parts = _parts(sentences(code)[language])
         return "".join(
             text + (self._fact(facts[name], style or "", language) if name else "")
             for text, name, style, _ in parts

@@ -148,11 +148,11 @@ class Plain:
         if "for" in args:
             yield Note("plain_for", time=args["for"])
         if "until" in args:
-            yield Note("plain_until", time=time_in_words(args["until"]))
+            yield Note("plain_until", time=time_in_words(str(args["until"])))
         if "after" in args:
             yield Note("plain_after", time=args["after"])
         if "at" in args:
-            yield Note("plain_at", time=time_in_words(args["at"]))
+            yield Note("plain_at", time=time_in_words(str(args["at"])))
             if "date" in args:
                 yield Note("plain_date", date=args["date"])
         if isinstance(every := args.get("every"), str):
