@@ -41,9 +41,13 @@ class GearFleet:
             name: on for name, on in config.targets_by_board.items() if name not in config.boards
         }
         keepers = {}
+        for name, keeper in self.keepers.items():
+            if _settings(keeper.devices) == _settings(wanted.get(name, [])):
+                keepers[name] = keeper
+            else:
+                await keeper.hand_over(wanted.get(name, []))
         for name, devices in wanted.items():
-            if name in self.keepers and _settings(self.keepers[name].devices) == _settings(devices):
-                keepers[name] = self.keepers[name]
+            if name in keepers:
                 continue
             via = config.declared.vias[str(devices[0].via)]
             ledger = Ledger(self._database, f"{via.name}:{name}", simulated=bool(self._stand_in))

@@ -70,6 +70,19 @@ class Keeper:
             self._broker.start()
         self._undo.append(asyncio.create_task(self._keep()).cancel)
 
+    async def hand_over(self, successors: list[Device]) -> None:
+        """Before new settings. A run that no keeper would be left to end is ended now."""
+        for device in self._outputs:
+            kept = any(
+                each.options == device.options for each in successors if each.has(Trait.ON_OFF)
+            )
+            if not kept and self._ledger[device].ends < math.inf:
+                self._ledger[device] = Run(timer=_now())
+        if self.owed():
+            await self._switch_off_owed(Rank.COMMAND)
+        with suppress(StoreError):
+            await self._ledger.save()
+
     def close(self) -> None:
         while self._undo:
             self._undo.pop()()
@@ -120,7 +133,8 @@ class Keeper:
             self._take(device, state)
             note = Note("gear_disobeyed", device=device.name)
             return Answer("unknown", self.state(device), note)
-        self._stopping.discard(device.name)
+        if generation == self._generation:  # or a stop has come since it was asked
+            self._stopping.discard(device.name)
         self._ledger[device] = run
         self._take(device, state, always=True)
         unaided = wanted.seconds is not None and state.remaining is None
@@ -245,7 +259,7 @@ class Keeper:
     async def _keep(self) -> None:
         while True:
             self._wake.clear()
-            if self.owed():
+            if owed := self.owed():
                 stopping, generation = bool(self._stopping), self._generation
                 await self._switch_off_owed(Rank.COMMAND)
                 if stopping and not self._stopping:
@@ -255,7 +269,7 @@ class Keeper:
                 await self._ledger.save()
             ends = [self._ledger[device].ends for device in self._outputs]
             due = min(*self._due.values(), *ends, math.inf)
-            if (self.owed() and min(ends) < _now() - 0.1) or self._stopping:
+            if owed and self.owed():  # it has just been tried
                 self._wake.clear()
                 due = _now() + RETRY
             with suppress(TimeoutError):

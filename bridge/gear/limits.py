@@ -44,9 +44,10 @@ def check_start(device: Device, rested: float, rivals: Mapping[str, DeviceState 
 def next_run(device: Device, move: Move, present: Run, now: float) -> Run:
     """`max_on` counts from when it came on. Only a new level keeps the timer."""
     cap = min(present.cap, now + (device.max_on or math.inf))
-    if move.duration is None:
-        return Run(present.timer if move.op in ("set", "adjust") else math.inf, cap)
-    if now + move.duration > cap:
+    if move.duration is None and cap > now:
+        keeps = move.op in ("set", "adjust") and present.timer > now
+        return Run(present.timer if keeps else math.inf, cap)
+    if move.duration is None or now + move.duration > cap:
         left = max(0, math.floor(cap - now))
         raise Refusal(Note("board_too_long", device=device.name, limit=device.max_on, left=left))
     return Run(now + move.duration, cap)

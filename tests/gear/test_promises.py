@@ -206,3 +206,55 @@ async def test_garbage_on_its_topics_changes_nothing_and_is_logged_once(home_of,
     lines = [record.getMessage() for record in caplog.records if record.levelno >= logging.WARNING]
     assert lines and len(lines) == len(set(lines))
     assert all(line.startswith("Ignoring garbled") for line in lines)
+
+
+@pytest.mark.parametrize("turns", range(14))
+@virtual
+async def test_a_stop_wins_at_whatever_moment_of_an_on_it_comes(home_of, via, turns):
+    async with home_of(plug(via)) as home:
+        moving = asyncio.create_task(home.do(ON))
+        for _ in range(turns):
+            await asyncio.sleep(0)
+        assert await home.stop() == {"box": "done"}
+        await moving
+        await asyncio.sleep(5)
+        assert not home.is_on()
+
+
+@virtual
+async def test_new_settings_keep_a_deadline_and_a_removed_output_is_not_left_running(home_of, via):
+    async with home_of(plug(via)) as home:
+        for renamed, left in ((plug(via).replace("plug:", "kettle:"), 60), (None, 0)):
+            await home.gear.configure(home.config)
+            await asyncio.sleep(1)
+            await home.do(Move("on", duration=60))
+            home.fake.reboot()  # which loses its own timer
+            await home.gear.configure(parse_config(gear_file(*filter(None, [renamed]))))
+            assert home.is_on() is bool(left)
+            await asyncio.sleep(left + 1)
+            assert not home.is_on()
+
+
+@virtual
+async def test_under_random_faults_what_was_last_due_to_be_off_is_off(home_of, via):
+    dice = random.Random(via)
+    async with home_of(plug(via, "max_on: 5m")) as home:
+        for _ in range(40):
+            for _ in range(dice.randint(1, 6)):
+                move = dice.choice(
+                    [ON, OFF, Move("toggle"), Move("on", duration=dice.choice([1, 20]))]
+                )
+                moving = asyncio.create_task(home.do(move))
+                await asyncio.sleep(dice.choice([0, 0, 0.2, 4]))
+                home.fake.cut = dice.random() < 0.3
+                if dice.random() < 0.2:
+                    home.fake.reboot()
+                if dice.random() < 0.15:
+                    moving.cancel()
+                    await home.kill()
+                    await home.start()
+            await asyncio.sleep(8)
+            stopped = dice.random() < 0.5 and await home.stop()
+            home.fake.cut = False
+            await asyncio.sleep(10 if stopped else 340)
+            assert (home.is_on(), home.gear.standing()) == (False, ())
