@@ -272,3 +272,11 @@ async def test_explain_shows_the_roles_and_where_it_failed(example):
     assert resolver.explain("turn on the zorb").failure == "'zorb' is no word that it knows"
     assert resolver.explain("the pump is on").failure == "it reads as a remark, not an order"
     assert resolver.explain("dim the pump").failure == "pump cannot do that, so I did nothing."
+
+
+@pytest.mark.parametrize(
+    "text", ["never mind, stop it", "no, don't", "forget it", "やっぱりやめて"]
+)
+async def test_taking_it_back_cancels_only_a_job_that_was_just_made(greenhouse, text):
+    assert await greenhouse.does(text, "mister", job=4) == "cancel 4"
+    assert await greenhouse.does(text, "mister") == ""

@@ -5,7 +5,7 @@ from itertools import count
 
 import pytest
 
-from bridge.commands import Person, Question
+from bridge.commands import DeviceState, Person, Question
 from bridge.config import parse_config
 from bridge.engine import Gate
 from tests.phrases.support import Listener
@@ -150,3 +150,42 @@ async def test_a_start_that_fits_several_devices_asks(beds, text):
     with pytest.raises(Question) as raised:
         await beds.route(text)
     assert raised.value.choices == ("left", "right")
+
+
+@pytest.fixture(scope="module")
+def yard():
+    return Listener(
+        parse_config("""
+        boards: {b: {model: esp32, link: mqtt}}
+        devices:
+          roses: {kind: relay, class: valve, pin: 13, aliases: [バラ]}
+          heater: {kind: relay, pin: 14}
+          strike: {kind: relay, pin: 16, confirm: true}
+        scenes:
+          watering: {aliases: [水やり], run: [relay on roses for=5m]}
+          bedtime: {aliases: [good night], run: [relay off heater]}
+        """)
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("start watering", "scene run watering"),
+        ("stop watering", "relay off roses"),
+        ("水やりを中止して", "relay off roses"),
+        ("バラに5分水やりして", "relay on roses for=5m"),
+        ("good night, close the roses", "scene run bedtime; relay off roses ? phrase_greeting"),
+    ],
+)
+async def test_a_scene_that_is_named_by_an_everyday_word(yard, text, expected):
+    assert await yard.outcome(text) == expected
+
+
+async def test_a_lock_that_is_locked_does_not_hold_up_everything_else(yard):
+    def all_are(on):
+        return lambda device: DeviceState(on=on)
+
+    text = "turn everything off"
+    assert await yard.does(text, state=all_are(False)) == "relay off kind=relay except=strike"
+    assert await yard.does(text, state=all_are(True)) == "relay off kind=relay"

@@ -7,7 +7,7 @@ from typing import Any
 from bridge.commands import Note
 from bridge.commands.durations import whole
 from bridge.routers.phrases.clauses import Clause, Unplaced
-from bridge.routers.phrases.quantities import Half, Named, Unitless, as_hour
+from bridge.routers.phrases.quantities import Fraction, Named, Unitless, as_hour
 from bridge.routers.phrases.roles import Flag, Role
 
 LOWEST = 5
@@ -37,7 +37,8 @@ class Action:
     unmarked: bool = False
     """Its level or angle has no "to", so it may be an amount."""
     timed: bool = False
-    halves: bool = False
+    proportional: bool = False
+    """Its `by` is a share of the present level: "by half"."""
     vague: bool = False
     """"A bit"."""
 
@@ -72,6 +73,13 @@ def read_action(clause: Clause, *, verb_last: bool) -> Action:
             active and (verb or Flag.POLITE in clause.flags)
         ):  # "roses for 5 minutes"
             action.name = "on"
+        elif (
+            verb
+            and verb.does
+            and not clause.states
+            and any(Role.DEVICE in n.roles for n in clause.nouns)
+        ):
+            action.name = "do"
     action.timed = "for" in slots
     if "fade" in slots:
         values["fade"] = whole(slots.pop("fade"))
@@ -103,7 +111,7 @@ def _take_values(clause: Clause, action: Action) -> None:
         if slot in slots:
             value = slots.pop(slot)
             action.unitless |= isinstance(value, Unitless)
-            action.halves |= slot == "by" and isinstance(value, Half)
+            action.proportional |= slot == "by" and isinstance(value, Fraction)
             action.values[slot] = whole(float(value)) if isinstance(value, float | int) else value
     if relative and "amount" in slots:
         action.values.setdefault("by", whole(slots.pop("amount")))

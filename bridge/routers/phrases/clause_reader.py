@@ -227,7 +227,8 @@ class ClauseReader:
             self._named = True
         elif Role.PART in roles and self._is_part(roles):
             target.parts.append(roles[Role.PART])
-            target.board = target.board or roles.get(Role.BOARD)
+            if Role.BOARD in roles and not target.board:
+                target.board, target.board_part = roles[Role.BOARD], roles[Role.PART]
         else:
             return False
         return True

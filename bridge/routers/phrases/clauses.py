@@ -55,6 +55,8 @@ class Target:
     room: str | None = None
     pin: float | None = None
     board: str | None = None
+    board_part: frozenset[str] = frozenset()
+    """The one of its `parts` whose word is also the name of its `board`."""
     measure: tuple[str, ...] = ()
     flags: set[Flag] = field(default_factory=set)
 

@@ -44,6 +44,7 @@ from bridge.routers.phrases.timing import read_timing
 Args = dict[str, Value]
 _PLAIN = {Flag.DETERMINED, Flag.FRONTED, Flag.VALUE_FIRST, Flag.MORE}
 _HOUR = 3600
+_DOUBTS = {"once": Note("phrase_standing_rule"), "day": Note("phrase_next_run")}
 
 
 class Filler:
@@ -55,7 +56,7 @@ class Filler:
         self._forms = load_forms(situation.language)
 
     def plan(self, form: Form, holes: Mapping[str, str]) -> Plan:
-        doubts = (Note("phrase_standing_rule"),) if form.maybe_once else ()
+        doubts = (_DOUBTS[form.doubt],) if form.doubt else ()
         if not form.command:
             condition = self._condition("only_if", holes["only_if"])
             plan = self._moves(holes["run"])
@@ -63,6 +64,10 @@ class Filler:
             return replace(plan, steps=steps)
         command = self._situation.catalog[form.command]
         filled = [self._fill(command, name, text) for name, text in holes.items()]
+        if form.just_made:
+            if self._situation.context.job is None:
+                raise Unplaced("no job has just been made")
+            filled.append([{"job": self._situation.context.job}])
         if command.target and not holes.keys() & {"device", "group"}:
             filled.append(self._unnamed(command, form))
         steps = tuple(
@@ -130,7 +135,7 @@ class Filler:
         return clause.targets[0]
 
     def _aim(self, target: Target) -> Aim:
-        if target.named or target.parts:
+        if target.named:
             return self._finder.to_read(target)
         recent = self._finder.everyone.intersection(self._situation.context.recent)
         if Flag.PRONOUN not in target.flags or target.placed or not recent:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, get_args
 
 import jaconv
 from kanjize import number2kanji
@@ -245,7 +245,10 @@ def _properties(config: Config, vocabulary: Vocabulary) -> Iterator[Entry]:
         yield fold(measure), Role.MEASURE, (measure, *measures.get(fold(measure), ()))
     choices = {word for device in devices for word in choices_of(device)}
     meant: dict[str, set[str]] = {word: {word} for word in choices}
-    for group in vocabulary.synonyms[Role.CHOICE]:
+    tongues = (
+        map(load_vocabulary, get_args(Language)) if not "".join(choices).isascii() else [vocabulary]
+    )
+    for group in (group for each in tongues for group in each.synonyms[Role.CHOICE]):
         for word in group if (known := choices.intersection(group)) else ():
             meant.setdefault(word, set()).update(known)
     for word, names in meant.items():

@@ -81,7 +81,7 @@ class _Aiming:
                 raise Unplaced("no scene is named")
             if self._points_at_recent(target):
                 self._add(*self._finder.each(self._recent))
-            elif _names_scene(target):
+            elif _names_scene(target) and not self._is_activity(target):
                 self._scene(target)
             elif target.pin is not None:
                 self._pin(target)
@@ -174,12 +174,17 @@ class _Aiming:
         sort = self._finder.having("class", roles.get(Role.CLASS))
         return (sort | self._finder.having("kind", roles.get(Role.KIND))).issuperset(self._recent)
 
+    def _is_activity(self, target: Target) -> bool:
+        """With a scene called "watering", "stop watering" still shuts whatever is watering."""
+        doing = any(Role.ACTIVITY in noun.roles for noun in target.nouns)
+        return doing and (len(target.nouns) > 1 or self._action.name in (*OFF, "resume"))
+
     def _scene(self, target: Target) -> None:
         action, scene = self._action, target.nouns[0].roles.get(Role.SCENE)
         plain = not (action.values or action.attributes or target.room or self._clause.excepted)
         if not plain or len(target.nouns) > 1 or scene is None:
             raise Unplaced("a scene takes nothing but a time")
-        if action.name in ("set", "run", "on", "engage", "send"):
+        if action.name in ("set", "run", "on", "engage", "send", "do"):
             self._order.steps.append((Step("scene run", {"scene": scene}), NOBODY))
         elif action.name == "stop" and not self._order.timing:
             self._order.steps.append((Step("cancel", {"job": scene}), NOBODY))
@@ -270,7 +275,12 @@ class _Aiming:
             return
         running = self._finder.having("trait", Trait.ON_OFF)
         coded = self._finder.having("choice", "off") - self._finder.having("trait", Trait.POSITION)
-        self._aim(replace(target, within=running | coded))
+        # One that would ask for a yes must not hold up the others, if it is off already.
+        guarded = self._finder.having("confirm", True) & running
+        states = {name: self._situation.context.state(name) for name in guarded}
+        now = not self._order.timing.scheduled
+        resting = {name for name, state in states.items() if now and state and state.on is False}
+        self._aim(replace(target, within=(running | coded) - resting or running))
         # "Turn everything off" is plain, but 全部消して is also "delete them all".
         plain = (
             action.attributes or (clause.verb and clause.states) or Flag.EVERYTHING in target.flags
@@ -282,7 +292,21 @@ class _Aiming:
         """No device is named: it is the last one, or the only one that can, or nothing."""
         clause, action, verb = self._clause, self._action, self._clause.verb
         finder, placed = self._finder, target.placed
-        if (target.parts or placed) and not clause.excepted and self._by_its_verb(target):
+        if (
+            (target.parts or target.board or placed)
+            and not clause.excepted
+            and self._by_its_verb(target)
+        ):
+            return
+        if target.board and not placed and len(target.parts) < 2 and action.name == "stop":
+            self._aim(
+                Target(
+                    board=target.board,
+                    within=finder.having("trait", Trait.ON_OFF),
+                    flags={Flag.ALL},
+                )
+            )
+            self._order.doubts.append(Note("phrase_whole_board", board=target.board))
             return
         if target.parts or target.board or clause.excepted or Flag.ONE in target.flags:
             raise Unplaced("it names only part of a device")
@@ -437,7 +461,8 @@ class _Aiming:
             and " " not in target.nouns[0].text.replace("_", " ")
             for target in scenes
         )
-        loose = clause.verb.wants if clause.verb else order.timing.scheduled
+        told = any(t.nouns[0].text.endswith("て") for t in scenes)  # an alias that is an order
+        loose = clause.verb.wants if clause.verb else order.timing.scheduled and not told
         talk = unlabelled and (loose or flags & {Flag.DETERMINED, Flag.PLAIN})
         musing = Flag.ABILITY in flags or (Flag.INTENT in flags and order.action.name not in OFF)
         wished = Flag.WISH in flags and (chore or scenes)

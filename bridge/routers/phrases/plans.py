@@ -11,7 +11,7 @@ from bridge.routers.phrases.clauses import Clause, Unplaced
 from bridge.routers.phrases.orders import Order, Situation, read_order
 from bridge.routers.phrases.quantities import SunTime
 from bridge.routers.phrases.reads import is_read, read_steps
-from bridge.routers.phrases.roles import Flag
+from bridge.routers.phrases.roles import Flag, Role
 from bridge.routers.phrases.targets import DeviceFinder
 from bridge.routers.phrases.timing import DAY, Timing, next_date
 
@@ -37,6 +37,9 @@ def make_plan(clauses: list[Clause], situation: Situation) -> Plan:
             orders += _in_turn(read_order(clause, situation), situation)
     doubts = [doubt for order in orders for doubt in order.doubts]
     if len(orders) > 1:
+        greetings = (o.clause for o in orders if o.clause.verb is None and not o.names)
+        if any(Role.GREETING in noun.roles for clause in greetings for noun in clause.nouns):
+            doubts.append(Note("phrase_greeting"))  # "good night, lights off"
         orders = _without_restated_ends(orders)
         doubts += _join_times(orders, situation)
     _reject_contradictions(orders, situation)

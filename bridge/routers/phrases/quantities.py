@@ -29,6 +29,7 @@ _MARKERS = {
     "end": (Role.BEFORE_END, Role.AFTER_END),
     "fade": (Role.BEFORE_FADE, Role.AFTER_FADE),
     "interval": (Role.EACH, Role.AFTER_INTERVAL),
+    "more": (Role.ANOTHER, None),
     "number": (Role.BEFORE_NUMBER, Role.AFTER_NUMBER),
     "old": (Role.BEFORE_OLD, Role.AFTER_OLD),
     "period": (Role.BEFORE_PERIOD, Role.AFTER_PERIOD),
@@ -62,7 +63,7 @@ _SLOTS: dict[str, dict[str | None, str]] = {
         "clock": "hour_or_level",
         "number": "level",
     },
-    "angle": {"old": "old", "amount": "turn", "value": "angle", None: "degrees"},
+    "angle": {"old": "old", "amount": "turn", "value": "angle", "more": "turn", None: "degrees"},
     "celsius": {"old": "old", "amount": "turn", "value": "target", None: "degrees"},
     "tone": {"value": "tone", None: "tone"},
     "times": {"duration": "times", None: "times"},
@@ -96,8 +97,8 @@ class Named(float):
     """A level that was given by a word, such as "full": always a level, never an amount."""
 
 
-class Half(float):
-    """As an amount it is half of the present level, not 50 points."""
+class Fraction(float):
+    """As an amount it is a share of the present level, not so many points."""
 
 
 class Unitless(float):
@@ -430,7 +431,9 @@ class _Reader:
         if Role.COUNT in roles:
             return _Found("times", roles[Role.COUNT], index + 1)
         if Role.LEVEL in roles or Role.HALF in roles:
-            level = Half(50) if Role.HALF in roles else Named(roles[Role.LEVEL])
+            level = (Fraction if Role.FRACTION in roles or Role.HALF in roles else Named)(
+                roles.get(Role.LEVEL, 50)
+            )
             return _Found("level", level, self._past_attribute(index + 1))
         if counted := self._number(index):
             number, stop = counted

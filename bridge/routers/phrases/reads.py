@@ -74,7 +74,7 @@ def _asked_about(
         related = aim.names.union(*(finder.having("watched by", name) for name in aim.names))
         locks = finder.having("class", "lock")
         return Aim(related & locks or (locks if len(locks) == 1 else aim.names))
-    if target.parts and clause.flags & {Flag.REPORT, Flag.HISTORY, Flag.ASKS}:
+    if target.parts and not clause.slots and clause.flags & {Flag.REPORT, Flag.HISTORY, Flag.ASKS}:
         return finder.to_read(replace(target, board=None))  # "how's the tank?"
     about_state = bool(clause.states or clause.attributes)  # "is it on?", but not "what is it?"
     about_state = about_state or bool(clause.flags & {Flag.STATIVE, Flag.REPORT, Flag.HISTORY})

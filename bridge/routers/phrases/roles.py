@@ -92,6 +92,7 @@ class Role(StrEnum):
     ZERO = auto()
     POINT = auto()
     HALF = auto()
+    FRACTION = auto()
     REMAINDER = auto()
     ANOTHER = auto()
     COUNT = auto()

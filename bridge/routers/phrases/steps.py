@@ -208,6 +208,8 @@ class StepMaker:
             return self._control(Control.ON).given({"for": PRESS})
         if name == "heat" and device.device_class.name in ("heater", "switch"):
             name = "on"
+        if name == "do" and not device.device_class.open_positions:
+            name = "on"
         if name == "silence" and device.step_for(Control.BEEP):
             name = "off"
         if name in OFF or name == "toggle":
@@ -251,14 +253,14 @@ class StepMaker:
         if by is not None and action.unitless and by <= _MOST_NOTCHES:
             by = self._ask("by", Note("phrase_which_level", number=by))
         own = device.step_for(Control.RAISE if way > 0 else Control.LOWER, by)
-        if own and not action.halves and "fade" not in values:
+        if own and not action.proportional and "fade" not in values:
             return own
         state = self._state()
-        if state is None and own and action.halves:  # nothing is known, as in `resolve`
-            return own if way > 0 else self._control(Control.LEVEL, 50)
+        if state is None and own and action.proportional:  # nothing is known, as in `resolve`
+            return own if way > 0 else self._control(Control.LEVEL, 100 - by)
         if state is None or not state.on or not state.level:
             return level  # the gate asks for one
-        change = state.level / 2 if action.halves else by or STEP
+        change = state.level * by / 100 if action.proportional else by or STEP
         return self._control(
             Control.LEVEL, min(max(round(state.level + way * change), LOWEST), 100)
         )
@@ -313,7 +315,7 @@ class StepMaker:
         if name not in ("open", "close"):
             self._cannot()
         opens = name == "open"
-        if self._action.halves:  # 半分だけ開けて
+        if self._action.proportional:  # 半分だけ開けて
             values["level"] = values.pop("by")
         if "by" in values or self._action.vague:
             return self._share(self._further(1 if opens else -1))

@@ -74,6 +74,7 @@ class DeviceFinder:
         yield "harmless", device.device_class.harmless
         yield "watched by", device.state_from
         yield "board", device.board
+        yield "confirm", device.confirm
         if thermostat := device.thermostat:
             yield from (("regulates", thermostat.measure), ("regulated by", thermostat.sensor))
         yield from (("control", control) for control in device.declared_kind.controls)
@@ -145,7 +146,7 @@ class DeviceFinder:
     def _meanings(self, target: Target, *, stops: bool = False) -> Iterator[_Sense]:
         """What it could mean, narrowest first: a device, those called so, a whole class or kind."""
         limits = list(target.parts)
-        if target.board and not (target.room or target.parts):
+        if target.board and not (target.room or target.board_part):
             limits.append(self.having("board", target.board))
         if target.measure and not target.nouns:
             sensors = (self.having("measure", measure) for measure in target.measure)
@@ -154,9 +155,9 @@ class DeviceFinder:
             limits.append(self._measuring(target))
         if len(target.nouns) > 4:
             return
-        if target.board and len(target.parts) == 1 and not target.measure:  # "the desk fan"
+        if target.board and target.board_part in target.parts:  # "the desk fan" is the desk board's
             yield from self._meanings(replace(target, board=None), stops=stops)
-            limits = [self.having("board", target.board)]
+            limits[target.parts.index(target.board_part)] = self.having("board", target.board)
         ladders = [self._senses(noun, target, stops=stops) for noun in target.nouns]
         for senses in product(*ladders):
             sets = [*limits, *(sense.names for sense in senses)]
@@ -184,7 +185,7 @@ class DeviceFinder:
             senses += [_Sense(frozenset({exact})), _Sense(self.having("watched by", exact))]
         if Role.ACTIVITY in roles:
             senses.insert(
-                0 if stops and Role.DEVICE not in roles else len(senses),
+                0 if stops and Role.DEVICE not in roles and not head else len(senses),
                 _Sense(roles[Role.ACTIVITY]),
             )
         if head and not whole and Role.MASS not in roles:

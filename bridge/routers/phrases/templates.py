@@ -32,9 +32,10 @@ class Form:
     args: Mapping[str, Value] = field(default_factory=dict)
     otherwise: Mapping[str, Value] | None = None
     """With no `{device}` it is about the last one. If there is none, it takes these."""
-    maybe_once: bool = False
-    """It makes a standing rule of what may have been meant for once."""
-
+    doubt: str = ""
+    """A reason to confirm it, among those in `holes.py`."""
+    just_made: bool = False
+    """It is about the job that the person has just made, and means nothing without one."""
     any_remark: bool = False
     """Nothing but a mark parts its reason from its order."""
     lights_only: bool = False

@@ -52,6 +52,8 @@ class Verb:
     takes_value: bool = False
     """Sets a value when it has no state: "crank it to 80%"."""
     fades: bool = False
+    does: bool = False
+    """Makes a verb of the noun before it: 足し水して."""
     level: int | None = None
     """The level that it implies: "maximise"."""
 
