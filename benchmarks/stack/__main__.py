@@ -14,20 +14,11 @@ import sys
 import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import nullcontext
 from functools import partial
+from multiprocessing import get_context
 
-from benchmarks.stack.episode import EPISODE, Report, episode
-from benchmarks.stack.safeguards import SAFEGUARDS, without
-
-
-def _play(options: argparse.Namespace, seed: int) -> Report:
-    began = time.process_time()
-    with without(options.without) if options.without else nullcontext():
-        length = min(EPISODE, options.messages)
-        report = episode(seed, length, basic=options.basic, verbose=options.replay is not None)
-    report.tally["ms of CPU"] = round((time.process_time() - began) * 1000)
-    return report
+from benchmarks.stack.episode import EPISODE
+from benchmarks.stack.safeguards import SAFEGUARDS, timed_episode
 
 
 def main() -> int:
@@ -47,9 +38,17 @@ def main() -> int:
         seeds = range(options.replay, options.replay + 1)
     tally: Counter[str] = Counter()
     kinds: Counter[str] = Counter()
+    play = partial(
+        timed_episode,
+        messages=min(EPISODE, options.messages),
+        safeguard=options.without,
+        basic=options.basic,
+        verbose=options.replay is not None,
+    )
     deadline = time.monotonic() + options.seconds
-    with ProcessPoolExecutor(options.workers) as pool:
-        for seed, report in zip(seeds, pool.map(partial(_play, options), seeds), strict=True):
+    os.environ["PYTHONHASHSEED"] = "0"  # the order of a set must not change what a seed does
+    with ProcessPoolExecutor(options.workers, get_context("spawn")) as pool:
+        for seed, report in zip(seeds, pool.map(play, seeds), strict=True):
             tally += report.tally
             kinds.update(violation.what for violation in report.violations)
             for violation in report.violations:

@@ -35,8 +35,8 @@ class Loop(VirtualLoop):
     def create_task(self, coro: Any, **options: Any) -> asyncio.Task[Any]:
         task = super().create_task(coro, **options)
         if process := _PROCESS.get():
-            process.tasks.add(task)
-            task.add_done_callback(process.tasks.discard)
+            process.tasks[task] = None
+            task.add_done_callback(process.tasks.pop)
         return task
 
     def run_in_executor(  # type: ignore[override]
@@ -89,7 +89,7 @@ class Process:
 
     def __init__(self, host: Host, config: Config, wires: Mapping[str, Wire]) -> None:
         self.alive = True
-        self.tasks: set[asyncio.Task[Any]] = set()
+        self.tasks: dict[asyncio.Task[Any], None] = {}
         self.links = {name: _Socket(self, wire) for name, wire in wires.items()}
         self.bridge: Bridge
         self._host = host
@@ -121,8 +121,9 @@ class Process:
         self._ending.set()  # so that the lock and the database are let go, as the system would
         async with asyncio.timeout(5):
             while self.tasks:
-                for task in self.tasks - {self._main}:
-                    task.cancel()
+                for task in self.tasks:
+                    if task is not self._main:
+                        task.cancel()
                 await asyncio.wait(self.tasks, timeout=0.01)
         if not self._main.cancelled():
             self._main.exception()

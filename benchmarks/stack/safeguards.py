@@ -1,10 +1,12 @@
 """Each safeguard, and how to take it out: a simulation that would not miss one proves little."""
 
+import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from typing import Any
 from unittest.mock import patch
 
+from benchmarks.stack.episode import Report, episode
 from bridge.routers.stop import Certainty, Stop
 
 
@@ -47,3 +49,12 @@ def without(safeguard: str) -> Iterator[None]:
         for target, stand_in in SAFEGUARDS[safeguard].items():
             stack.enter_context(patch(target, stand_in))
         yield
+
+
+def timed_episode(seed: int, *, safeguard: str | None, **options: Any) -> Report:
+    """An episode that lacks this safeguard, if one is named."""
+    began = time.process_time()
+    with without(safeguard) if safeguard else nullcontext():
+        report = episode(seed, **options)
+    report.tally["ms of CPU"] = round((time.process_time() - began) * 1000)
+    return report

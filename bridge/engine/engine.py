@@ -97,6 +97,9 @@ class Engine(Hub):
         async def carry(batches: Sequence[tuple[Action, ...]]) -> list[StepResult]:
             return await Execution(self, batches, plan, person, ticket).run()
 
+        stores = (a.step.scheduled or not (a.move or a.reads) for a in checked.actions)
+        if not plan.holds_stop and any(stores):
+            await self.stop.store_now()
         if self.scheduler:
             steps = await self.scheduler.conduct(checked.batches, plan, person, ticket, carry)
         else:

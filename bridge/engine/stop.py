@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from weakref import WeakSet
 
-from bridge.commands import Note, Person, StepResult
+from bridge.commands import Note, Person, Plan, Result, StepResult
 from bridge.commands.notes import some
 from bridge.commands.plan import STOP
 from bridge.config import BUILTIN
@@ -133,11 +133,20 @@ class EmergencyStop:
         """At start-up: jobs and rules may never have heard of a stop that met a full disk."""
         if self._record.unsaved:
             scheduler = self._engine.scheduler
-            await self._store(scheduler.halt(_UNKNOWN_STOPPER) if scheduler else None)
+            notes = await self._store(scheduler.halt(_UNKNOWN_STOPPER) if scheduler else None)
+            finished = StepResult(STOP, "done", (Note("stop_finished"), *notes))
+            plan = Plan((STOP,), "rule", text=STOP.command)
+            self._engine.results.send(plan, _UNKNOWN_STOPPER, Result("run", "rule", (finished,)))
+
+    async def store_now(self) -> None:
+        """Call it before storing anything newer, which `finish_unsaved` would take for older."""
+        if self._storing and await self._try_to_store():
+            self.close()
 
     def close(self) -> None:
         if self._storing:
             self._storing.cancel()
+            self._storing = None
 
     async def _report(
         self, sent: Awaitable[Mapping[str, Answer]], halted: Awaitable[tuple[Note, ...]] | None
@@ -180,12 +189,22 @@ class EmergencyStop:
     async def _keep_trying(self) -> None:
         while True:
             await asyncio.sleep(_STORE_AGAIN)
-            with suppress(StoreError):
-                await self._record.save(self._fleet.generation)
-                if scheduler := self._engine.scheduler:
-                    await scheduler.flush()
-                self._record.unmark()
+            if await self._try_to_store():
+                self._storing = None
                 return
+
+    async def _try_to_store(self) -> bool:
+        generation = self._fleet.generation
+        try:
+            await self._record.save(generation)
+            if scheduler := self._engine.scheduler:
+                await scheduler.flush()
+        except StoreError:
+            return False
+        if generation != self._fleet.generation:  # another stop, which sees to itself
+            return False
+        self._record.unmark()
+        return True
 
 
 def _doubts(answers: Mapping[str, Answer]) -> list[Note]:
