@@ -40,7 +40,6 @@ from bridge.commands import Notice, Person, Plan, Result, StepResult
 from bridge.config import Config, load_config
 from bridge.conversation import Reply
 from bridge.sim.hardware import FakeHardware
-from bridge.store import Job
 
 EPISODE = 1000
 """Messages for each seed."""
@@ -166,6 +165,8 @@ class Episode:
             self._log(f"notice: {wording.notes(notice.notes, 'en')!r}")
 
     def _on_result(self, plan: Plan, person: Person, result: Result) -> None:
+        if plan.holds_stop and person.source == "rule":  # an unsaved one, finished at start-up
+            self._withdraw_jobs(now())
         if plan.router not in ("job", "rule") or not person.id:
             return
         self._log(f"{plan.router} {plan.text!r}: {[(s.step, s.status) for s in result.steps]}")
@@ -314,12 +315,17 @@ class Episode:
         bridge = self._process.bridge
         await asyncio.sleep(self._unplugged_until - now())
         async with asyncio.timeout(HEALS_WITHIN):
-            while self._talking or any(_is_one_off(job) for job in bridge.automation.jobs):
+            while self._talking or self._has_jobs(bridge):
                 await asyncio.sleep(0.5)
             while not all(bridge.engine.presence(board).online for board in self._wires):
                 await asyncio.sleep(0.5)
-        waited = (ask.said + LONGEST_DELAY for ask in self._round.asks if ask.waits or ask.returns)
+        waited = (ask.said + LONGEST_DELAY for ask in self._round.asks if ask.returns)
         await asyncio.sleep(max(0, max(waited, default=0) - now()) + SETTLING)
+
+    def _has_jobs(self, bridge: Bridge) -> bool:
+        """Apart from the schedule, which never ends."""
+        scenes = not self._basic and any(i.kind == "scene" for i in bridge.automation.agenda())
+        return scenes or any(job.person.source != "rule" for job in bridge.automation.jobs)
 
     # Messages
 
@@ -461,10 +467,6 @@ class Episode:
 def _job_in(results: Iterable[StepResult]) -> int | None:
     facts = (note.facts for ran in results if ran.status == "scheduled" for note in ran.notes)
     return next(filter(None, (each.get("job", each.get("id")) for each in facts)), None)
-
-
-def _is_one_off(job: Job) -> bool:
-    return job.person.source != "rule"
 
 
 class _Errors(logging.Handler):
