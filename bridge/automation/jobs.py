@@ -198,6 +198,7 @@ class Jobs:
         self._jobs[job.id] = job
 
     def remove(self, job: Job) -> None:
+        self._ledger.pass_over(job)
         del self._jobs[job.id]
         self._delays.discard(job.id)
 
@@ -284,6 +285,7 @@ class Jobs:
         if not job.repeats:
             self.remove(job)
             return None
+        self._ledger.pass_over(job)
         if spent and job.at and counts_days(job):
             with suppress(Refusal):
                 day = calendar_of(self._services.config).day_of(job.due, job.at)

@@ -129,7 +129,11 @@ class OwedOffs:
         finally:
             traffic.paying = False
         if result.steps and result.steps[0].status == "done":
-            services.report(Note("owed_paid", said=result.steps[0].notes), place=owed.place)
+            services.report(
+                Note("owed_paid", said=result.steps[0].notes[:1]),
+                *result.steps[0].notes[1:],
+                place=owed.place,
+            )
             services.ledger.save()  # with its entry in the history
         else:
             traffic.tries += 1

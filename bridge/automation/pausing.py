@@ -25,7 +25,7 @@ from bridge.automation.steps import spared_by_stop, switches_on
 from bridge.automation.watch import Watch
 from bridge.commands import Note, Person, Refusal, StepResult, fold
 from bridge.commands.builtin.automation import ALL
-from bridge.engine import Action
+from bridge.engine import Action, Ticket
 from bridge.store import Job, StoreError
 
 
@@ -99,19 +99,22 @@ class Pausing:
 
     async def resume(self, action: Action, person: Person) -> StepResult:
         """A bare one undoes a stop. Only if there is none to undo does it end a rain delay."""
-        said = action.step.args.get("job")
+        said, ticket = action.step.args.get("job"), self._engine.stop.ticket()
         everything, watches = said in (None, ALL), self._rules.held
         chosen: Sequence[Item] = self._jobs.waiting
         if not everything:
             watches = [watch for watch in watches if fold(watch.name) == fold(str(said))]
             chosen = [] if watches else self._items.select(action, person, chosen)
         notes = await self._lift(action, person, chosen, watches, delays=said is not None)
+        _unless_stopped(ticket)
         if everything:
             notes += await self._engine.stop.resume(person)
+            _unless_stopped(ticket)
         if not notes:
             notes = await self._lift(
                 action, person, self._jobs.waiting if everything else (), (), delays=True
             )
+            _unless_stopped(ticket)
         notes = notes or [Note("nothing_paused")]
         return StepResult(action.step, "done", (*notes, *self.standing()))
 
@@ -124,7 +127,7 @@ class Pausing:
         *,
         delays: bool,
     ) -> list[Note]:
-        now, ticket = self._services.clock.now(), self._engine.stop.ticket()
+        now = self._services.clock.now()
         waiting = (item for item in chosen if isinstance(item, Job))
         jobs = [job for job in waiting if job.held or (delays and job.paused_until > now)]
         if not (jobs or watches):
@@ -135,8 +138,6 @@ class Pausing:
             self._jobs.put(replace(job, held=False, paused_until=0 if delays else job.paused_until))
         self._rules.release(watches)
         stored = await self._items.stored(action, [])
-        if ticket.void:
-            raise Refusal(Note("voided_by_stop"))
         self._rules.look_again()
         names = [Note("named_rule", name=watch.name) for watch in watches]
         names += [job_name(job) for job in jobs if delays or job.paused_until <= now]
@@ -172,3 +173,9 @@ class Pausing:
         yield from (Note("job_damaged", id=id_) for id_ in sorted(self._ledger.damaged_jobs))
         for key, why in self._rules.unusable.items():
             yield Note("rule_unusable", id=key, why=why)
+
+
+def _unless_stopped(ticket: Ticket) -> None:
+    """After each wait: a newer stop has paused it all again, and must not be undone."""
+    if ticket.void:
+        raise Refusal(Note("voided_by_stop"))

@@ -188,8 +188,6 @@ class Runs:
             error = saved.exception() if saved.done() else None
             if isinstance(error, StoreError) and not run.by_rule:
                 # Unrecorded, a restart could run it again. That is the lesser harm for an "off".
-                if run.job and not protects:
-                    self._services.ledger.mark_skipped(run.job, run.due)
                 self.end(key, Ending((Note("job_not_stored", error=str(error)),)))
         # A one-off switch-off was permitted when it was asked for, and waits for no look-up.
         person = run.person
@@ -292,6 +290,8 @@ class Runs:
         if well:
             code = "run_began" if run.later else "job_ran" if first else "run_finished"
             heading = Note("job_ran_late" if late > GRACE else code, name=name, due=run.due)
+        elif result.steps and all(Note("now_owed") in step.notes for step in result.steps):
+            heading = Note("job_owed", name=name)
         elif result.outcome == "run":
             heading = Note("job_went_wrong", name=name)
         else:
@@ -307,7 +307,8 @@ class Runs:
         """A person's own plan with a `wait` in it. Its first steps are about to run."""
         steps = tuple(replace(action.step, guard=None) for action in actions)
         confirmed = self._steps.needing_yes(steps)
-        run = Run(new_key(), steps, (), person, self._clock.now(), confirmed=confirmed)
+        id_ = self._services.ledger.next_job_id()
+        run = Run(new_key(), steps, (), person, self._clock.now(), id=id_, confirmed=confirmed)
         self.add(run)
         live = self._live[run.key]
         live.ticket, live.flying, live.begun = ticket, True, True

@@ -81,6 +81,8 @@ class Ledger:
         self._old_pause = "paused_simulation" if simulated else "paused"
         self._last_job = 0
         self._saving = 0
+        self._failing = False
+        self._passed: set[str] = set()
         self._skipped: set[str] = set()
         self._records: dict[str, tuple[Table[str, Any], Any]] = {
             "run": (self.runs, Run),
@@ -105,11 +107,20 @@ class Ledger:
         self.damaged_jobs.remove(id_)
         self.jobs.changed.add(id_)
 
-    def mark_skipped(self, job: int, due: float) -> None:
-        """For a full disk: the name of an empty file, which takes no room, outlasts a restart."""
-        with suppress(OSError):
-            self._database.path.with_name(self._mark(job, due)).touch()
-            self._skipped.add(self._mark(job, due))
+    def pass_over(self, job: Job) -> None:
+        """Its next occurrence is taken, skipped or cancelled, and a restart must not run it.
+
+        If the disk is full, the name of an empty file, which takes no room, says so.
+        """
+        self._passed.add(self._mark(job.id, job.due))
+        if self._failing:
+            self._touch_marks(self._passed)
+
+    def _touch_marks(self, names: set[str]) -> None:
+        for name in names - self._skipped:
+            with suppress(OSError):
+                self._database.path.with_name(name).touch()
+                self._skipped.add(name)
 
     def _mark(self, job: int, due: float) -> str:
         return f"{self._skip_prefix}.{job}.{int(due)}"
@@ -166,6 +177,7 @@ class Ledger:
         ]
         for table in self._tables.values():
             table.changed.clear()
+        passed, self._passed = self._passed, set()
         batch, last_job = self.history() if self.history else None, self._last_job
 
         def work(db: sqlite3.Connection) -> None:
@@ -178,7 +190,9 @@ class Ledger:
 
         def ended(saving: asyncio.Future[None]) -> None:
             error = StoreError("it was cut short") if saving.cancelled() else saving.exception()
+            self._failing = error is not None
             if error:
+                self._touch_marks(passed)
                 for kind, key, _ in changes:
                     self._tables[kind].changed.add(key)
                 if batch:

@@ -283,3 +283,15 @@ async def test_a_job_that_was_said_to_be_skipped_on_a_full_disk_does_not_run_aft
     await home.wait(2)
     assert home.runs("lamp") == 0 and await entries(home) == [("led on lamp", "skipped")]
     assert not list((home.folder / "data").glob("unsaved-*"))
+
+
+@pytest.mark.parametrize("line", ["pause", "skip", "cancel"])
+async def test_nor_does_one_that_was_held_back_on_a_full_disk(home, line):
+    await home.open()
+    await home.run("led on lamp at=06:01 every=day")
+    await home.fill_disk()
+    await home.run(line)
+    await home.wait(61)
+    await home.crash()
+    await home.wait(2)
+    assert home.runs("lamp") == 0

@@ -238,3 +238,14 @@ async def test_an_off_when_is_kept_once_the_outputs_board_is_back(home):
     await home.plug("shed", True)
     await home.wait(1)
     assert home.rig.level("heater") == 0
+
+
+async def test_a_resume_that_waits_for_a_board_does_not_undo_a_newer_stop(home, monkeypatch):
+    async def overtaken(person):
+        await home.run("stop")
+        return ()
+
+    await home.open()
+    await home.run("led on lamp at=07:00 every=day")
+    monkeypatch.setattr(home.engine.stop, "resume", overtaken)
+    assert (await home.run("resume")).outcome == "refused" and home.automation.paused
