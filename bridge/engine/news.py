@@ -69,6 +69,8 @@ def _what_it_did(device: Device, event: StateChanged) -> Note | None:
             return Note("cut_by_link_loss", device=name)
         case "settings", _:
             return Note("cut_by_settings", device=name)
+        case "timer", _ if words := device.device_class.off_state:
+            return Note("run_ended_as", device=name, words=words)
         case "timer", _ if device.declared_kind.on_link_loss == "off":  # not a light or a buzzer
             return Note("run_ended", device=name)
         case "off_when", int(index) if index < len(device.off_when):

@@ -367,6 +367,14 @@ async def test_a_press_goes_back_to_where_it_was_and_never_to_a_guess():
             await rig.reboot()
 
 
+@virtual
+async def test_the_end_of_a_run_is_told_in_the_words_of_its_class():
+    async with tank(gate="kind: relay, pin: 26, class: lock") as rig:
+        await rig.say("relay on gate for=2s")
+        await asyncio.sleep(3)
+        assert rig.told() == "Its time is up, and gate is locked."
+
+
 # Fades
 
 
