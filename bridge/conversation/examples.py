@@ -24,6 +24,12 @@ def _opens(device: Device) -> bool:
     return _can(Control.OPEN)(device) and not device.has(Trait.ON_OFF)
 
 
+def _is_fit_to_try(device: Device) -> bool:
+    """Not a guarded one, nor one that is meant to keep running, as a tank's pump is."""
+    keeps_running = device.thermostat or device.on_boot != "off" or device.on_stop == "keep"
+    return not (device.confirm or device.allow is not None or keeps_running)
+
+
 _EXAMPLES: dict[str, Callable[[Device], bool]] = {
     "example_on": _is_light,
     "example_color": _can(Control.COLOR),
@@ -36,8 +42,8 @@ _EXAMPLES: dict[str, Callable[[Device], bool]] = {
 
 
 def examples(config: Config) -> list[Note]:
-    """Each is about another device, as far as there are enough. None is about a guarded one."""
-    devices = [d for d in config.devices.values() if not d.confirm and d.allow is None]
+    """Each is about another device, as far as there are enough."""
+    devices = list(filter(_is_fit_to_try, config.devices.values()))
     found: list[Note] = []
     for code, fits in _EXAMPLES.items():
         used = {note.facts["device"] for note in found}

@@ -62,7 +62,7 @@ async def test_a_reply_to_the_bot_is_addressed_to_it(club, discord):
 
 
 async def test_a_bare_mention_gets_the_help(club):
-    assert "led on <device>" in (await club.ask(MEMBER, f"<@{BOT}>", LOUNGE)).text
+    assert "✓ help" in (await club.ask(MEMBER, f"<@{BOT}>", LOUNGE)).text
 
 
 async def test_what_is_not_an_order_to_the_bot_moves_nothing_and_reaches_no_model(

@@ -17,7 +17,7 @@ async def test_synthesised_speech_reaches_a_pin_through_a_real_model(
     speech_model,  # noqa: F811
     monkeypatch,
 ):
-    monkeypatch.setattr("bridge.conversation.conversation.FRESH_FOR", 170)  # for a busy machine
+    monkeypatch.setattr("bridge.conversation.freshness.FRESH_FOR", 170)  # for a busy machine
     setup = f"{SETUP}voice: {{model: '{speech_model}'}}"
     listener = Listener(parse_config(setup), patience=170)
     try:

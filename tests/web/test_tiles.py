@@ -63,6 +63,9 @@ async def test_every_kind_has_controls_that_work_and_examples_that_run(tmp_path)
         assert found["tank_heater"]["shown"]["controls"][-1] == 28
         # Nothing answers an infrared code, so no button may pass for the appliance's state.
         assert found["aircon"]["shown"]["controls"] == [None] * 3
+        assert not [
+            text for text in snapshot["examples"]["en"] if "heater" in text or "strike" in text
+        ]
         for sentence in (*snapshot["examples"]["en"], *snapshot["examples"]["ja"]):
             assert (await site.say(sentence))["outcome"] == "run", sentence
 
