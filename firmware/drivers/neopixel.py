@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 TIMING_NS = (400, 850, 800, 450)
 FRAME_MS = 40
+SENT_AT_ONCE = 150
 HUES = 48
 RAINBOW_MS, BREATH_MS, CHASE_MS, FLICKER_MS = 5000, 4000, 120, 80
 _FLAMES = (0xFF6000, 0xFF3800, 0xC02000, 0xFF4C00, 0x801000, 0xE03000, 0x500600, 0xFF8010)
@@ -27,7 +28,7 @@ class Driver(gpio.Driver):
         self._seed = 1
         # Made once, as a heap that has been in use for a while may have no gap this large.
         self._frame = memoryview(bytearray(self.spec["count"] * len(self._pixel(0, 0))))
-        self.show(None)  # A strip keeps its last colours while the board restarts.
+        self.release()  # A strip keeps its last colours while the board restarts.
 
     def electrical(self, amount: int, full: int) -> int:
         return amount  # A data line has no polarity.
@@ -39,7 +40,14 @@ class Driver(gpio.Driver):
     def show(self, look: "Message | None") -> None:
         self._look = look or {"level": 0}
         self._palette: list[bytes] = []
-        self.tick(self.hardware.now())
+        self.due = self.hardware.now()
+        # A long strip waits for its own turn, so that a stop reaches the other outputs first.
+        if self.spec["count"] <= SENT_AT_ONCE:
+            self.tick(self.due)
+
+    def release(self) -> None:
+        self._look = {"level": 0}
+        self.tick(0)
 
     def tick(self, now: int) -> bool:
         look, count = self._look, self.spec["count"]

@@ -72,6 +72,7 @@ async def test_a_rainbow_has_every_hue_and_lasts_until_a_colour_or_a_plain_on():
 async def test_a_rainbow_of_any_length_goes_all_the_way_round(count):
     async with strip(count) as rig:
         await do(rig, "led effect it rainbow")
+        await asyncio.sleep(0.01)
         first, *_, last = pixels(rig)
         assert max(abs(a - b) for a, b in zip(first, last, strict=True)) < 40
 
