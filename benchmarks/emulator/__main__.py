@@ -24,7 +24,7 @@ AIRCON = f"aeha {random.Random(1).randbytes(53).hex()}"
 BUS = (
     "i2c: {sda: 4, scl: 5}, expanders: {low: {chip: pcf8574}, wide: {chip: mcp23017, address: 33}}"
 )
-SENSORS = {
+SENSORS: dict[str, tuple[str, dict[str, float]]] = {
     "bme280": ("", {"temperature": -7.5, "humidity": 81.3, "pressure": 987.6}),
     "bmp280": ("address: 0x77", {"temperature": 31.2, "pressure": 1040.1}),
     "sht3x": ("", {"temperature": -12.3, "humidity": 7.5}),

@@ -151,8 +151,17 @@ def _evened(durations: Iterable[int]) -> dict[int, int]:
     """Each duration, to the mean of those that differ from it only by the receiver's jitter."""
     groups: list[list[int]] = []
     for us in sorted(durations):
-        if groups and us <= groups[-1][0] * 1.1 + 120:
+        if groups and us <= groups[-1][-1] * 1.02 + 40:
             groups[-1].append(us)
         else:
             groups.append([us])
-    return {us: round(fmean(group)) for group in groups for us in group}
+    usual = [round(fmean(group)) for group in groups if len(group) >= 8]
+    evened: dict[int, int] = {}
+    for group in groups:
+        mean = round(fmean(group))
+        # A stray one beside a usual length is an edge that the board noted late.
+        nearest = min(usual, key=lambda us: abs(us - mean), default=mean)
+        evened |= dict.fromkeys(
+            group, nearest if len(group) < 3 and abs(mean - nearest) <= 200 else mean
+        )
+    return evened

@@ -78,7 +78,7 @@ class Port(Part):
         durations = unpack_from("<" + "H" * count, code, 6)
         self.transmit(self._darken(led), hertz, durations, code[6 + 2 * count :])
         self._sending = led
-        self._quiet_at = self.hardware.now() + ms + GAP_MS
+        self._quiet_at = self.hardware.now() + int(ms) + GAP_MS
         return self._quiet_at
 
     def listen(self, receiver: int) -> None:

@@ -100,6 +100,14 @@ def test_a_jittery_nec_key_is_recognised_with_its_repeats():
         assert write_code(as_heard(heard)) == text
 
 
+def test_jitter_and_one_late_edge_are_evened_out_of_an_unknown_code():
+    chance, sent = random.Random(6), read_code(AIRCON).durations
+    heard = [us + chance.randint(-40, 40) for us in sent]
+    heard[100:102] = sent[100] + 190, sent[101] - 190
+    learnt = read_code(write_code(as_heard(heard))).durations
+    assert learnt[4:] == pytest.approx(sent[4:], abs=10)
+
+
 @pytest.mark.parametrize("model", PORTS)
 @virtual
 async def test_an_air_conditioners_code_goes_out_whole_and_is_learnt_back(model):

@@ -50,5 +50,5 @@ async def test_sound_unplugged_or_shorted(text, line, model):
             trouble()
             if line:
                 await ask(rig, line)
-            await asyncio.sleep(7)
+            await asyncio.sleep(7.01)
         assert 0 < board.longest <= 50_000
