@@ -175,9 +175,10 @@ def _check_slices(chip: Chip, uses: dict[int, _Use], taken: set[Pin], source: So
             continue
         harm = "copy each other's level" if other % 2 == pin % 2 else "retune each other"
         spare = (p for p in chip.usable - taken - {chip.led} if rival(p, use, uses) is None)
+        first = uses[other]
+        both = f"`{use.owner}` and `{first.owner}` (line {source.line(first.path)})"
         source.error(
             use.path,
-            f"GPIO {pin} shares a PWM slice with GPIO {other}, so `{use.owner}` and"
-            f" `{uses[other].owner}` (line {source.line(uses[other].path)}) would {harm}."
-            f" {_offer(spare)}",
+            f"GPIO {pin} shares a PWM slice with GPIO {other}, so"
+            f" {'the two' if first.owner == use.owner else both} would {harm}. {_offer(spare)}",
         )

@@ -1,4 +1,4 @@
-"""Why a sensor has no reading, in words. The reasons are those of `firmware.drivers.Failure`."""
+"""In words, why a driver refuses a move, or why a sensor has no reading."""
 
 from bridge.commands import DeviceState, Note, Sentence
 from bridge.devices.device import Device
@@ -8,6 +8,14 @@ BUSY = Sentence(
     en="{device:device} is still busy with an earlier command. Try again in a moment.",
     ja="{device:device}は前の命令を実行中です。少し待ってからやり直してください。",
 )
+LOST = Sentence(
+    "stepper_lost",
+    en="The place of {device:device} is unknown: it lost power on its way. Open or close it fully.",
+    ja="{device:device}は移動中に電源が切れたため、位置が不明です。一度全開か全閉にしてください。",
+)
+REFUSALS = {"busy": BUSY, "lost": LOST}
+"""By the reason that a driver gives."""
+
 _BECAUSE = Sentence("state_failed_because", en="{failed} {why}", ja="{failed}{why}")
 _OTHERS = Sentence(
     "failure_others",

@@ -30,6 +30,8 @@ class Control(StrEnum):
     ANGLE = "angle"
     TRAVEL = "travel"
     """To a percentage of its travel, where 0 is closed."""
+    HALT = "halt"
+    """Stand still, wherever it has got to."""
     TARGET = "target"
     """A thermostat's."""
     READ = "read"

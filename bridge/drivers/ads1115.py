@@ -33,7 +33,10 @@ class FakeAds1115(I2cFake):
             super().attach()
 
     def broken(self) -> bool:
-        return False  # Only one channel is ever broken, and then its conversion is refused.
+        """While only some channels are, their conversions alone are refused."""
+        chip = I2cFake.place(self.spec)
+        channels = [place for place in self.wiring.fakes if str(place).startswith(str(chip))]
+        return all(self.wiring.inputs.get(place, ()) is None for place in channels)
 
     def receive(self, data: bytes, now: float) -> None:
         self._at = data[0] & 1

@@ -1,10 +1,23 @@
 """A DC motor that can reverse, on an H-bridge such as the DRV8833 or L298N."""
 
-from bridge.devices import Driver, Option, Trait, options
+from collections.abc import Iterator, Sequence
+
+from bridge.devices import Board, Device, Driver, Option, Trait, options
+from bridge.devices.driver import Problem
 from bridge.forms import keys
 from bridge.forms.shapes import Scalar
 
 _PAUSE = keys.duration(0.05, 10)
+
+
+def check(device: Device, board: Board, earlier: Sequence[Device]) -> Iterator[Problem]:
+    if device.device_class.open_positions:
+        yield Problem(
+            "class",
+            "Closing it would only switch it off, as nothing tells a motor where its ends are."
+            " Remove this, and write scenes such as `motor on NAME direction=reverse for=8s`.",
+        )
+
 
 HBRIDGE = Driver(
     "hbridge",
@@ -22,6 +35,7 @@ HBRIDGE = Driver(
             sent=True,
         ),
     },
+    check=check,
     hertz=1000,
     state=options.while_on("direction", "forward"),
 )

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from bridge.commands import DeviceState, Move, Note, Percent, Sentence, Trait, command
 from bridge.commands.arguments import Text
 from bridge.devices import Control, Device, Kind
+from bridge.devices.failures import LOST
 
 Stepper = Annotated[str, Text("device", "stepper")]
 
@@ -22,10 +23,10 @@ MOVING = Sentence(
     en="{device:device} is moving from {percent}% to {target}% open (assumed).",
     ja="{device:device}は開度 {percent}% から {target}% へ動いています（推定）。",
 )
-LOST = Sentence(
-    "stepper_lost",
-    en="The place of {device:device} is unknown: it lost power on its way. Open or close it fully.",
-    ja="{device:device}は移動中に電源が切れたため、位置が不明です。一度全開か全閉にしてください。",
+HOMING = Sentence(
+    "stepper_homing",
+    en="{device:device} is moving to {target}% open, from an unknown place.",
+    ja="{device:device}は不明な位置から開度 {target}% へ動いています。",
 )
 
 
@@ -33,6 +34,12 @@ LOST = Sentence(
 def stepper_move(device: Stepper, percent: Percent) -> Move:
     """Move a stepper to a percentage of its travel"""
     return Move("move", percent=percent)
+
+
+@command("stepper halt", ja="ステッピングモーターをその場で止める", effect="moves")
+def stepper_halt(device: Stepper) -> Move:
+    """Halt a stepper where it is"""
+    return Move("halt")
 
 
 def position_of(device: Device, values: Mapping[str, Any]) -> str | None:
@@ -44,7 +51,9 @@ def position_of(device: Device, values: Mapping[str, Any]) -> str | None:
 def describe(device: Device, state: DeviceState) -> Note:
     percent, target = state.values["percent"], state.values["target"]
     if state.values["moving"]:
-        return MOVING(device=device.name, percent=percent, target=target)
+        return (HOMING if state.values["lost"] else MOVING)(
+            device=device.name, percent=percent, target=target
+        )
     if state.values["lost"]:
         return LOST(device=device.name)
     place = {0: CLOSED, 100: OPEN}.get(percent, PARTLY)
@@ -56,8 +65,8 @@ STEPPER = Kind(
     noun={"en": "a stepper", "ja": "ステッピングモーター"},
     traits={Trait.OUTPUT, Trait.POSITION},
     classes=("cover", "valve", "lock"),
-    commands=(stepper_move,),
-    controls={Control.TRAVEL: (stepper_move, "percent")},
+    commands=(stepper_move, stepper_halt),
+    controls={Control.TRAVEL: (stepper_move, "percent"), Control.HALT: stepper_halt},
     on_link_loss="keep",
     position_of=position_of,
     describe=describe,

@@ -6,6 +6,7 @@ ramp, so the speed must be one that the motor can start at; a pause then loses n
 
 from firmware.drivers import Part
 from firmware.output import NEVER
+from firmware.protocol import Refused
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ PROGRESS_MS = 1000
 
 
 class Stepper(Part):
-    OPS = ACTS = ("move",)
+    OPS = ACTS = ("move", "halt")
     TAKES = ()
     ARGS = {"percent": (0, 100)}
 
@@ -49,11 +50,15 @@ class Stepper(Part):
         self.halt(0)
 
     def act(self, order: "Message", now: int) -> None:
+        if order["op"] == "halt":
+            self.halt(now)
+            return
         travel = self.spec["travel"]
         target = int(order["percent"] * travel / 100 + 0.5)
+        if self._least != self._most and 0 < target < travel:
+            raise Refused("lost")
         # To reach an end for certain, it sets out from the farthest that it may be.
-        start = self._most if target == 0 else self._least if target == travel else self._middle()
-        self._to_go = target - start
+        self._to_go = target - (self._least if target else self._most)
         least, most = self._after(self._to_go)
         self._way, self._told = [min(least, self._least), max(most, self._most)], now
         if self._to_go and self.due == NEVER:
@@ -91,9 +96,8 @@ class Stepper(Part):
         self.halt(0)
 
     def report(self, report: "Message") -> None:
-        least, most = self._after(self._to_go)
-        report["place"], report["goal"] = self._middle(), (least + most) // 2
-        report["moving"], report["lost"] = self.due != NEVER, least != most
+        report["place"], report["goal"] = self._least, self._after(self._to_go)[0]
+        report["moving"], report["lost"] = self.due != NEVER, self._least != self._most
 
     def save(self) -> "list[int]":
         """All the places where a power cut could find it."""
@@ -102,9 +106,6 @@ class Stepper(Part):
     def restore(self, value: "list[int]") -> None:
         self._least, self._most = value
         self._least, self._most = self._after(0)
-
-    def _middle(self) -> int:
-        return (self._least + self._most) // 2
 
     def _after(self, steps: int) -> "list[int]":
         travel = self.spec["travel"]

@@ -68,6 +68,7 @@ ROM = "28ff641e0f3c5a"
         ("pico", I2C, [AIR, "kind: display, shows: d0.presure"], "Did you mean `pressure`?"),
         ("pico", I2C, ["kind: display, shows: [d0]"], "There is no sensor `d0`"),
         ("pico", I2C, [AIR, "kind: display, height: 32, shows: d0"], "room for 2 readings"),
+        ("pico", "", ["kind: motor, driver: hbridge, pins: [2, 3], class: cover"], "its ends are"),
         ("esp32c3", "", ["kind: relay, pin: 18"], "GPIO 18 is kept for USB"),
     ],
 )

@@ -60,7 +60,7 @@ async def test_it_ends_where_it_says_through_any_change_of_mind_or_stop(text, pl
             await do(rig, f"stepper move it {chance.randint(0, 100)}")
             await asyncio.sleep(chance.random())
             if chance.random() < 0.3:
-                await rig.fleet.stop()
+                await (rig.fleet.stop() if chance.random() < 0.5 else do(rig, "stepper halt it"))
                 stopped = place(rig)
                 await asyncio.sleep(1)
                 assert place(rig) == stopped
@@ -110,7 +110,9 @@ async def test_its_place_outlives_a_reboot_and_a_cut_on_its_way_is_owned_up_to()
         await asyncio.sleep(0.2)
         await reboot()
         assert "is unknown: it lost power" in told(rig)
+        assert (await ask(rig, "stepper move it 60")).note.code == "stepper_lost"
         await do(rig, "stepper move it 0")
+        assert "from an unknown place" in told(rig)
         await asyncio.sleep(3)
         assert -100 <= carriage(rig) <= 0
         assert told(rig).startswith("it is closed")
