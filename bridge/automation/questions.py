@@ -61,7 +61,11 @@ async def answer(
     elif device and device.has(Trait.BINARY):
         return await history.database.read(lambda db: past.of_input(db, ask, device))
     elif device and device.has(Trait.OUTPUT):
-        return await history.database.read(lambda db: past.of_output(db, ask, device))
+        notes = await history.database.read(lambda db: past.of_output(db, ask, device))
+        if sensor := history.engine.config.devices.get(device.state_from or ""):
+            # A door also opens without a command.
+            notes += await history.database.read(lambda db: past.of_input(db, ask, sensor))
+        return notes
     raise Refusal(Note("asked_unfit", ask=ask))
 
 

@@ -63,7 +63,7 @@ class Filler:
             steps = tuple(step.given({"only_if": condition}) for step in plan.steps)
             return replace(plan, steps=steps)
         command = self._situation.catalog[form.command]
-        filled = [self._fill(command, name, text) for name, text in holes.items()]
+        filled = [self._fill(command, name, text, form) for name, text in holes.items()]
         if form.just_made:
             if self._situation.context.job is None:
                 raise Unplaced("no job has just been made")
@@ -90,10 +90,13 @@ class Filler:
         able = self._finder.able(self._finder.everyone, lambda device: device.accepts(command))
         return [{"device": min(able)} if command.kind and len(able) == 1 else {}]
 
-    def _fill(self, command: Command, name: str, text: str) -> list[Args]:
+    def _fill(self, command: Command, name: str, text: str, form: Form) -> list[Args]:
         """The arguments of each step that it makes."""
         if name == "device" and command.target:
-            return self._devices(command, text)
+            target = self._target(text)
+            if measure := form.args.get("measure"):  # the kettle's power is read by its meter
+                target.measure = (str(measure),)
+            return self._devices(command, target)
         if name == "group":
             target = self._target(text)
             aim = self._finder.to_read(
@@ -142,8 +145,8 @@ class Filler:
             raise Unplaced("it names no device")
         return Aim(recent)
 
-    def _devices(self, command: Command, text: str) -> list[Args]:
-        target, situation = self._target(text), self._situation
+    def _devices(self, command: Command, target: Target) -> list[Args]:
+        situation = self._situation
         if command.effect == "reads" or not target.named:
             names = self._finder.able(self._aim(target).names, lambda d: d.accepts(command))
         else:

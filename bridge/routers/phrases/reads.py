@@ -53,6 +53,8 @@ def read_steps(clause: Clause, finder: DeviceFinder, recent: tuple[str, ...]) ->
             steps.append(Step(command, finder.on_pin(target)[0] | since))
         elif target.room and not target.named and Flag.REPORT in flags and not charted:
             steps.append(Step(command, {"room": target.room}))
+        elif target.board and not (target.named or charted or slots) and Flag.REPORT in flags:
+            steps.append(Step(command, {"board": target.board}))
         else:
             aim = _asked_about(clause, target, finder, recent)
             if not charted and len(aim.names) > (1 if aim.group else MAX_COMMANDS):

@@ -203,7 +203,7 @@ class DeviceFinder:
             if stops and (every or _plural(target)):
                 senses.insert(0, _Sense(near | locks, group=True))
             senses += [_Sense(near, group=bool(whole)), _Sense(locks, group=True)]
-        if Role.PART in roles and noun is not target.nouns[-1]:
+        if Role.PART in roles and (target.measure or noun is not target.nouns[-1]):
             senses.append(_Sense(roles[Role.PART]))
         return senses
 
