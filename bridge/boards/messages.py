@@ -8,7 +8,7 @@ from bridge.boards.outbox import Message, Request
 from bridge.boards.settings import milliseconds
 from bridge.commands import DeviceState, Move, Note, Trait
 from bridge.devices import Board, Device
-from bridge.devices.failures import BUSY
+from bridge.devices.failures import REFUSALS
 from bridge.devices.reports import Answer
 
 _ON_THE_WIRE: Mapping[str, tuple[str, Callable[[Any], Any]]] = {
@@ -103,8 +103,8 @@ def refusal(device: Device, neighbours: Sequence[Device], answer: Message) -> No
             return Note("board_held_blind", device=name, condition=device.off_when[index])
         case ["unread", index]:
             return Note("board_held_unread", device=name, condition=device.off_when[index])
-        case ["busy"]:
-            return BUSY(device=name)
+        case [str(reason)] if reason in REFUSALS:
+            return REFUSALS[reason](device=name)
         case ["no_home"]:
             return Note("board_no_home", device=name)
         case ["unsynced"]:

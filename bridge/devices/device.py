@@ -270,9 +270,14 @@ class Device(Section):
                 raise Refusal(Note("target_out_of_range", device=name, **span))
 
     def is_switch_off(self, move: Move) -> bool:
-        """Whether a move takes it to rest and leaves it there: off, locked, or a valve closed."""
+        """Whether a move takes it to rest and leaves it there: off, locked, or a valve closed.
+
+        Halting what is on its way counts too: it starts nothing, and must not wait.
+        """
         if move.duration is not None:
             return False
+        if move.op == "halt":
+            return True
         if self.has(Trait.ON_OFF):
             return move.op == "off" or move.level == 0 or move.color == "#000000"
         position = self.declared_kind.position_of(self, move.args)
