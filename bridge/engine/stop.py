@@ -3,16 +3,17 @@
 import asyncio
 import itertools
 import math
-from collections.abc import Awaitable, Hashable, Mapping
+from collections.abc import Awaitable, Hashable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 from weakref import WeakSet
 
-from bridge.commands import Note, Person, Plan, Result, StepResult
+from bridge.commands import Note, Person, Plan, Result, StepResult, Trait
 from bridge.commands.notes import some
 from bridge.commands.plan import STOP
-from bridge.config import BUILTIN
+from bridge.config import BUILTIN, Config
+from bridge.devices import Control
 from bridge.devices.reports import Answer
 from bridge.engine.devices import Devices
 from bridge.engine.signal import Signal
@@ -157,10 +158,9 @@ class EmergencyStop:
         if held := self._held():
             notes.insert(0, Note("stop_until_resume", devices=some(held)))
         doubts = _doubts(answers)
-        kept = [d.name for d in self._engine.config.devices.values() if d.on_stop == "keep"]
-        said = [Note("stop_spared", devices=some(kept))] if kept else []
+        said = list(_left_running(self._engine.config))
         if not doubts:
-            said.append(Note("stopped_others") if kept else Note("stopped"))
+            said.append(Note("stopped_others") if said else Note("stopped"))
         elif any(answer.status == "done" for answer in answers.values()):
             doubts.append(Note("stop_unconfirmed"))
         return StepResult(STOP, "unknown" if doubts else "done", (*doubts, *said, *notes))
@@ -205,6 +205,15 @@ class EmergencyStop:
             return False
         self._record.unmark()
         return True
+
+
+def _left_running(config: Config) -> Iterator[Note]:
+    devices = config.devices.values()
+    if kept := [device.name for device in devices if device.on_stop == "keep"]:
+        yield Note("stop_spared", devices=some(kept))
+    # An appliance behind an infrared sender has an off, but its board holds nothing on.
+    if remote := [d.name for d in devices if not d.has(Trait.ON_OFF) and d.step_for(Control.OFF)]:
+        yield Note("stop_misses_appliances", devices=some(remote))
 
 
 def _doubts(answers: Mapping[str, Answer]) -> list[Note]:

@@ -22,6 +22,7 @@ devices:
   reed: {kind: sensor, driver: digital, pin: 18}
   filter: {kind: relay, pin: 19, on_boot: on}
   air_pump: {kind: relay, pin: 21, on_stop: keep}
+  aircon: {kind: ir, pin: 27, codes: {off: "nec 0x10 0x30"}}
 """
 MEMBERS = {
     "light": ["kind: led", "kind: led, driver: pwm", "kind: relay"],
@@ -103,7 +104,7 @@ async def test_a_stop_names_what_it_spares_and_what_resume_would_start(say):
     await say("relay on air_pump; relay on filter")
     body = await say("stop")
     assert "(on_stop: keep): air pump" in body and "Everything else is off" in body
-    assert "resume starts filter again" in body
+    assert "resume starts filter again" in body and "does not reach aircon" in body
     assert [say.bridge.rig.level(name) for name in ("air_pump", "filter")] == [1, 0]
     await say.bridge.engine.stop.resume(OWNER)
     assert say.bridge.rig.level("filter") == 1
