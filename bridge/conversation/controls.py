@@ -131,6 +131,7 @@ def _standard(config: Config, device: Device) -> Iterator[Widget]:
         yield from button(Control.OPEN, _verb(words.on_verbs, "control_open"))
     yield from button(Control.OFF, Note("control_off"))
     yield from button(Control.ON, Note("control_on"))
+    yield from button(Control.HALT, Note("control_halt"))
     yield from button(Control.BEEP, Note("control_beep"))
     for position in device.choices("position"):
         yield from button(Control.POSITION, _word(position), position)
@@ -191,6 +192,8 @@ def _param(device: Device, control: Control) -> str | None:
 
 
 def _values(device: Device, state: DeviceState) -> dict[str, Any]:
+    if state.values.get("lost"):  # it has lost count of its place, so its numbers mean nothing
+        return {"lost": True}
     named = {
         "position": device.declared_kind.position_of(device, state.values),
         "color": state.color,

@@ -56,7 +56,7 @@ class Tiles:
             "use": widget.use,
             "label": self._words([widget.label]),
             "step": step_json(widget.step),
-            "rests": widget.step == device.step_for(Control.OFF),
+            "rests": widget.step in map(device.step_for, (Control.OFF, Control.HALT)),
         }
         if widget.param:
             shape["param"] = widget.param.name

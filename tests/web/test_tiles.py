@@ -41,7 +41,7 @@ async def test_every_kind_has_controls_that_work_and_examples_that_run(tmp_path)
         found, snapshot = await tiles(site)
         assert {name: labels(tile) for name, tile in found.items() if tile["controls"]} == {
             "strip": ["Off", "On", "Level", "Color", "Effect"],
-            "curtain": ["Close", "Open", "Percent"],
+            "curtain": ["Close", "Open", "Halt", "Percent"],
             "aircon": ["Off", "Cool", "Heat"],
             "screen": ["Text", "Clear"],
             "roses": ["Close", "Open"],
