@@ -6,7 +6,7 @@ import time
 from typing import TYPE_CHECKING
 
 from bridge.boards.upkeep import LogEntry, Upkeep
-from bridge.commands import Note, Person, Refusal, StepResult, fold, suggest
+from bridge.commands import Note, Person, Refusal, StepResult, Trait, fold, suggest
 from bridge.engine.gate import Action
 
 if TYPE_CHECKING:
@@ -57,8 +57,9 @@ class UpkeepCommands:
 
     async def _reboot(self, action: Action, person: Person) -> StepResult:
         name = self._named(action)
+        ending = self._switched_off([name])
         if await self._upkeep.boards[name].reboot():
-            return StepResult(action.step, "done", (Note("reboot_begun", board=name),))
+            return StepResult(action.step, "done", (Note("reboot_begun", board=name), *ending))
         return StepResult(action.step, "unknown", (Note("reboot_unheard", board=name),))
 
     async def _update(self, action: Action, person: Person) -> StepResult:
@@ -82,7 +83,10 @@ class UpkeepCommands:
                 halted = [Note("update_halted", boards=others)] if others else []
                 raise Refusal(*obstacle.notes, *halted, *notes)
             upkeep.start_update(list(due), at_once, person.place)
-            notes.insert(0, Note("update_begun", boards=list(due)))
+            notes[:0] = (
+                Note("update_begun", boards=list(due)),
+                *self._switched_off(list(due), at_once),
+            )
         return StepResult(action.step, "done", tuple(notes) or (Note("no_boards"),))
 
     async def _check(self, name: str) -> bool | Refusal:
@@ -91,6 +95,19 @@ class UpkeepCommands:
             return await self._upkeep.boards[name].is_outdated()
         except Refusal as refusal:
             return refusal
+
+    def _switched_off(self, boards: list[str], timed_too: bool = True) -> list[Note]:
+        """What a restart of these boards would end."""
+        running = [
+            device.name
+            for board in boards
+            for device in self._engine.config.targets_by_board[board]
+            if (state := self._engine.state(device.name))
+            and state.on
+            and not device.has(Trait.READS)
+            and (timed_too or state.remaining is None or state.capped)
+        ]
+        return [Note("restart_switches_off", devices=running[:25])] if running else []
 
     def _chosen(self, action: Action) -> list[str]:
         said = action.step.args.get("board")

@@ -30,7 +30,8 @@ async def test_anyone_sees_the_boards_and_only_the_owner_touches_them(chat):
 @pytest.mark.parametrize(("board", "device"), [("desk", "desk_lamp"), ("greenhouse", "grow_light")])
 async def test_a_reboot_idles_the_outputs_and_is_told_as_asked_for(chat, board, device):
     await chat.say(f"led on {device}")
-    assert "is restarting" in await chat.say(f"board reboot {board}")
+    said = await chat.say(f"board reboot {board}")
+    assert f"is restarting.\n  The restart switches off: {device.replace('_', ' ')}." in said
     await chat.hear(f"{board} has re")
     assert not chat.fleet.state(device).on
     health = await until(lambda: chat.bridge.upkeep.health(board))
