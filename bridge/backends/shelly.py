@@ -15,7 +15,7 @@ from bridge.devices import Device, Option
 from bridge.devices.broker import Broker, JsonReader, Message, dig, number
 from bridge.devices.colors import brightest
 from bridge.devices.mqtt_gear import Json, MqttGear
-from bridge.devices.via import TOPIC, Announced, Via, Wanted
+from bridge.devices.via import TOPIC, Absent, Announced, Via, Wanted
 from bridge.forms import keys
 
 _LIGHTS = ("Light", "RGB", "RGBW", "RGBCCT", "CCT", "Switch")
@@ -114,14 +114,17 @@ class Shelly(MqttGear):
                 self._found[device.name, components] = component
                 return component, status
         self._found.pop((device.name, components), None)
-        raise ConnectionError(f"It has no {components[0]} with id {device.options['channel']}.")
+        raise Absent
 
     async def _call(self, device: Device, method: str, params: Json | None = None) -> Json:
         id_ = next(self._ids)
         request = {"id": id_, "src": self._source, "method": method}
         request["params"] = {"id": device.options["channel"], **(params or {})}
         topic = f"{self.topic}/rpc"
-        return await self.ask(topic, json.dumps(request), lambda data: data.get("id") == id_)
+        starts = bool(params and params["on"])
+        return await self.ask(
+            topic, json.dumps(request), lambda data: data.get("id") == id_, once=starts
+        )
 
     def _reply(self, message: Message) -> None:
         if not message.retained and (data := self.json.read(message)) is not None:

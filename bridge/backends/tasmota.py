@@ -21,6 +21,7 @@ from bridge.devices.via import (
     SWITCH,
     TOPIC,
     TOPIC_FORM,
+    Absent,
     Announced,
     Via,
     Wanted,
@@ -48,6 +49,7 @@ class Tasmota(MqttGear):
         super().attach(broker)
         self._words = {"ON": True, "OFF": False}
         self._lights: Json = {}
+        self._absent: set[str] = set()
         self.listen(self._path("stat", "+"), self._heard)
         self.listen(self._path("tele", "STATE"), self._heard)
         self.listen(self._path("tele", "SENSOR"), self._heard)
@@ -58,13 +60,19 @@ class Tasmota(MqttGear):
         if device.has(Trait.READS):
             status = await self._command("Status", "10", "StatusSNS")
             return _readings(device, status["StatusSNS"]) or DeviceState(failed=True)
-        data = await self._command("State", "", *_power_keys(device))
+        data = await self._command("State", "", *_power_keys(device), "UptimeSec")
+        if data.keys().isdisjoint(_power_keys(device)):
+            self._absent.add(device.name)
+            raise Absent
+        self._absent.discard(device.name)
         if self._on(device, data) is None:  # StateText has given it other words
             words = await self._command("StateText", "", "StateText2")
             self._words |= {str(words.get("StateText1")): False, str(words["StateText2"]): True}
         return self._state(device, data)
 
     async def switch(self, device: Device, wanted: Wanted) -> DeviceState:
+        if device.name in self._absent:
+            raise Absent
         if wanted.color and "Color" not in self._lights:
             raise Refusal(Note("no_color", device=device.name))
         if wanted.level not in (None, 100) and "Dimmer" not in self._lights:
@@ -76,14 +84,16 @@ class Tasmota(MqttGear):
             self.send(self._path("cmnd", f"TimedPower{channel}"), "")  # `Power` would leave it
         level = wanted.level or (self._lights.get("Dimmer") if wanted.color else None)
         if wanted.color:
-            await self._command("Color", wanted.color, "Color")  # which also sets the level
+            color = self._path("cmnd", "Color")  # which also sets the level
+            await self.ask(color, wanted.color, lambda data: "Color" in data, once=True)
         if level and "Dimmer" in self._lights:
             dimmer = self._path("cmnd", "Dimmer")
-            await self.ask(dimmer, str(level), lambda data: data.get("Dimmer") == level)
+            await self.ask(dimmer, str(level), lambda data: data.get("Dimmer") == level, once=True)
         data = timed or await self.ask(
             self._path("cmnd", f"Power{channel}"),
             "ON" if wanted.on else "OFF",
             lambda data: self._on(device, data) is wanted.on,
+            once=wanted.on,
         )
         return self._state(device, data, wanted.seconds if timed else None)
 
@@ -117,6 +127,7 @@ class Tasmota(MqttGear):
             self._path("cmnd", f"TimedPower{device.options['channel']}"),
             str(max(50, round(seconds * 1000))),
             lambda data: self._on(device, data) or data.get("Command") == "Unknown",
+            once=True,
         )
         return data if self._on(device, data) else None
 

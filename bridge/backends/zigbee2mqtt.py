@@ -17,7 +17,7 @@ from bridge.devices import Device, Option
 from bridge.devices.broker import MAX_LISTING, Broker, JsonReader, Message, dig, number
 from bridge.devices.colors import from_xy, to_xy
 from bridge.devices.mqtt_gear import Json, MqttGear
-from bridge.devices.via import TOPIC, TOPIC_FORM, UNITS, Announced, Via, Wanted
+from bridge.devices.via import TOPIC, TOPIC_FORM, UNITS, Absent, Announced, Via, Wanted
 from bridge.forms import keys
 
 BASE = "zigbee2mqtt"
@@ -40,6 +40,7 @@ class Zigbee(MqttGear):
         self._features: dict[str, Json] | None = None
         """By property, once Zigbee2MQTT has listed this device."""
         self._listed = True
+        self._timers: dict[str, float] = {}
         self._confirmed: dict[str, DeviceState] = {}
         self._absent: dict[str, str] = {}
         self._replay_ends = -math.inf
@@ -54,6 +55,8 @@ class Zigbee(MqttGear):
             raise ConnectionError(next(iter(self._absent.values()), _NOT_LISTED))
         await asyncio.sleep(max(0, self._replay_ends - _now()))
         if not device.has(Trait.READS):
+            if self._lacks(_key(device, "state")):
+                raise Absent
             state = _output(device, await self._get(device))
             if state != self._confirmed.get(
                 device.name
@@ -70,6 +73,8 @@ class Zigbee(MqttGear):
 
     async def switch(self, device: Device, wanted: Wanted) -> DeviceState:
         state, brightness, color = (_key(device, key) for key in ("state", "brightness", "color"))
+        if self._lacks(state):
+            raise Absent
         if wanted.color and self._lacks(color):
             raise Refusal(Note("no_color", device=device.name))
         if wanted.level not in (None, 100) and self._lacks(brightness):
@@ -84,16 +89,25 @@ class Zigbee(MqttGear):
         if timed := wanted.seconds and wanted.seconds <= LONGEST_TIMER:
             # A light drops `on_time` if its brightness is in the same message.
             orders = [power | {"on_time": math.ceil(wanted.seconds or 0)}, look]
+        await self._set(device, *orders)
+        while not _agrees(data := await self._get(device), power, look):
+            await asyncio.sleep(_ECHO)
+            if not wanted.on:
+                await self._set(device, power)
+        self._confirmed[device.name] = found = _output(device, data)
+        if timed:
+            self._timers[device.name] = _now() + (wanted.seconds or 0)
+        # Only an off takes a timer back.
+        left = self._timers.get(device.name, 0) - _now()
+        return replace(found, remaining=left if found.on and left > 0 else None)
+
+    async def _set(self, device: Device, *orders: Json) -> None:
         for order in filter(None, orders):
-            with self.expecting(lambda data: state in data) as echo:
+            with self.expecting(lambda data: _key(device, "state") in data) as echo:
                 self.send(f"{self._name}/set", json.dumps(order))
                 await asyncio.wait([echo], timeout=_ECHO)
             if not echo.done():
                 await self._get(device)  # an echo that is late would pass for the answer to this
-        while not _agrees(data := await self._get(device), power, look):
-            await asyncio.sleep(_ECHO)
-        self._confirmed[device.name] = _output(device, data)
-        return replace(self._confirmed[device.name], remaining=wanted.seconds if timed else None)
 
     async def inspect(self, device: Device) -> list[str]:
         found = await super().inspect(device)
@@ -128,7 +142,9 @@ class Zigbee(MqttGear):
             if device.has(Trait.READS):
                 if state := _readings(device, data):
                     self.host.report(device, state)
-            elif data.get(_key(device, "state")) in ("ON", "OFF"):
+            elif (said := data.get(_key(device, "state"))) in ("ON", "OFF"):
+                if said == "OFF":
+                    self._timers.pop(device.name, None)
                 self.host.hint(device, _output(device, data))
         self.answer(data)
 

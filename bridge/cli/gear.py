@@ -48,6 +48,9 @@ async def check_gear(gear: GearFleet, wording: Wording) -> AsyncIterator[tuple[b
             yield False, wording.note(trouble, "en") if trouble else silent
             continue
         for device in keeper.devices:
+            if (state := keeper.state(device)) and state.failed:
+                yield False, f"{device.name}: {name} has no such output or reading. Check its keys."
+                continue
             try:
                 problems = await keeper.inspect(device)
             except (TimeoutError, ConnectionError):

@@ -32,6 +32,8 @@ def describe_switched(device: Device, state: DeviceState) -> Note:
         note = Note("state_level", device=name, level=state.level)
     if (left := time_left(state)) is None:
         return note
+    if words := device.device_class.off_state:  # a lock does not "go off"
+        return Note("state_timed_class", state=note, words=words, left=left)
     if state.capped:
         return Note("state_capped", state=note, left=left)
     return Note("state_timed", state=note, left=left)

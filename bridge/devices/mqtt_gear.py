@@ -11,6 +11,8 @@ from bridge.devices.via import Gear, Host
 
 Json = dict[str, Any]
 
+RESEND = 0.8
+
 
 class MqttGear(Gear):
     def __init__(self, devices: Sequence[Device], host: Host) -> None:
@@ -48,11 +50,15 @@ class MqttGear(Gear):
         if not self._broker.publish(topic, payload):
             raise ConnectionError("the broker is not connected")
 
-    async def ask(self, topic: str, payload: str, answers: Callable[[Json], object]) -> Json:
-        """Send, and wait for the first later message that `answers` is true of."""
+    async def ask(
+        self, topic: str, payload: str, answers: Callable[[Json], object], *, once: bool = False
+    ) -> Json:
+        """Send until a later message comes that `answers` is true of. What starts goes `once`."""
         with self.expecting(answers) as answer:
-            self.send(topic, payload)
-            return await answer
+            while not answer.done():
+                self.send(topic, payload)
+                await asyncio.wait([answer], timeout=None if once else RESEND)
+            return answer.result()
 
     @contextmanager
     def expecting(self, answers: Callable[[Json], object]) -> Iterator[asyncio.Future[Json]]:

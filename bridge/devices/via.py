@@ -60,6 +60,10 @@ class Wanted:
     """For its own timer, which is to switch it off after this long. None clears that timer."""
 
 
+class Absent(Exception):
+    """The gear answers, but has no such output or sensor."""
+
+
 class Host(Protocol):
     """What a `Gear` tells without being asked."""
 

@@ -11,7 +11,7 @@ from bridge.commands import DeviceState, Move, Note, Refusal, Trait
 from bridge.devices import Device
 from bridge.devices.broker import Broker
 from bridge.devices.reports import Answer, Cause, Event, Presence, PresenceChanged, StateChanged
-from bridge.devices.via import Via, Wanted
+from bridge.devices.via import Absent, Via, Wanted
 from bridge.gear import limits
 from bridge.gear.runs import Ledger, Run
 from bridge.gear.turns import PATIENCE, Overtaken, Rank, Turns
@@ -48,7 +48,6 @@ class Keeper:
         self._emit = emit
         self._turns = Turns()
         self._states: dict[str, tuple[DeviceState, float]] = {}
-        self._off_since: dict[str, float] = {}
         self._due = dict.fromkeys((device.name for device in devices), 0.0)
         """When each is next asked."""
         self._stopping: set[str] = set()
@@ -109,36 +108,32 @@ class Keeper:
                 return self._offline()
             async with self._turns.take(Rank.COMMAND):
                 wanted, run = await self._plan(device, move)
-                if wanted.on and generation != self._generation:
-                    raise Refusal(Note("board_voided", device=device.name))
-                if wanted.on and _now() > too_late:
-                    raise TimeoutError
-                sent = True
-                state = await self.gear.switch(device, wanted)
-        except Refusal as refusal:
-            return Answer("refused", note=refusal.notes[0])
-        except StoreError as error:
-            return Answer("refused", note=Note("store_failed", error=str(error)))
+                present = self._ledger[device]
+                try:
+                    if wanted.on:
+                        await self._store_deadline(device, run)
+                        if generation != self._generation or _now() > too_late:
+                            raise TimeoutError
+                    sent = True
+                    state = await self.gear.switch(device, wanted)
+                except BaseException as error:
+                    if not sent or isinstance(error, Refusal):
+                        self._ledger[device] = present
+                    raise
         except Exception as error:
-            self._log(error)
-            self.stirred()
-            if sent:
-                return Answer("unknown", note=Note("gear_unconfirmed", device=device.name))
-            if generation != self._generation:
-                return Answer("refused", note=Note("board_voided", device=device.name))
-            return Answer(
-                "refused", note=Note("board_not_sent", device=device.name, board=self.name)
-            )
+            return self._failure(device, error, sent=sent, voided=generation != self._generation)
         if state.on is not wanted.on:
             self._take(device, state)
-            note = Note("gear_disobeyed", device=device.name)
-            return Answer("unknown", self.state(device), note)
+            return Answer("unknown", self.state(device), Note("gear_disobeyed", device=device.name))
         if generation == self._generation:  # or a stop has come since it was asked
             self._stopping.discard(device.name)
+        caveat = None
+        if state.remaining is None:
+            caveat = Note("gear_timed_by_bridge") if wanted.seconds else None
+        elif _now() + state.remaining < run.ends - TIMER_SLACK:
+            run, caveat = replace(run, timer=_now() + state.remaining), Note("gear_timer_stays")
         self._ledger[device] = run
         self._take(device, state, always=True)
-        unaided = wanted.seconds is not None and state.remaining is None
-        caveat = Note("gear_timed_by_bridge") if unaided else None
         return Answer("done", self.state(device), caveat)
 
     async def read(self, device: Device) -> Answer:
@@ -146,7 +141,7 @@ class Keeper:
             return self._offline()
         try:
             async with self._turns.take(Rank.COMMAND):
-                state = await self.gear.read(device)
+                state = await self._ask(device)
         except Exception as error:
             self._log(error)
             self.stirred()
@@ -193,28 +188,48 @@ class Keeper:
         log.warning("%s", text)
 
     async def _plan(self, device: Device, move: Move) -> tuple[Wanted, Run]:
-        """An on is asked for only once its deadline is on the disk."""
-        if move.op in limits.RELATIVE and (fresh := await self.gear.read(device)):
-            self._take(device, fresh)
+        """What depends on a state takes a fresh one: an answer may have been lost."""
+        rivals = [each for each in self._outputs if each.name in self._rivals[device.name]]
+        limited = (rivals or device.min_off) and not device.is_switch_off(move)
+        for each in (device, *rivals) if limited or move.op in limits.RELATIVE else ():
+            self._take(each, await self._ask(each) or DeviceState(failed=True))
         state, now = self._states[device.name][0], _now()
+        if state.failed:
+            raise Refusal(Note("gear_lacks_device", device=device.name, board=self.name))
         if not (wanted := limits.wanted_of(device, move, state)).on:
             return wanted, Run()
         if not state.on:
-            rivals = {
-                d.name: self.state(d) for d in self._outputs if d.name in self._rivals[device.name]
-            }
-            limits.check_start(device, now - self._off_since.get(device.name, -math.inf), rivals)
+            states = {rival.name: self.state(rival) for rival in rivals}
+            limits.check_start(device, self._ledger.rested(device, now), states)
+        run = limits.next_run(device, move, self._ledger[device] if state.on else Run(), now)
+        return replace(wanted, seconds=run.ends - now if run.ends < math.inf else None), run
+
+    async def _store_deadline(self, device: Device, run: Run) -> None:
+        """Until the new run is confirmed, either it or the old may be the one that is going on."""
         present = self._ledger[device]
-        run = limits.next_run(device, move, present if state.on else Run(), now)
-        # Until it is confirmed, either the old run or the new may be the one that is going on.
         self._ledger[device] = Run(min(run.timer, present.timer), min(run.cap, present.cap))
         self._wake.set()
-        try:
+        if run.ends < math.inf:
             await self._ledger.save()
-        except StoreError:
-            self._ledger[device] = present
-            raise
-        return replace(wanted, seconds=run.ends - now if run.ends < math.inf else None), run
+
+    def _failure(self, device: Device, error: Exception, *, sent: bool, voided: bool) -> Answer:
+        if isinstance(error, Refusal):
+            return Answer("refused", note=error.notes[0])
+        if isinstance(error, StoreError):
+            return Answer("refused", note=Note("store_failed", error=str(error)))
+        self._log(error)
+        self.stirred()
+        if sent:
+            return Answer("unknown", note=Note("gear_unconfirmed", device=device.name))
+        if voided:
+            return Answer("refused", note=Note("board_voided", device=device.name))
+        return Answer("refused", note=Note("board_not_sent", device=device.name, board=self.name))
+
+    async def _ask(self, device: Device) -> DeviceState | None:
+        try:
+            return await self.gear.read(device)
+        except Absent:
+            return DeviceState(failed=True)
 
     def _take(self, device: Device, state: DeviceState, *, always: bool = False) -> None:
         """A confirmed state. `always` says so even if it is no change, as after a command."""
@@ -226,8 +241,7 @@ class Keeper:
         if state.on and device.max_on and run.cap == math.inf:  # by its button, or another app
             self._ledger[device] = replace(run, cap=now + device.max_on)
         elif state.on is False and before and before[0].on:
-            self._off_since[device.name] = now
-            self._ledger[device] = Run()
+            self._ledger.ended(device, now)
             due = run.cause if now >= run.ends - TIMER_SLACK else None
             cause = "stop" if device.name in self._stopping else due
         self._wake.set()
@@ -246,10 +260,13 @@ class Keeper:
         """Sent whether or not it seems to be there, or on: neither is certain."""
 
         async def switch_off(device: Device) -> None:
-            if (state := await self.gear.switch(device, Wanted(on=False))).on is False:
+            with suppress(Absent):  # what is not there is not on
+                if (state := await self.gear.switch(device, Wanted(on=False))).on is not False:
+                    return
                 self._take(device, state)
-                self._stopping.discard(device.name)
-                self._ledger[device] = Run()
+            self._stopping.discard(device.name)
+            if self._ledger[device] != Run():
+                self._ledger.ended(device, _now())
 
         with suppress(TimeoutError):
             async with self._turns.take(rank):
@@ -283,7 +300,7 @@ class Keeper:
             self._due[device.name] = math.inf  # unless it is stirred meanwhile
             try:
                 async with self._turns.take(Rank.POLL):
-                    state = await self.gear.read(device)
+                    state = await self._ask(device)
             except Overtaken:
                 self._due[device.name] = 0
                 return

@@ -37,31 +37,39 @@ class Ledger:
     def __init__(self, database: Database, gear: str, *, simulated: bool) -> None:
         self._database = database
         self._prefix = f"{'simulated_' * simulated}gear:{gear}"
-        self._runs: dict[str, Run] = {}
-        self._saved: dict[str, Run] = {}
+        self._times: dict[str, float] = {}
+        self._saved: dict[str, float] = {}
         self._saving = asyncio.Lock()
 
     def __getitem__(self, device: Device) -> Run:
-        return self._runs.get(self._key(device), Run())
+        return Run(self._time(device, "timer"), self._time(device, "cap"))
 
     def __setitem__(self, device: Device, run: Run) -> None:
-        self._runs[self._key(device)] = run
+        self._times |= {self._key(device, "timer"): run.timer, self._key(device, "cap"): run.cap}
+
+    def ended(self, device: Device, now: float) -> None:
+        self[device] = Run()
+        if device.min_off:
+            self._times[self._key(device, "ended")] = now
+
+    def rested(self, device: Device, now: float) -> float:
+        """Seconds since its last run."""
+        ended = self._time(device, "ended")
+        return math.inf if ended == math.inf else max(0, now - ended)
 
     async def load(self, devices: list[Device]) -> None:
-        for key in map(self._key, devices):
-            stored = [await self._database.setting(f"{key}:{end}") for end in ("timer", "cap")]
-            ends = (ms / 1000 - _offset() if ms else math.inf for ms in stored)
-            self._runs[key] = self._saved[key] = Run(*ends)
+        for key in (self._key(d, what) for d in devices for what in ("timer", "cap", "ended")):
+            if ms := await self._database.setting(key):
+                self._times[key] = self._saved[key] = ms / 1000 - _offset()
 
     async def save(self) -> None:
         """Raises `StoreError`."""
         async with self._saving:
-            for key, run in list(self._runs.items()):
-                for name, end in vars(run).items():
-                    if end != getattr(self._saved.get(key, Run()), name):
-                        ms = 0 if end == math.inf else round((end + _offset()) * 1000)
-                        await self._database.set_setting(f"{key}:{name}", ms)
-                self._saved[key] = run
+            for key, time_ in list(self._times.items()):
+                if time_ != self._saved.get(key, math.inf):
+                    ms = 0 if time_ == math.inf else round((time_ + _offset()) * 1000)
+                    await self._database.set_setting(key, ms)
+                    self._saved[key] = time_
 
     async def missed(self, generation: int) -> bool:
         """Whether it has yet to obey that stop. A stop from before it was set up is not its."""
@@ -76,9 +84,12 @@ class Ledger:
         except StoreError as error:  # after a restart it is switched off once more
             log.debug("Could not store a stop as obeyed: %s", error)
 
-    def _key(self, device: Device) -> str:
+    def _time(self, device: Device, what: str) -> float:
+        return self._times.get(self._key(device, what), math.inf)
+
+    def _key(self, device: Device, what: str) -> str:
         """By its place on the gear, so that a run outlasts a change of name."""
-        return ":".join([self._prefix, *map(str, device.options.values())])
+        return ":".join([self._prefix, *map(str, device.options.values()), what])
 
 
 def _offset() -> float:

@@ -40,6 +40,8 @@ class HomeAssistant:
         self._configs: dict[str, Json] = {}
         self._devices: dict[str, Device] = {}
         """Those that it is shown, by slug."""
+        self._showing: dict[str, list[Device]] = {}
+        """For each device, those that show its state: a thermostat shows its sensor's."""
         self._sent: dict[str, str] = {}
         self._orders: set[asyncio.Task[None]] = set()
         self._undo: list[Callable[[], object]] = []
@@ -69,6 +71,11 @@ class HomeAssistant:
             if description["components"]:
                 self._devices[slug(device.name)] = device
                 self._configs[self._config_topic(device)] = description
+        self._showing = {}
+        for device in self._devices.values():
+            sensors = device.state_from, device.thermostat.sensor if device.thermostat else None
+            for name in filter(None, (device.name, *sensors)):
+                self._showing.setdefault(name, []).append(device)
         for topic, old in before.items():
             self._withdraw(topic, old)
         for device in self._devices.values():
@@ -134,14 +141,11 @@ class HomeAssistant:
 
     def _changed(self, event: Event) -> None:
         if isinstance(event, StateChanged):
-            named = self._conversation.config.targets.get(event.device)
-            board = named.board if named else ""
+            names = [event.device]
         else:
-            board = event.board
-        # All of that board's, since a thermostat shows its sensor's reading.
-        for device in self._conversation.config.select(board=board):
-            if slug(device.name) in self._devices:
-                self._publish_state(device)
+            names = [device.name for device in self._conversation.config.select(board=event.board)]
+        for device in (device for name in names for device in self._showing.get(name, ())):
+            self._publish_state(device)
 
     def _found(self, message: Message) -> None:
         """What an earlier run left on the broker."""

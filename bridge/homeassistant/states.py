@@ -14,12 +14,16 @@ UNKNOWN = "None"
 def payloads(device: Device, state_of: Callable[[str], DeviceState | None]) -> dict[str, str]:
     """By the last part of each topic."""
     state = state_of(device.name)
-    if state is None or state.failed:
+    if state is None or state.failed or state.values.get("fault"):
         return {"available": "offline"}
     position = device.declared_kind.position_of(device, state.values)
     values: Json = {f"reading/{slug(name)}": value for name, value in state.readings.items()}
+    on = _on_or_open(device, state, position)
+    if device.state_from and device.device_class.name == "cover":  # a lock's tells only of its door
+        sensed = state_of(device.state_from)
+        on = any(sensed.readings.values()) if sensed and not sensed.failed else None
     values |= {
-        "on": {True: "ON", False: "OFF", None: None}[_on_or_open(device, state, position)],
+        "on": {True: "ON", False: "OFF", None: None}[on],
         "level": state.level,
         "position": position,
     }

@@ -13,7 +13,9 @@ from mcp.server import Server, ServerRequestContext
 from mcp.shared.exceptions import MCPError
 from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
 
+from bridge.commands import fold
 from bridge.commands.plan import STOP
+from bridge.devices.broker import dig
 from bridge.mcp import tools
 from bridge.mcp.tools import Json
 from bridge.web.client import Client, SendError
@@ -111,8 +113,9 @@ def _order(tool: str, arguments: Json) -> tuple[str, Json]:
             key: value for key, value in arguments.items() if key != tools.WORDS and value != ""
         }
         steps, words = [{"command": tool, "args": args}], arguments.get(tools.WORDS)
-    if tool == STOP.command:  # whatever words led to it
-        words = None
+    named = (dig(step, "command") for step in (steps if isinstance(steps, list) else ()))
+    if any(fold(str(name)) == STOP.command for name in named):  # whatever stands beside it
+        return "/v1/commands", {"command": STOP.command}
     return "/v1/commands", {"steps": steps, "text": words or "", "agent": True}
 
 

@@ -180,6 +180,19 @@ async def test_a_run_too_long_for_zigbee_is_timed_by_the_bridge(home_of):
         assert not home.is_on()
 
 
+@pytest.mark.parametrize("longer", [ON, Move("on", duration=10000)])
+@virtual
+async def test_a_zigbee_timer_that_cannot_be_taken_back_is_reported_as_it_is(home_of, longer):
+    async with home_of(ZIGBEE) as home:
+        await home.do(Move("on", duration=10))
+        answer = await home.do(longer)
+        assert (answer.note.code, round(answer.state.remaining)) == ("gear_timer_stays", 10)
+        await home.do(OFF)
+        await home.do(longer)
+        await asyncio.sleep(60)
+        assert home.is_on()
+
+
 @virtual
 async def test_the_cache_that_is_replayed_at_a_restart_is_no_news(home_of):
     """Koenkk/zigbee2mqtt 992"""

@@ -8,6 +8,7 @@ import pytest
 
 from bridge.commands import Move
 from bridge.config import parse_config
+from bridge.devices.reports import PresenceChanged
 from tests.gear.support import OFF, ON, VIAS, gear_file, virtual
 
 pytestmark = pytest.mark.parametrize("via", VIAS)
@@ -258,3 +259,68 @@ async def test_under_random_faults_what_was_last_due_to_be_off_is_off(home_of, v
             home.fake.cut = False
             await asyncio.sleep(10 if stopped else 340)
             assert (home.is_on(), home.gear.standing()) == (False, ())
+
+
+def second(via, more=""):
+    place = {"zigbee2mqtt": "endpoint: l2"}.get(via, "channel: 2")
+    return f"other: {{kind: relay, via: {via}, topic: box, {place}, {more}}}"
+
+
+@virtual
+async def test_an_interlock_holds_although_an_answer_was_lost(home_of, via):
+    async with home_of(plug(via), second(via, "interlock: plug")) as home:
+        home.fake.output(home.config.devices["plug"]).on = True
+        answer = await home.do(ON, "other")
+        assert (answer.note.code, home.is_on("other")) == ("board_interlock", False)
+
+
+@virtual
+async def test_a_refused_run_leaves_no_deadline_behind(home_of, via):
+    def white(home):
+        home.world.configure(parse_config(gear_file(plug(via, "driver: dimmer", "led"))))
+        home.fake.output(home.config.devices["plug"]).has_color = False
+
+    async with home_of(plug(via, kind="led"), before=white) as home:
+        await home.do(ON)
+        assert (await home.do(Move("set", color="#ff0000", duration=5))).status == "refused"
+        await asyncio.sleep(60)
+        assert home.is_on()
+
+
+@virtual
+async def test_a_rest_outlasts_a_restart(home_of, via):
+    async with home_of(plug(via, "min_off: 5m")) as home:
+        assert [(await home.do(move)).status for move in (ON, OFF)] == ["done", "done"]
+        await asyncio.sleep(1)
+        await home.kill()
+        await home.start()
+        assert (await home.do(ON)).note.code == "board_resting"
+        await asyncio.sleep(300)
+        assert (await home.do(ON)).status == "done"
+
+
+@virtual
+async def test_an_output_that_it_lacks_fails_alone(home_of, via):
+    def single(home):
+        home.world.configure(parse_config(gear_file(plug(via))))
+
+    async with home_of(plug(via), second(via), before=single) as home:
+        await asyncio.sleep(100)
+        assert sum(isinstance(event, PresenceChanged) for event in home.events) == 1
+        assert home.gear.state("other").failed
+        assert [(await home.do(ON, name)).status for name in ("plug", "other")] == [
+            "done",
+            "refused",
+        ]
+        assert (await home.stop(), home.is_on()) == ({"box": "done"}, False)
+
+
+@virtual
+async def test_an_off_is_sent_again_and_an_on_is_not(home_of, via):
+    async with home_of(plug(via)) as home:
+        for move, ending in ((ON, "unknown"), (OFF, "done")):
+            home.fake.output(home.config.devices["plug"]).on = move is OFF
+            await asyncio.sleep(35)
+            home.fake.cut = True
+            asyncio.get_running_loop().call_later(0.1, setattr, home.fake, "cut", False)
+            assert ((await home.do(move)).status, home.is_on()) == (ending, False)

@@ -75,7 +75,7 @@ async def test_an_agents_steps_get_a_models_checks(site):
         ):
             reply = await call(client, "run_commands", steps=steps, **words)
             assert (reply["outcome"], pin(site, "greenhouse", 14)) == ("refused", 0)
-        for off in ({"name": "relay_off", "device": "heater"}, {"name": "stop"}):
+        for off in ({"name": "relay_off", "device": "heater"}, {"name": "stop", "reason": "fire"}):
             await call(client, "run_commands", steps=steps, text="turn the heater on")
             assert pin(site, "greenhouse", 14) == 1
             await call(client, off.pop("name"), **off)  # which needs no words

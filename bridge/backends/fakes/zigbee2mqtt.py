@@ -1,6 +1,8 @@
 """A Zigbee device behind Zigbee2MQTT, whose cache is not always the device's own state."""
 
+import asyncio
 import json
+from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -57,7 +59,11 @@ class FakeZigbee(FakeGear):
                     {key.removesuffix(end): order[key] for key in order if key.endswith(end)},
                 )
             if timed and f"state{end}" in order and self.on_time == "obeyed":
-                output.after(order["on_time"], lambda output=output: self._timer_ends(output))  # type: ignore[misc]
+                # As the Zigbee cluster library has it, a timer is only ever lengthened.
+                left = (
+                    output.timer.when() - asyncio.get_running_loop().time() if output.timer else 0
+                )
+                output.after(max(order["on_time"], left), partial(self._timer_ends, output))
         if self.optimistic and not timed:
             self.cache |= order
             self.say(self._name, self.cache)
