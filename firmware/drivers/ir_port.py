@@ -35,7 +35,7 @@ class Port(Part):
         learns = len(self.spec["pins"]) > len(self.spec["leds"])
         self.lengths = array("H", bytearray(2 * (MOST_DURATIONS + 2) if learns else 0))
         """The µs before each edge."""
-        self._queue: list[tuple[int, bytes]] = []
+        self._queue: list[tuple[int, bytes, int]] = []
         self._quiet_at: int = 0
         self._sending: int | None = None
         for led in self.spec["leds"]:
@@ -61,19 +61,21 @@ class Port(Part):
             self.edges, self.edge_at = count + 1, now
 
     def enqueue(self, led: int, code: bytes, now: int) -> None:
-        ahead = sum([unpack_from("<HH", waiting)[1] + GAP_MS for _, waiting in self._queue])
+        ahead = sum([unpack_from("<HH", waiting)[1] + GAP_MS for _, waiting, _ in self._queue])
         if self._quiet_at + ahead > now + LONGEST_WAIT_MS:
             raise Refused("busy")
-        self._queue.append((led, code))
+        self._queue.append((led, code, now + 2 * LONGEST_WAIT_MS))
 
     def serve(self, now: int) -> int:
         """Send the next code if it is time, and say when to call again."""
         if now < self._quiet_at:
             return self._quiet_at
         self._rest()
+        # What a fault or new settings left waiting must not go out with the next code, hours on.
+        self._queue = [entry for entry in self._queue if now < entry[2]]
         if not self._queue:
             return NEVER
-        led, code = self._queue.pop(0)
+        led, code, _ = self._queue.pop(0)
         hertz, ms, count = unpack_from("<HHH", code)
         durations = unpack_from("<" + "H" * count, code, 6)
         self.transmit(self._darken(led), hertz, durations, code[6 + 2 * count :])

@@ -165,3 +165,18 @@ async def test_learning_ends_by_itself_by_a_stop_or_by_an_endless_code(model):
             }
         with pytest.raises(Refusal):
             await ask(rig, "ir learn fan on")
+
+
+@virtual
+async def test_a_code_that_a_fault_left_waiting_is_not_sent_with_a_later_one():
+    async with running("esp32", tv=TV) as rig:
+        for _ in range(3):
+            await do(rig, "ir send tv power")
+        esp32 = rig.hardware.modules["esp32"]
+        working, esp32.RMT = esp32.RMT, None
+        await asyncio.sleep(60)
+        assert rig.fleet.state("tv").values["fault"]
+        esp32.RMT = working
+        await do(rig, "ir send tv up")
+        await asyncio.sleep(1)
+        assert len(rig.hardware.emitted) == 2

@@ -1,4 +1,5 @@
 import asyncio
+import json
 
 import pytest
 
@@ -7,6 +8,7 @@ from bridge.devices.pins import CHIPS
 from bridge.drivers.ds18b20 import with_dallas_crc
 from bridge.sim.hardware import FakeHardware
 from firmware import settings
+from firmware.devices import Devices
 from tests.drivers.support import PORTS, feel, read, running, setup, told
 from tests.wire.support import virtual
 
@@ -120,3 +122,12 @@ async def test_a_button_on_a_pico_2_is_seen_to_be_released(model, pull):
             feel(rig, state=pressed)
             await asyncio.sleep(0.1)
             assert rig.fleet.state("it").readings == {"state": pressed}
+
+
+async def test_a_c3_that_was_given_gpio_18_still_idles_its_other_outputs():
+    hardware = FakeHardware("esp32c3")
+    relays = [{"driver": "gpio", "pin": pin, "active_low": True} for pin in (4, 18, 5)]
+    stored = {"v": 1, "model": "esp32c3", "devices": relays}
+    hardware.files[settings.SETTINGS_FILE] = json.dumps(stored).encode()
+    Devices("esp32c3", hardware, print)
+    assert hardware.levels == {4: 1, 5: 1}
