@@ -8,6 +8,7 @@ from bridge.automation.questions import answer
 from bridge.automation.recorder import Recorder
 from bridge.automation.reports import STATUS
 from bridge.automation.senses import stands_for
+from bridge.automation.watch import chat_name
 from bridge.commands import Note, Person, Refusal, Series, StepResult, Trait, fold, parse_typed
 from bridge.commands.readings import format_reading
 from bridge.config import Device
@@ -18,6 +19,7 @@ from bridge.store.readings import Span
 
 SHOWN = 20
 MAX_CHARTS = 6
+_CHAT_RULE = "rule " + chat_name("")
 _UNATTENDED = {"job": Note("history_by_job"), "rule": Note("history_by_rule")}
 
 
@@ -85,7 +87,9 @@ class History:
             "history_line",
             time=entry.time,
             person=entry.person,
-            router=entry.router,
+            router=entry.message
+            if entry.router == "rule" and entry.message.startswith(_CHAT_RULE)
+            else entry.router,
             by=_UNATTENDED.get(entry.router, ""),
             command=entry.command,
             asked=asked,

@@ -97,6 +97,8 @@ class JobCommands:
         notes += [
             Note("job_cancelled", line=describe_run(r)) for r in runs if r.id and r.id not in ids
         ]
+        if undone := tuple({name: None for run in runs for name in self._runs.offs_to_undo(run)}):
+            notes.append(Note("switching_off", devices=undone))
         why = (Note("ended_by_cancel", person=person.name),)
         for run in runs:
             self._runs.end(run.key, Ending(why, lambda action: False, undo=True, tell=False))

@@ -310,7 +310,7 @@ class Jobs:
 
     def _sunless(self, job: Job, since: float) -> tuple[Note, ...]:
         if job.at and job.every and self._services.config.location:
-            day = calendar_of(self._services.config).sunless(job.at, since, job.due)
+            day = calendar_of(self._services.config).sunless(job.at, since, job.due, job.every)
             return (no_sun(job.at, day),) if day else ()
         return ()
 

@@ -398,19 +398,22 @@ class Runs:
         started = {name: end for name, end in run.started.items() if name not in undone}
         self._runs[key] = replace(run, steps=now, later=later, started=started)
 
-    def _undo(self, run: Run) -> Collection[str]:
-        """Switch off what it has on a timer, or would have switched off later."""
+    def offs_to_undo(self, run: Run) -> dict[str, Step]:
+        """For each device that it has on a timer, or would have switched off later."""
         now, devices = self._clock.now(), self._services.config.targets
         timed = (devices.get(name) for name, end in run.started.items() if end and end > now)
         offs = [device.step_for(Control.OFF) for device in timed if device]
         offs += [step for step in run.steps + run.later if device_of(step) in run.started]
-        by_device = {
+        return {
             device_of(step) or "": replace(
                 step.without(*SCHEDULE, "only_if"), guard=None, beside=True
             )
             for step in offs
             if step and self._steps.is_off(step)
         }
+
+    def _undo(self, run: Run) -> Collection[str]:
+        by_device, now = self.offs_to_undo(run), self._clock.now()
         if by_device:
             steps = tuple(by_device.values())
             undoing = replace(run, key=new_key(), steps=steps, due=now, id=None, started={})

@@ -48,7 +48,11 @@ def tell_authors(
     services: Services, watches: Iterable[Watch], note: Note, topic: str | None = None
 ) -> None:
     """Once in each place that these rules come from, and once in the history."""
-    first, *others = dict.fromkeys(watch.person.place for watch in watches)
+    # News with no place reaches the terminal, the page and the bot's own channels.
+    usual = services.config.discord.channels
+    people = (watch.person for watch in watches)
+    places = (p.place if p.source == "discord" and p.place not in usual else None for p in people)
+    first, *others = dict.fromkeys(places)
     services.announce(note, place=first, topic=topic)
     for place in others:
         services.report(note, place=place)

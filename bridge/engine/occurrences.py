@@ -83,11 +83,12 @@ class Calendar:
         near = (day + timedelta(offset) for offset in (0, -1, 1))
         return next((each for each in near if self.moment(each, at) == moment), day)
 
-    def sunless(self, at: str, start: float, end: float) -> date | None:
-        """The first day after `start` and before `end` on which that time does not come."""
+    def sunless(self, at: str, start: float, end: float, every: str = "day") -> date | None:
+        """The first of those days after `start` and before `end` that lacks that time."""
         first, last = self.day_at(start), self.day_at(end)
         days = (first + timedelta(offset) for offset in range(1, (last - first).days))
-        return next((day for day in days if self.moment(day, at) is None), None)
+        wanted = (day for day in days if day.weekday() in weekdays_of(every))
+        return next((day for day in wanted if self.moment(day, at) is None), None)
 
     def _sun(self, day: date, *, rising: bool) -> float | None:
         """The one before or after that day's noon, to the minute, on whichever date it falls."""

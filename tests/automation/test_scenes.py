@@ -246,7 +246,8 @@ async def test_a_cycle_can_be_cancelled_while_its_last_valve_runs(home):
     await home.open("scenes: {s: {run: [led on lamp for=1m, wait 1m, led on grow for=1m]}}")
     await home.run("scene run s at=06:01 every=day")
     await home.wait(150)
-    assert "Cancelled: Job 2" in await home.say("cancel s")
+    reply = await home.say("cancel s")
+    assert "Cancelled: Job 2" in reply and "being switched off: grow" in reply
     await home.settle()
     assert (home.rig.level("grow"), len(home.automation.jobs)) == (0, 1)
 
