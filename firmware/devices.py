@@ -172,6 +172,7 @@ class Devices:
             except Exception:
                 pass  # The others must still go idle.
             remaining.pop(0)
+        self.remember()  # A stepper that was on its way now knows where it stands.
 
     def _replace(self, shared: "list[Spec]", specs: "list[Spec]") -> "list[Refused]":
         now, parts = self._hardware.now(), self._hardware.shared
@@ -235,6 +236,8 @@ class Devices:
                 output.revision = max(output.revision, before.revision)
             try:
                 saved = self.memory.outputs.get(_stored_as(output.spec), {})
+                if before and "driver" in saved and hasattr(before.driver, "save"):
+                    saved = dict(saved, driver=before.driver.save())
                 output.restore(saved, now, self._start_at if was_on else NEVER)
             except Exception as error:
                 self.log(f"pin {output.key}: {error!r}")

@@ -45,6 +45,8 @@ class Thermostat(SelfStarter):
         self._calling = False
         """Whether the reading last left the band on the side that calls for the output."""
         self._blind = self._pending = False
+        self._waits: str | None = None
+        """What forbids the start that the reading calls for."""
         self._erring = False
         """Whether its driver failed at the last start."""
         self._retry = NEVER
@@ -99,6 +101,8 @@ class Thermostat(SelfStarter):
         report["target"], report["active"] = self._target, self.switch.on
         if self.switch.faulty or self._erring:
             report["fault"] = True
+        if self.on and self._waits:
+            report["waits"] = self._waits
         if self.on and self._blind:
             report["blind"] = True
         return report
@@ -139,12 +143,14 @@ class Thermostat(SelfStarter):
             shortfall = value - self._target if self._setting["cool"] else self._target - value
             if abs(shortfall) >= self._setting["band"] - 0.0001:
                 self._calling = shortfall > 0
-        self._retry = NEVER
+        waited, self._waits, self._retry = self._waits, None, NEVER
         if not self._calling:
             switch.switch_off(now, None)
             self._set_erring(switch.faulty)
         elif not switch.on or self._shown is not self._wanted:
             self._start(now)
+        if self._waits != waited:
+            self.revision += 1
         self._pending = self.probe.pending(now)
         blind = value is None and not self._pending
         if blind != self._blind:
@@ -157,6 +163,7 @@ class Thermostat(SelfStarter):
             self._shown = self._wanted
             self._set_erring(self.switch.faulty)
         except Refused as refusal:
+            self._waits = refusal.args[0]
             self._retry = now + (refusal.args[1] if refusal.args[0] == "resting" else RETRY_MS)
         except Exception:
             # A glitch on an expander's bus must not leave the tank cold for good.

@@ -64,7 +64,7 @@ def _control(device: Device, report: Message) -> dict[str, Any]:
     if device.thermostat:
         # A board's numbers have about seven digits.
         values |= {"target": float(f"{report['target']:.6g}"), "active": report["active"]}
-        values |= {"blind": True} if "blind" in report else {}
+        values |= {key: report[key] for key in ("blind", "waits") if key in report}
     if "held" in report and report["held"][0] != "unread":
         values |= {"held": report["held"][0], "held_by": device.off_when[report["held"][1]]}
     return values

@@ -86,6 +86,7 @@ class DeviceState:
     | Key | Meaning |
     |---|---|
     | target, active, blind | A thermostat's target; it runs the output now; its sensor has failed |
+    | waits | What keeps a thermostat from starting, such as `interlock` or `resting` |
     | held, held_by | `off_when` or `sensor_failed`, and the condition that holds it off |
     | back | Seconds until it goes back to what it was, after an `off`, a blink or a press |
     | fade, fade_to | Seconds left of a fade, and the level at its end |

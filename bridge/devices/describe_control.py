@@ -20,6 +20,18 @@ _WAITING = Sentence(
     en="Its thermostat is set to {target}, and is not running it now.",
     ja="サーモスタットの目標は {target} で、現在は待機中です。",
 )
+_WAITS = {
+    "interlock": Sentence(
+        "state_thermostat_interlocked",
+        en="Its thermostat is set to {target}, and must wait while an interlocked device is on.",
+        ja="サーモスタットの目標は {target} ですが、連動禁止の機器が止まるのを待っています。",
+    ),
+    "resting": Sentence(
+        "state_thermostat_resting",
+        en="Its thermostat is set to {target}, and starts it when its rest is over (min_off).",
+        ja="サーモスタットの目標は {target} で、休止時間（min_off）が終わると運転します。",
+    ),
+}
 _BLIND = Sentence(
     "state_thermostat_blind",
     en="Its thermostat is set to {target}, but cannot run it: {sensor:device} has failed.",
@@ -76,7 +88,8 @@ def with_control(device: Device, state: DeviceState, note: Note) -> Note:
         return _FAULT(device=device.name)
     more = []
     if (thermostat := device.thermostat) and "target" in values:
-        running = _BLIND if values.get("blind") else _RUNNING if values["active"] else _WAITING
+        idle = _WAITS.get(values.get("waits", ""), _WAITING)
+        running = _BLIND if values.get("blind") else _RUNNING if values["active"] else idle
         target = format_reading(values["target"]) + thermostat.unit
         more.append((running if state.on else _DISABLED)(target=target, sensor=thermostat.sensor))
     if values.get("held") in _HELD:

@@ -280,6 +280,11 @@ class Device(Section):
             return True
         if self.has(Trait.ON_OFF):
             return move.op == "off" or move.level == 0 or move.color == "#000000"
+        if step := self.step_for(Control.OFF):  # Such as the infrared code that is named "off".
+            command = next(
+                each for each in self.declared_kind.commands if each.name == step.command
+            )
+            return move == self.move_for(command, step.args)
         position = self.declared_kind.position_of(self, move.args)
         closed = position is not None and fold(position) in self.device_class.closed_positions
         return closed and self.device_class.rests_closed

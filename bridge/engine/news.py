@@ -85,6 +85,8 @@ def _what_it_did(device: Device, event: StateChanged) -> Note | None:
             return Note("thermostat_switched_alone", device=name, count=event.count)
         case "stop", _ if event.missed and event.state.values.get("stopped"):
             return Note("held_by_earlier_stop", device=name)
+        case "stop", _ if event.missed and device.on_boot != "off":
+            return Note("cut_by_missed_stop", device=name)
         case "boot", _:
             return Note("started_on_boot", device=name)
         case "resume", _:

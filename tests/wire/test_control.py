@@ -155,7 +155,9 @@ async def test_a_stop_that_is_learnt_only_after_a_reboot_wins_over_the_restore(l
         assert any(level for _, _, level in rig.wire.trace) == late
         rig.wire.plug(True)
         await rig.fleet.wait_online()
-        assert "pump is off because of an earlier stop" in rig.told()
+        told = rig.told()
+        assert "pump is off because of an earlier stop" in told
+        assert "lamp was switched off by a stop that its board had missed" in told
         rig.wire.plug(False)
         assert not any(map(rig.on, ("heater", "pump", "lamp")))
         await rig.reboot(60)
@@ -373,6 +375,14 @@ async def test_the_end_of_a_run_is_told_in_the_words_of_its_class():
         await rig.say("relay on gate for=2s")
         await asyncio.sleep(3)
         assert rig.told() == "Its time is up, and gate is locked."
+
+
+def test_the_infrared_code_that_is_named_off_is_a_switch_off():
+    codes = "{{cool: nec 0x10 0x2f, off: nec 0x10 0x30}}"
+    config = setup(aircon=f"kind: ir, pin: 27, codes: {codes}")
+    aircon, send = config.devices["aircon"], config.catalog["ir send"]
+    moves = [aircon.move_for(send, {"code": code}) for code in ("off", "cool")]
+    assert [aircon.is_switch_off(move) for move in moves] == [True, False]
 
 
 # Fades

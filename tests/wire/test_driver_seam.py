@@ -49,7 +49,7 @@ class Gadget:
         self.count = count
 
     def release(self):
-        pass
+        self.count += 10 * self.halt(0)
 
 
 def gadget(link="serial"):
@@ -114,6 +114,23 @@ async def test_it_works_over_time_is_halted_by_a_stop_and_keeps_its_state():
         await asyncio.sleep(2)
         rig.wire.boot()
         assert rig.hardware.gadget.count == 2
+
+
+@pytest.mark.parametrize("end", ["halt", "new settings"])
+@virtual
+async def test_what_it_knows_after_an_orderly_end_is_kept(end):
+    async with gadget() as rig:
+        await rig.fleet.wait_online()
+        for wait in (2, 0.1):
+            await rig.do("it", Move("send", data=b"x"))
+            await asyncio.sleep(wait)
+        if end == "halt":
+            rig.wire._board.halt()
+        else:
+            await rig.restart_bridge(config=bench("serial", **only(it="kind: buzzer, pin: 16")))
+            await rig.fleet.wait_online()
+        rig.wire.boot()
+        assert rig.hardware.gadget.count == 11
 
 
 @virtual

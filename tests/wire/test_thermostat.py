@@ -133,7 +133,7 @@ async def test_other_devices_may_come_and_go_around_it():
 async def test_min_off_starts_at_boot():
     """ESPHome 6844: it acts at boot, despite the delay."""
     async with tank(heater=f"{HEATER}, min_off: 30s") as rig:
-        assert (await rig.say("relay on heater")).startswith("✓")
+        assert "when its rest is over" in await rig.say("relay on heater")
         await asyncio.sleep(60)
         booted = now()
         await rig.reboot(60)
@@ -182,6 +182,7 @@ async def test_an_interlock_binds_it_both_ways():
         await rig.say("relay on heater")
         await asyncio.sleep(10)
         assert not rig.on("heater")
+        assert "must wait while an interlocked device is on" in await rig.say("status heater")
         await rig.say("relay off chiller")
         await asyncio.sleep(1)
         assert rig.on("heater")
