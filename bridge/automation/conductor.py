@@ -45,7 +45,7 @@ class Conductor:
         key = self._keys.get(id(action))
         self._owed.sending(action)
         if rests(action) and person is not PAYER:
-            self._runs.switched_off(action.device.name, by=key)
+            self._runs.switched_off(action.device.name, by=key, for_a_while=not action.switches_off)
         self.moving.send(action, self._services.ledger.runs.get(key or ""))
 
     def on_moved(self, action: Action, person: Person, result: StepResult) -> None:

@@ -54,6 +54,8 @@ class Ending:
     """Which of its switch-offs still run, at their own times."""
     undo: bool = False
     """Switch off at once what it is running and would have ended."""
+    spares: str | None = None
+    """A device that is not undone. Its own switch-off still comes on time."""
     tell: bool = True
     record: bool = True
 
@@ -375,7 +377,7 @@ class Runs:
             live.ending.append(ending)
             return
         steps = run.steps + run.later
-        undone = self._undo(run) if ending.undo else ()
+        undone = self._undo(run, ending.spares) if ending.undo else ()
         kept = self._steps.offs(
             steps, run.started, lambda a: device_of(a.step) not in undone and ending.keeps(a)
         )
@@ -412,8 +414,9 @@ class Runs:
             if step and self._steps.is_off(step)
         }
 
-    def _undo(self, run: Run) -> Collection[str]:
+    def _undo(self, run: Run, spared: str | None = None) -> Collection[str]:
         by_device, now = self.offs_to_undo(run), self._clock.now()
+        by_device.pop(spared or "", None)
         if by_device:
             steps = tuple(by_device.values())
             undoing = replace(run, key=new_key(), steps=steps, due=now, id=None, started={})
@@ -439,7 +442,7 @@ class Runs:
             ),
         )
 
-    def switched_off(self, device: str, by: str | None) -> None:
+    def switched_off(self, device: str, by: str | None, *, for_a_while: bool) -> None:
         """Switching off the device that a scene is running ends the whole of it."""
         for run in self.active:
             flying = self._live[run.key].flying and run.later
@@ -448,7 +451,8 @@ class Runs:
             )
             if its_own and run.key != by:
                 why = (Note("ended_by_off", device=device),)
-                self.end(run.key, Ending(why, undo=True, tell=not run.by_rule))
+                spares = device if for_a_while else None  # it has been promised to come back
+                self.end(run.key, Ending(why, undo=True, spares=spares, tell=not run.by_rule))
                 self._services.commit()
 
     def postpone(self, run: Run, seconds: float, device: str) -> Run:

@@ -269,3 +269,13 @@ async def test_a_reload_follows_the_file_and_lets_a_running_scene_go_on(home):
     await home.wait(900)
     assert [len(home.told(f"Rule {name}")) for name in ("dry", "new")] == [1, 1]
     assert home.runs("heater") == 1 and "at 09:00" in await home.say("jobs")
+
+
+async def test_an_off_for_a_while_ends_the_scene_comes_back_and_still_goes_off_on_time(home):
+    await home.open()
+    await home.run("relay on heater", "wait 1m", "relay off heater", "led on lamp")
+    await home.run("relay off heater for=3s")
+    await asyncio.sleep(4)
+    assert home.rig.level("heater") == 1
+    await home.wait(60)
+    assert (home.rig.level("heater"), home.runs("lamp")) == (0, 0)
