@@ -213,8 +213,9 @@ class Episode:
 
     async def _last_blows(self) -> None:
         """Only a device's last order is judged, so faults gather as the last jobs fall due."""
-        dice = self._dice
+        dice, deadly = self._dice, 0.15
         if dice.random() < 0.15:
+            deadly = 0.6
             self._unplug(6)
             if dice.random() < 0.5 and not self._host.disk_full:
                 self._fill_or_free_disk()
@@ -226,7 +227,7 @@ class Episode:
         for _ in range(dice.randrange(4)):
             await asyncio.sleep(dice.uniform(0, 2))
             await self._mishap()
-        if dice.random() < 0.2:
+        if dice.random() < deadly:
             await asyncio.sleep(dice.uniform(0, 1))
             self.report.tally["bridge kills"] += 1
             self._log("-- bridge kills")

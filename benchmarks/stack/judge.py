@@ -55,7 +55,8 @@ class Ask:
 
     def may_be_ended_by(self, other: "Ask") -> bool:
         """Switching off the device that a scene is running ends the scene."""
-        return other is not self and not other.on and other.latest >= self.said
+        switches_off = not other.on or other.returns > 0
+        return other is not self and switches_off and other.latest >= self.said
 
     def comes_after(self, on: "Ask") -> bool:
         if on.latest < self.earliest:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from bridge.cli.common import load
-from bridge.commands import Note, Notice, Person, Refusal, StepResult
+from bridge.commands import Note, Notice, Person, Refusal, StepResult, fold
 from bridge.commands.builtin.core import reload
 from bridge.commands.notes import some
 from bridge.config import Config, ConfigError, Device, Secrets
@@ -61,6 +61,7 @@ class Reloader:
                 new, secrets, _ = await asyncio.to_thread(load, old.path)
                 if fixed := list(_fixed_at_start(old, new)):
                     raise Refusal(Note("reload_needs_restart", keys=some(fixed, _SHOWN)))
+                running = [name for name in old.devices if self._is_on(name)]
                 await self._adopt(new, secrets)
             except ConfigError as error:
                 raise Refusal(Note("reload_failed"), *_lines(str(error).splitlines())) from None
@@ -68,11 +69,30 @@ class Reloader:
             return (
                 Note("reloaded", file=old.path.name),
                 *_changes(old, self._engine.config),
+                *self._switched_off(running, old),
                 *(presence.trouble for presence in boards if presence.trouble),
                 *_lines(
                     [w for w in new.warnings if _unplaced(w) not in map(_unplaced, old.warnings)]
                 ),
             )
+
+    def _is_on(self, device: str) -> bool | None:
+        state = self._engine.state(device)
+        return state.on if state else None
+
+    def _switched_off(self, running: list[str], old: Config) -> Iterator[Note]:
+        """As the boards have reported it. One that is away switches off when it gets the edit."""
+        config = self._engine.config
+        renamed, names = _renamed(old, config), []
+        for name in running:
+            device, now = old.devices[name], config.devices.get(renamed.get(name, name))
+            if now is None:
+                if device.board in old.boards and self._engine.presence(device.board).online:
+                    names.append(name)
+            elif _written(now) != _written(device) and self._is_on(now.name) is False:
+                names.append(name)
+        if names:
+            yield Note("devices_switched_off", devices=some(names))
 
     async def _serve(self, action: Action, person: Person) -> StepResult:
         if not person.owner:
@@ -104,13 +124,21 @@ def _fixed_at_start(old: Config, new: Config) -> Iterator[str]:
 
 
 def _changes(old: Config, new: Config) -> Iterator[Note]:
-    kept = [name for name in new.devices if name in old.devices]
-    if added := [name for name in new.devices if name not in old.devices]:
+    kept, renamed = [name for name in new.devices if name in old.devices], _renamed(old, new)
+    yield from (Note("device_renamed", old=was, device=name) for was, name in renamed.items())
+    if added := [n for n in new.devices if n not in old.devices and n not in renamed.values()]:
         yield Note("devices_added", devices=some(added))
     if changed := [n for n in kept if _written(old.devices[n]) != _written(new.devices[n])]:
         yield Note("devices_changed", devices=some(changed))
-    if removed := [name for name in old.devices if name not in new.devices]:
+    if removed := [name for name in old.devices if name not in new.devices and name not in renamed]:
         yield Note("devices_removed", devices=some(removed))
+
+
+def _renamed(old: Config, new: Config) -> dict[str, str]:
+    names = {fold(was): d.name for d in new.devices.values() for was in d.formerly}
+    names |= new.device_names
+    gone = (name for name in old.devices if name not in new.devices)
+    return {name: names[fold(name)] for name in gone if fold(name) in names}
 
 
 def _written(device: Device) -> dict[str, object]:

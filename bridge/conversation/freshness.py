@@ -30,7 +30,7 @@ class Freshness:
             # An off is not lost by being late. But it undoes nothing newer, and drives no bolt.
             devices = [a.device for a in self._engine.gate.actions(plan.steps) if a.device]
             newer = any(self._started_at.get(d.name, -math.inf) > exchange.sent_at for d in devices)
-            if came_in_time or (not newer and all(d.has(Trait.ON_OFF) for d in devices)):
+            if came_in_time or not (newer or any(d.has(Trait.POSITION) for d in devices)):
                 return None
         return Note("too_late", limit=limit)
 

@@ -124,7 +124,7 @@ class Execution:
 
     def _outlasts_a_stop(self, action: Action) -> bool:
         """Protection does. But nobody's earlier message may drive a bolt after a stop."""
-        travels = action.device and not action.device.has(Trait.ON_OFF)
+        travels = action.device and action.device.has(Trait.POSITION)
         return action.switches_off and not (travels and self._ticket.sender)
 
     def _end(self, action: Action, result: StepResult) -> None:

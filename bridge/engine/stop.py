@@ -163,6 +163,8 @@ class EmergencyStop:
             said.append(Note("stopped_others") if said else Note("stopped"))
         elif any(answer.status == "done" for answer in answers.values()):
             doubts.append(Note("stop_unconfirmed"))
+        if placed := [device.name for device in self._engine.config.select(trait=Trait.POSITION)]:
+            said.append(Note("stop_leaves_positions", devices=some(placed)))
         return StepResult(STOP, "unknown" if doubts else "done", (*doubts, *said, *notes))
 
     def _held(self) -> list[str]:

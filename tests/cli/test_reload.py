@@ -48,7 +48,7 @@ def test_edits_are_taken_on_and_mistakes_change_nothing(sim):
     assert sim.say("led on lamp")["outcome"] == "refused"
 
     sim.save(SET_UP.replace("  heater: {kind: relay, board: bench, pin: 14}\n", LAMP + SOIL))
-    assert sim.say("reload")["outcome"] == "run"
+    assert "Switched off by this edit: heater." in sim.say("reload")["reply"]
     pins = sim.say("ランプをつけて")["pins"]
     assert (pins["bench"]["13"], pins["bench"]["15"], pins["attic"]["19"]) == (1, 1, 1)
     assert not pins["bench"].get("14")
@@ -60,6 +60,7 @@ def test_edits_are_taken_on_and_mistakes_change_nothing(sim):
 
 def test_saving_the_file_is_enough(sim):
     sim.say("status")
-    sim.save(SET_UP + LAMP)
-    assert any("Added: lamp" in line for line in sim.stderr)
+    sim.save(SET_UP.replace("pump: {", "sump: {formerly: [pump], ") + LAMP)
+    assert any("Renamed: pump is now sump" in line for line in sim.stderr)
+    assert "Added: lamp." in next(sim.stderr)
     assert sim.say("led on lamp")["pins"]["bench"]["13"] == 1

@@ -91,7 +91,11 @@ async def test_a_stop_that_cannot_be_stored_still_stops_and_says_so(bridge, monk
     await run(bridge, "relay on heater")
     monkeypatch.setattr(bridge.database, "transact", full)
     (step,) = (await run(bridge, "stop")).steps
-    assert [note.code for note in step.notes] == ["stopped", "stop_not_stored"]
+    assert [note.code for note in step.notes] == [
+        "stopped",
+        "stop_leaves_positions",
+        "stop_not_stored",
+    ]
     assert bridge.rig.level("heater") == 0
 
 
