@@ -280,3 +280,10 @@ async def test_explain_shows_the_roles_and_where_it_failed(example):
 async def test_taking_it_back_cancels_only_a_job_that_was_just_made(greenhouse, text):
     assert await greenhouse.does(text, "mister", job=4) == "cancel 4"
     assert await greenhouse.does(text, "mister") == ""
+
+
+@pytest.mark.parametrize("text", ["cancel it", "skip that", "add 5 minutes", "キャンセルして"])
+async def test_what_people_also_say_to_each_other_waits_if_it_is_overheard(greenhouse, text):
+    assert await greenhouse.does(text)
+    assert await greenhouse.does(text, "pump", addressed=False)
+    assert (await greenhouse.outcome(text, addressed=False)).endswith("? phrase_maybe_remark")

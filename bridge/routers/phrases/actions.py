@@ -161,7 +161,7 @@ def _name(clause: Clause) -> str:
         name = verb.alone
     if state in ("up", "down") and verb.idiomatic and verb.weak and Flag.LUMINOUS in clause.flags:
         name = state  # "put the brightness up", though "put the lights up" is to hang them
-    if not clause.slots.keys().isdisjoint(("level", "angle", "target")):
+    if not clause.slots.keys().isdisjoint(("level", "angle", "target", "turn")):
         if verb.diffuse and name in RELATIVE:  # "drop the heater to 24"
             name = "down" if RELATIVE[name] < 0 else "up"
         elif not name and state in ("up", "down") and verb.weak:  # "put it up to 80%"

@@ -149,7 +149,7 @@ class ClauseReader:
         leads = (
             not self._verb_last
             and not self._named
-            and _has(after, Role.DETERMINER, Role.PRONOUN, Role.DEVICE)
+            and _has(after, Role.DETERMINER, Role.PRONOUN, Role.DEVICE, Role.ALL)
         )
         if clause.verb is None and roles.get(Role.ACTS, leads) and (leads or self._verb_last):
             clause.verb = _SETS

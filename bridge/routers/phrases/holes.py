@@ -5,6 +5,7 @@
 | a parameter's name | A value of its type |
 | `{group}` | Devices, as the arguments of one step |
 | `{period}` | "last night", "the past 3 hours" |
+| `{more}` | "5 more minutes", as `by` |
 | `{time}` | "at 7am every day", "for 5 minutes" |
 | `{run}` | An order |
 | `{when}`, `{event}`, `{only_if}` | A condition: any, a change ("goes above 27"), or a state |
@@ -57,6 +58,9 @@ class Filler:
 
     def plan(self, form: Form, holes: Mapping[str, str]) -> Plan:
         doubts = (_DOUBTS[form.doubt],) if form.doubt else ()
+        context = self._situation.context
+        if form.everyday and not (context.addressed or context.recent or context.job):
+            doubts = (Note("phrase_maybe_remark"),)
         if not form.command:
             condition = self._condition("only_if", holes["only_if"])
             plan = self._moves(holes["run"])
@@ -65,9 +69,9 @@ class Filler:
         command = self._situation.catalog[form.command]
         filled = [self._fill(command, name, text, form) for name, text in holes.items()]
         if form.just_made:
-            if self._situation.context.job is None:
+            if context.job is None:
                 raise Unplaced("no job has just been made")
-            filled.append([{"job": self._situation.context.job}])
+            filled.append([{"job": context.job}])
         if command.target and not holes.keys() & {"device", "group"}:
             filled.append(self._unnamed(command, form))
         steps = tuple(
@@ -103,6 +107,10 @@ class Filler:
                 target if target.named else replace(target, within=self._finder.everyone)
             )
             return [self._finder.group_args(aim.names, aim.room)]
+        if name == "more":
+            if Flag.MORE not in self._clause(text).flags:
+                raise Unplaced("it is no further time")
+            return [{"by": self._seconds(text, "span", "for")}]
         if name == "period":
             return [self._period(text)]
         if name == "time" and name not in command.params:

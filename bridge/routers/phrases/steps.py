@@ -180,7 +180,7 @@ class StepMaker:
         if way is None or self._name in LIGHT_ONLY:
             return None
         amount = values.pop("turn", None) or (self._action.unitless and values.pop("by", None))
-        target = (state := self._state()) and state.values.get("target", thermostat.target)
+        target = state.values.get("target") if (state := self._state()) else thermostat.target
         if amount and isinstance(target, int | float):
             return self._control(Control.TARGET, whole(round(target + way * amount, 2)))
         return self._control(Control.TARGET)
@@ -280,8 +280,8 @@ class StepMaker:
             return self._choice(said) or self._control(Control.POSITION, said)
         if name == "press":
             return (usual or self._cannot()).given({"for": PRESS})
-        if name == "stop":
-            return self._control(Control.OFF)
+        if name == "stop" or (name == "off" and not usual and self._device.step_for(Control.HALT)):
+            return self._control(Control.HALT)
         if values.keys() & {"angle", "turn"}:
             return self._turned(str(usual.args["position"]) if usual else None)
         bare = self._action.unitless and "level" in values and name in ("set", "move")

@@ -34,6 +34,8 @@ class Form:
     """With no `{device}` it is about the last one. If there is none, it takes these."""
     doubt: str = ""
     """A reason to confirm it, among those in `holes.py`."""
+    everyday: bool = False
+    """People also say it to each other, so it waits for a yes if it is overheard out of the blue."""
     just_made: bool = False
     """It is about the job that the person has just made, and means nothing without one."""
     any_remark: bool = False
