@@ -20,6 +20,9 @@ RELATIVE = RAISES | dict.fromkeys(
 LIGHT_ONLY = frozenset({"brighter", "dimmer", "more", "less", "light", "unlight", "blink"})
 ON = frozenset({"on", "run", "resume", "engage", "light"})
 OFF = frozenset({"off", "stop", "unlight"})
+ENDS = OFF | {"close", "lock"}
+OF_LIGHT = frozenset({"brighter", "dimmer", "light", "unlight"})
+"""These need no noun to be about the lights."""
 _LASTING = ON | OFF | {"blink", "beep", "set", "own", "open", "unlock", "press", "heat"}
 _VALUES = ("level", "by", "color", "angle", "turn", "target", "position", "choice", "times", "tone")
 

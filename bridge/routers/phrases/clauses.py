@@ -66,6 +66,10 @@ class Target:
         return bool(self.nouns or self.measure) or self.pin is not None
 
     @property
+    def names_scene(self) -> bool:
+        return any(Role.SCENE in noun.roles for noun in self.nouns)
+
+    @property
     def placed(self) -> bool:
         return bool(self.room or self.flags & {Flag.HERE, Flag.EVERYWHERE})
 

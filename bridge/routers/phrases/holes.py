@@ -256,7 +256,7 @@ class Filler:
         target = self._target(text)
         if len(target.nouns) == 1 and (scene := target.nouns[0].roles.get(Role.SCENE)):
             return str(scene)
-        names = self._aim(target).names & self._finder.having("trait", Trait.OUTPUT)
+        names = self._aim(target).names & self._finder.with_trait(Trait.OUTPUT)
         if len(names) != 1:
             raise Unplaced("its jobs are not those of one device")
         return min(names)
@@ -304,8 +304,8 @@ class Filler:
             raise Unplaced("its condition names no device")
         finder = self._finder
         names = finder.to_read(target).names
-        sensors = names & finder.having("trait", Trait.READS)
-        binary = finder.having("trait", Trait.BINARY)
+        sensors = names & finder.with_trait(Trait.READS)
+        binary = finder.with_trait(Trait.BINARY)
         if "number" in holes:
             names = sensors - binary
         elif relation == "failed":
@@ -315,7 +315,7 @@ class Filler:
             names = (
                 (names & binary)
                 or NOBODY.union(filter(None, watching))
-                or (names & finder.having("trait", Trait.ON_OFF))
+                or (names & finder.with_trait(Trait.ON_OFF))
             )
         if len(names) != 1:
             raise Unplaced("its condition fits no one device")

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from bridge.commands import Catalog, DeviceState, Language, Note, Step, Trait
 from bridge.devices import Control, Device
-from bridge.routers.phrases.actions import OFF, ON, RELATIVE, Action, read_action
+from bridge.routers.phrases.actions import ENDS, OF_LIGHT, OFF, ON, RELATIVE, Action, read_action
 from bridge.routers.phrases.clauses import Clause, Target, Unplaced
 from bridge.routers.phrases.gaps import Gaps
+from bridge.routers.phrases.hunches import may_be_remark, may_mean_recent, means_lights
 from bridge.routers.phrases.lexer import Roles, Token
 from bridge.routers.phrases.mood import is_order
 from bridge.routers.phrases.roles import Flag, Role
@@ -20,7 +21,6 @@ from bridge.routers.phrases.timing import Timing, read_timing
 from bridge.routers.router import Context
 
 _LIGHTS = Token("", {Role.CLASS: "light", Role.PLURALS: True}, 0, 0)
-_OF_LIGHT = ("brighter", "dimmer", "light", "unlight")
 _RAIN_DELAY = 12 * 3600
 
 
@@ -77,11 +77,12 @@ class _Aiming:
 
     def order(self) -> Order:
         for target in self._clause.targets or [Target()]:
-            if Flag.SCENE_NOUN in target.flags and not _names_scene(target):
+            self._action = self._order.action  # a name may have changed it, for itself only
+            if Flag.SCENE_NOUN in target.flags and not target.names_scene:
                 raise Unplaced("no scene is named")
             if self._points_at_recent(target):
                 self._add(*self._finder.each(self._recent))
-            elif _names_scene(target) and not self._is_activity(target):
+            elif target.names_scene and not self._is_activity(target):
                 self._scene(target)
             elif target.pin is not None:
                 self._pin(target)
@@ -93,9 +94,10 @@ class _Aiming:
                 self._implied(target)
         if Flag.MORE in self._clause.flags:
             self._extend()
-        if self._may_be_remark():
-            self._order.doubts.append(Note("phrase_maybe_remark"))
-        return self._order
+        order = self._order
+        if may_be_remark(order.clause, order.action, order.timing, order.names, self._finder):
+            order.doubts.append(Note("phrase_maybe_remark"))
+        return order
 
     def _step(self, device: Device, gaps: Gaps) -> Step:
         def state() -> DeviceState | None:
@@ -157,13 +159,13 @@ class _Aiming:
 
     def _aim(self, target: Target) -> None:
         situation, name = self._situation, self._action.name
-        stops = name in (*OFF, "close", "lock")
+        stops = name in ENDS
         purpose = Purpose(self._able, situation.gaps, situation.language, stops)
         self._add(self._finder.aim(target, self._clause.excepted, purpose))
 
-    def _among(self, names: Names, target: Target, *, one: bool = True) -> None:
+    def _among(self, names: Names, target: Target) -> None:
         """The device is known by what it can do: only a buzzer beeps."""
-        flags = target.flags | ({Flag.ONE} if one else set())
+        flags = target.flags if Flag.ALL in target.flags else target.flags | {Flag.ONE}
         self._aim(replace(target, parts=[*target.parts, names], flags=flags))
 
     def _points_at_recent(self, target: Target) -> bool:
@@ -234,15 +236,13 @@ class _Aiming:
         owners = NOBODY.union(*(self._finder.having("choice", word) for word in words))
         called = {noun[Role.DEVICE]} if Role.DEVICE in noun else noun.get(Role.HEAD, NOBODY)
         coded = (
-            owners
-            - self._finder.having("trait", Trait.POSITION)
-            - self._finder.having("trait", Trait.ON_OFF)
+            owners - self._finder.with_trait(Trait.POSITION) - self._finder.with_trait(Trait.ON_OFF)
         )
         return coded & called if called else coded
 
     def _regulators(self, target: Target) -> Names:
         """In "keep the tank at 25", the thermostats that act on what is named."""
-        regulators = self._finder.having("trait", Trait.THERMOSTAT)
+        regulators = self._finder.with_trait(Trait.THERMOSTAT)
         valued = self._action.values.keys() & {"angle", "target", "level", "turn"}
         if not regulators or not (valued or self._action.name in RELATIVE):
             return NOBODY
@@ -262,7 +262,7 @@ class _Aiming:
     def _everything(self, target: Target) -> None:
         clause, action = self._clause, self._action
         if action.name not in ("off", "stop") or target.parts:
-            of_light = action.name in _OF_LIGHT or "color" in action.values
+            of_light = action.name in OF_LIGHT or "color" in action.values
             if not of_light or clause.verb is None or "out" in clause.states:
                 raise Unplaced('"everything" can only be switched off')
             self._aim(replace(target, nouns=[_LIGHTS]))
@@ -273,8 +273,8 @@ class _Aiming:
         if action.name == "stop" and anywhere and not (clause.verb and clause.verb.idiomatic):
             self._order.steps.append((Step("stop"), NOBODY))
             return
-        running = self._finder.having("trait", Trait.ON_OFF)
-        coded = self._finder.having("choice", "off") - self._finder.having("trait", Trait.POSITION)
+        running = self._finder.with_trait(Trait.ON_OFF)
+        coded = self._finder.having("choice", "off") - self._finder.with_trait(Trait.POSITION)
         # One that would ask for a yes must not hold up the others, if it is off already.
         guarded = self._finder.having("confirm", True) & running
         states = {name: self._situation.context.state(name) for name in guarded}
@@ -292,20 +292,12 @@ class _Aiming:
         """No device is named: it is the last one, or the only one that can, or nothing."""
         clause, action, verb = self._clause, self._action, self._clause.verb
         finder, placed = self._finder, target.placed
-        if (
-            (target.parts or target.board or placed)
-            and not clause.excepted
-            and self._by_its_verb(target)
-        ):
+        narrowed = target.parts or target.board or placed
+        if narrowed and not clause.excepted and self._by_its_verb(target):
             return
         if target.board and not placed and len(target.parts) < 2 and action.name == "stop":
-            self._aim(
-                Target(
-                    board=target.board,
-                    within=finder.having("trait", Trait.ON_OFF),
-                    flags={Flag.ALL},
-                )
-            )
+            running = finder.with_trait(Trait.ON_OFF)
+            self._aim(Target(board=target.board, within=running, flags={Flag.ALL}))
             self._order.doubts.append(Note("phrase_whole_board", board=target.board))
             return
         if target.parts or target.board or clause.excepted or Flag.ONE in target.flags:
@@ -322,17 +314,15 @@ class _Aiming:
             placed = True
         asked = verb is not None or Flag.POLITE in clause.flags or Flag.MODE in clause.flags
         asked = asked and self._situation.context.addressed and Flag.PAUSE not in clause.flags
-        if self._means_lights(placed=placed):
+        if means_lights(clause, action, placed=placed, verb_last=self._situation.verb_last):
             self._aim(replace(target, nouns=[_LIGHTS]))
         elif "choice" in action.values and asked and not (verb and verb.wants):
             owners = (finder.having("choice", word) for word in action.values["choice"])
             names = NOBODY.union(*owners)
             if action.name == "face":
-                names &= finder.having("trait", Trait.POSITION)
-            elif finder.having("trait", Trait.REVERSES):
-                names -= finder.having(
-                    "trait", Trait.POSITION
-                )  # "turn left" may be about the wheels
+                names &= finder.with_trait(Trait.POSITION)
+            elif finder.with_trait(Trait.REVERSES):  # "turn left" may be about the wheels
+                names -= finder.with_trait(Trait.POSITION)
             self._among(names, target)
         elif not placed and self._is_sound():
             self._among(finder.having("control", Control.BEEP), target)
@@ -351,12 +341,10 @@ class _Aiming:
             names = names.union(*(finder.having("class", name) for name in action.senses))
         elif action.name in ("open", "close") and target.parts:
             names = finder.having("class", "cover")
-        elif action.name == "set" and action.values.keys() & {"angle", "target", "level"}:
-            names = (
-                finder.having("trait", Trait.THERMOSTAT)
-                if action.unitless or "level" not in action.values
-                else names
-            )
+        elif action.name == "set" and (
+            action.unitless or action.values.keys() & {"angle", "target"}
+        ):
+            names = finder.with_trait(Trait.THERMOSTAT)
         if names:
             self._among(names, target)
         return bool(names)
@@ -375,13 +363,16 @@ class _Aiming:
             ):
                 self._add(*self._finder.each(self._finder.ordered(running)))
             return True
-        if not self._recent or not self._may_mean_recent():
+        verb_last = self._situation.verb_last
+        if not (
+            self._recent
+            and may_mean_recent(order.clause, order.action, order.timing, verb_last=verb_last)
+        ):
             return False
         aims = self._finder.each(self._recent)
-        about_light = order.action.name in _OF_LIGHT or Flag.LUMINOUS in order.clause.flags
-        if about_light and not all(
-            self._finder.devices[n].device_class.harmless for n in self._recent
-        ):
+        about_light = order.action.name in OF_LIGHT or Flag.LUMINOUS in order.clause.flags
+        lights = all(self._finder.devices[name].device_class.harmless for name in self._recent)
+        if about_light and not lights:
             return False
         self._add(*aims)
         return True
@@ -390,92 +381,11 @@ class _Aiming:
         """With "5 more minutes" a run is lengthened, and started only if there is none."""
         order, length = self._order, self._order.timing.length
         states = [self._situation.context.state(name) for name in order.names]
-        if "for" not in length or order.timing.scheduled or order.action.values:
-            raise Unplaced("only a run can be lengthened")
-        if order.action.name not in (*ON, "own", "open"):
+        runs = order.action.name in (*ON, "own", "open") and not order.action.values
+        if not runs or "for" not in length or order.timing.scheduled:
             raise Unplaced("only a run can be lengthened")
         starts = order.clause.verb and not order.clause.verb.weak
         if any(state.on if state else not starts for state in states):
             by = length.pop("for")
             names = self._finder.ordered(order.names)
             order.steps = [(Step("extend", {"device": n, "by": by}), frozenset({n})) for n in names]
-
-    def _means_lights(self, *, placed: bool) -> bool:
-        clause, action, verb_last = self._clause, self._action, self._situation.verb_last
-        colored = "color" in action.values
-        if Flag.LUMINOUS in clause.flags:
-            return True
-        if colored and "color" in action.attributes and not placed:
-            verb = clause.verb  # "change the colour to red", but not "I want the colour red"
-            return not (verb.wants or verb.follows) if verb else Flag.POLITE in clause.flags
-        if placed:
-            addressed = clause.verb is not None or verb_last or Flag.POLITE in clause.flags
-            of_light = action.name in _OF_LIGHT and "out" not in clause.states
-            return (of_light or colored) and addressed
-        if action.name not in _OF_LIGHT:
-            return False
-        if verb_last:
-            graded = action.name in ("brighter", "dimmer")
-            emphatic = graded and (Flag.DEGREE in clause.flags or "more" in clause.states)
-            musing = Flag.WISH in clause.flags  # 明るくしたい may be about anything
-            return (bool(clause.verb and clause.states) or emphatic) and not musing
-        # "Brighten up, please" is said to people.
-        polite = bool(clause.flags & {Flag.POLITE, Flag.REQUEST, Flag.THANKS})
-        return polite and action.name in ("brighter", "dimmer") and "up" not in clause.states
-
-    def _may_mean_recent(self) -> bool:
-        """After a command people go on chatting: "right on" and "cut it out" are not orders."""
-        clause, action, verb = self._clause, self._action, self._clause.verb
-        if verb is None:
-            terse = action.name in ("off", "stop", "brighter", "dimmer", "faster", "slower")
-            stepped = action.name in ("up", "down") and action.values  # "down by half"
-            terse = terse or bool(stepped) or Flag.MORE in clause.flags
-            return (terse or Flag.POLITE in clause.flags) and not clause.targets
-        if self._situation.verb_last:
-            return not verb.idiomatic and not clause.flags & {Flag.PLAIN, Flag.WISH}
-        if verb.idiomatic or verb.wants:
-            switched = action.name == "off" or (verb.wants and not verb.idiomatic)
-            specific = action.values or self._order.timing or (switched and clause.states)
-            return bool(clause.targets and specific)
-        if clause.targets or clause.attributes or action.values:
-            return True
-        switched = action.name in ("on", "off") and verb.switches
-        return switched or action.name in ("stop", "brighter", "dimmer", "toggle")
-
-    def _may_be_remark(self) -> bool:
-        """A note to self: "I need to water the plants", 窓を開ける. A light is harmless enough."""
-        order, clause, flags = self._order, self._clause, self._clause.flags
-        names = order.names
-        if names and names <= self._finder.having("harmless", True):
-            return False
-        by_hand = not names.isdisjoint(self._finder.having("trait", Trait.POSITION))
-        by_hand = by_hand or order.action.name in ("own", "open", "close", "lock", "unlock")
-        chore = by_hand or any(
-            Role.PHRASE in n.roles or Role.ACTIVITY in n.roles for n in clause.nouns
-        )
-        habit = Flag.PLAIN in flags and (chore or order.timing.scheduled)
-        # A scene may be called anything, and "movie at 8pm" or "start the movie" is also just talk.
-        scenes = [target for target in clause.targets if _names_scene(target)]
-        unlabelled = any(
-            Flag.SCENE_NOUN not in target.flags
-            and " " not in target.nouns[0].text.replace("_", " ")
-            for target in scenes
-        )
-        told = any(t.nouns[0].text.endswith("て") for t in scenes)  # an alias that is an order
-        loose = clause.verb.wants if clause.verb else order.timing.scheduled and not told
-        talk = unlabelled and (loose or flags & {Flag.DETERMINED, Flag.PLAIN})
-        musing = Flag.ABILITY in flags or (Flag.INTENT in flags and order.action.name not in OFF)
-        wished = Flag.WISH in flags and (chore or scenes)
-        # "Heater 10 minutes" may only report.
-        terse = not (clause.verb or clause.states or chore or flags & {Flag.POLITE, Flag.MORE})
-        report = (
-            terse and Flag.BARE_TIME in flags and not names <= self._finder.having("class", "valve")
-        )
-        musing = musing or (
-            Flag.PERMITS in flags and order.action.name not in (*OFF, "close", "lock")
-        )
-        return bool(musing or wished or habit or talk or report)
-
-
-def _names_scene(target: Target) -> bool:
-    return any(Role.SCENE in noun.roles for noun in target.nouns)

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from bridge.commands import GROUP, Catalog, Note, Plan, Refusal, Step, Trait
 from bridge.commands.durations import whole
-from bridge.routers.phrases.actions import OFF, RELATIVE
+from bridge.routers.phrases.actions import ENDS, OFF, RELATIVE
 from bridge.routers.phrases.clauses import Clause, Unplaced
 from bridge.routers.phrases.orders import Order, Situation, read_order
 from bridge.routers.phrases.quantities import SunTime
@@ -16,7 +16,6 @@ from bridge.routers.phrases.targets import DeviceFinder
 from bridge.routers.phrases.timing import DAY, Timing, next_date
 
 ROUTER = "phrases"
-_ENDS = (*OFF, "close", "lock")
 
 
 def make_plan(clauses: list[Clause], situation: Situation) -> Plan:
@@ -56,7 +55,7 @@ def is_harmless(plan: Plan, finder: DeviceFinder, catalog: Catalog, *, offs: boo
         command = catalog[step.command]
         if command.effect != "moves" or "pin" in step.args:
             return False
-        for device, _ in finder.alike(finder.selected(step.args) - finder.having("harmless", True)):
+        for device, _ in finder.alike(finder.selected(step.args) - finder.harmless):
             if not offs or "for" in step.args or "until" in step.args:
                 return False
             try:
@@ -106,8 +105,8 @@ def _without_restated_ends(orders: list[Order]) -> list[Order]:
             earlier.timing.length
             and Flag.THEN in later.clause.flags
             and later.names == earlier.names
-            and later.action.name in _ENDS
-            and earlier.action.name not in _ENDS
+            and later.action.name in ENDS
+            and earlier.action.name not in ENDS
             and not later.timing
         )
     ]
@@ -187,7 +186,7 @@ def _keep_in_order(earlier: Order, later: Order, situation: Situation) -> list[N
     if first.days or second.days:
         first.days = second.days = first.days or second.days
         if wraps and "day" not in first.days:
-            ends = same and later.action.name in _ENDS and earlier.action.name not in _ENDS
+            ends = same and later.action.name in ENDS and earlier.action.name not in ENDS
             later.timing = second.a_day_later() if ends else second
             return [Note("phrase_which_day")] if same and not ends else []
     elif second.date is None and (first.date or (same and isinstance(start, int))):
@@ -212,7 +211,7 @@ def _sooner(one: int | SunTime, other: int | SunTime) -> bool:
 def _reject_contradictions(orders: list[Order], situation: Situation) -> None:
     """Nothing is certain in "turn it on and off" or "open it, close it"."""
     seen: dict[object, Order] = {}
-    graded = situation.finder.having("trait", Trait.LEVEL)
+    graded = situation.finder.with_trait(Trait.LEVEL)
     for order in orders:
         timing = order.timing
         for step, names in order.steps:

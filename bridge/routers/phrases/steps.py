@@ -21,6 +21,7 @@ PRESS = 1
 """Seconds."""
 _MOST_NOTCHES = 10
 """A bare number up to this may count notches: "fan to 2"."""
+_CHOOSING = ON | {"set", "move", "beep", "own", "send", "face"}
 
 State = Callable[[], DeviceState | None]
 
@@ -71,15 +72,17 @@ class StepMaker:
         """What the verb means for its class: to water a valve is to open it."""
         name, words = self._action.name, self._device.device_class
         on = self._action.senses.get(words.name) if name in ("own", "engage", "beep") else None
-        if name in ("lock", "unlock") and not self._device.has(Trait.POSITION):
-            on = (
-                name == "unlock"
-                if name in (*words.on_verbs.get("en", ()), *words.off_verbs.get("en", ()))
-                else None
-            )
+        if self._locks(name) and not self._device.has(Trait.POSITION):
+            on = name == "unlock"
         if on is None:
             return name
         return ("open" if on else "close") if words.open_positions else "on" if on else "off"
+
+    def _locks(self, name: str) -> bool:
+        """Whether that is to lock or unlock it, and its class has the verb."""
+        words = self._device.device_class
+        verbs = (*words.on_verbs.get("en", ()), *words.off_verbs.get("en", ()))
+        return name in ("lock", "unlock") and name in verbs
 
     def _has(self, attribute: str) -> bool:
         device = self._device
@@ -133,13 +136,9 @@ class StepMaker:
         """A code, tune, effect, direction or position, by its name."""
         words = self._values.pop("choice")
         if self._name in OFF and self._choice(*words) and not self._device.has(Trait.POSITION):
-            return (
-                self._switched() if self._device.has(Trait.ON_OFF) else self._sent()
-            )  # 冷房を消して
-        if (
-            self._name not in (*ON, "set", "move", "beep", "own", "send", "face")
-            or self._action.vague
-        ):
+            # 冷房を消して switches off the aircon.
+            return self._switched() if self._device.has(Trait.ON_OFF) else self._sent()
+        if self._name not in _CHOOSING or self._action.vague:
             self._cannot()
         for slot in self._values.keys() & {"angle", "target"}:  # a code for each setting: cool_26
             coded = (f"{word}{gap}{self._values[slot]}" for word in words for gap in ("", " "))
@@ -298,17 +297,12 @@ class StepMaker:
         name, values, words = self._name, self._values, self._device.device_class
         if name == "engage":
             return self._choice(*choice_names("lock")) or self._cannot()
-        if name in ("lock", "unlock") and name in (
-            *words.on_verbs.get("en", ()),
-            *words.off_verbs.get("en", ()),
-        ):
+        ends = (*words.open_positions, *words.closed_positions)
+        if self._locks(name):
             name = "open" if name == "unlock" else "close"
-        elif name in ("on", "off") and words.rests_closed and words.name != "lock":
-            name = "open" if name == "on" else "close"
-        elif name in ("up", "down", "drop") and name.replace("drop", "down") in (
-            *words.open_positions,
-            *words.closed_positions,
-        ):
+        elif name in ("on", "off") and words.rests_closed and not self._locks("lock"):
+            name = "open" if name == "on" else "close"  # a valve; "on" says nothing of a lock
+        elif name in ("up", "down", "drop") and name.replace("drop", "down") in ends:
             name = "open" if name == "up" else "close"
         elif name in ("set", "move") and not self._choice(*choice_names("lock")):
             name = "open"  # 窓を全開にして

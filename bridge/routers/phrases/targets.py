@@ -60,6 +60,7 @@ class DeviceFinder:
             for key in self._keys(device):
                 sets[key].add(device.name)
         self._sets = {key: frozenset(names) for key, names in sets.items()}
+        self.harmless = self.having("harmless", True)
         self.everyone = frozenset(config.devices)
         self.alike = lru_cache(maxsize=256)(self._find_alike)
         self._rooms = lru_cache(maxsize=256)(self._find_rooms)
@@ -96,6 +97,9 @@ class DeviceFinder:
     def having(self, key: str, value: object) -> Names:
         return self._sets.get((key, value), NOBODY)
 
+    def with_trait(self, trait: Trait) -> Names:
+        return self.having("trait", trait)
+
     def ordered(self, names: Iterable[str]) -> tuple[str, ...]:
         return tuple(sorted(names, key=self._order.__getitem__))
 
@@ -118,7 +122,7 @@ class DeviceFinder:
         """For an order. Where several devices fit and one is meant, it asks."""
         unable = None
         for names, group in self._meanings(target, stops=purpose.stops):
-            outputs = names & self.having("trait", Trait.OUTPUT)
+            outputs = names & self.with_trait(Trait.OUTPUT)
             if able := self.able(outputs, purpose.able):
                 return self._narrowed(
                     Aim(outputs, group, target.room), able, target, excepted, purpose
@@ -211,13 +215,13 @@ class DeviceFinder:
         if class_name is None:
             return self.having("kind", kind)
         side = Trait.READS if CLASSES[class_name].is_input else Trait.OUTPUT
-        return self.having("class", class_name) | (called_so & self.having("trait", side))
+        return self.having("class", class_name) | (called_so & self.with_trait(side))
 
     def _narrowed(
         self, aim: Aim, able: Names, target: Target, excepted: list[Target], purpose: Purpose
     ) -> Aim:
         flags, nouns = target.flags, [noun.roles for noun in target.nouns]
-        harmless = aim.names <= self.having("harmless", True)
+        harmless = aim.names <= self.harmless
         stopped = purpose.stops and any(Role.ACTIVITY in roles for roles in nouns)
         several = Flag.ONE not in flags and bool(
             _is_every(target) or _plural(target) or excepted or stopped or not nouns

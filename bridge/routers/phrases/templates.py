@@ -35,7 +35,7 @@ class Form:
     doubt: str = ""
     """A reason to confirm it, among those in `holes.py`."""
     everyday: bool = False
-    """People also say it to each other, so it waits for a yes if it is overheard out of the blue."""
+    """People also say it to each other, so overheard out of the blue it waits for a yes."""
     just_made: bool = False
     """It is about the job that the person has just made, and means nothing without one."""
     any_remark: bool = False
