@@ -17,6 +17,14 @@ from bridge.devices.describe import describe
 MOST_BUTTONS = 4
 """More choices than this, for one parameter, are a menu."""
 
+# Why a device is not doing what its "on" or "off" would suggest, the gravest first.
+_ASIDES = {
+    "blind": Note("control_blind"),
+    "held": Note("control_held"),
+    "waits": Note("control_waits"),
+    "back": Note("control_back"),
+}
+_OF_ANY_OUTPUT = (*_ASIDES, "held_by", "fade", "fade_to", "target", "active")
 _GRADED = (Control.LEVEL, Control.TRAVEL, Control.ANGLE, Control.COLOR)
 
 
@@ -87,16 +95,20 @@ def brief_state(config: Config, device: Device, state: DeviceState) -> list[Note
         return []
     params = {p.name: p for c in config.catalog if c.kind == device.kind for p in c.own_params}
     values = _values(device, state)
-    is_plain = _has_known_state(device) and values.keys() <= params.keys()
+    is_plain = _has_known_state(device) and values.keys() <= {*params, *_OF_ANY_OUTPUT}
     if device.declared_kind.describe and not is_plain:
         return [describe(device, state)]  # it has more to say, such as that its place is assumed
     parts = [] if state.on is None else [_on_or_off(device, state.on)]
+    asides = [note for name, note in _ASIDES.items() if values.get(name)][:1]
     if state.on is False:
-        return parts
+        return parts + asides
     if state.level is not None and device.has(Trait.LEVEL):
         parts.append(Note("control_amount", value=state.level, unit="%"))
-    if device.thermostat and "active" in values:
-        parts.append(Note("control_active" if values["active"] else "control_idle"))
+    if "fade_to" in values:
+        parts.append(Note("control_fading", level=values["fade_to"]))
+    if device.thermostat and not asides:
+        asides = [Note("control_active" if values.get("active") else "control_idle")]
+    parts += asides
     for name, value in values.items():
         match params[name].type if name in params else None:
             case Range(unit=unit) if isinstance(value, int | float):

@@ -57,6 +57,8 @@ async def test_a_stop_that_calls_to_the_room_stops_and_does_nothing_else(club, d
         "@everyone: STOP! the tank is overflowing",
         f"<@&{MEMBERS}> 緊急停止",
         f"stop everything <@{KEYHOLDER}>",
+        f"<@{BOT}> <@{OWNER}> stop",
+        "<:siren:123> stop <a:panic:456>",
         "@here stop\nled on desk_lamp",
         "stop\n" + "x" * 3990,
     ):
@@ -127,6 +129,17 @@ async def test_reading_back_repeats_no_stop_and_takes_none_from_a_stranger(
     await club.settle()
     assert club.is_on("heater")
     assert sum("✓ stop" in post.text for post in discord.posts) == 1
+
+
+async def test_a_stop_is_read_back_if_discord_was_down_when_the_bridge_started(make_club, discord):
+    discord.gateway_down = True
+    club = await make_club(start=False)
+    club.launch()
+    await club.at_terminal(ON)
+    await until(lambda: discord.requests)
+    await discord.say(MEMBER, "stop", age=-1)  # the start is known only to the second
+    discord.gateway_down = False
+    await until(lambda: not club.is_on("heater"))
 
 
 async def test_reading_back_outlasts_a_new_login_and_failing_requests(club, discord, monkeypatch):

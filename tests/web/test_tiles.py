@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bridge.config import load_config, parse_config
 from tests.web.everything import EVERYTHING
-from tests.web.support import listening, served
+from tests.web.support import listening, served, until
 
 
 async def tiles(site):
@@ -68,6 +68,19 @@ async def test_every_kind_has_controls_that_work_and_examples_that_run(tmp_path)
         ]
         for sentence in (*snapshot["examples"]["en"], *snapshot["examples"]["ja"]):
             assert (await site.say(sentence))["outcome"] == "run", sentence
+
+
+async def test_a_tile_says_when_on_or_off_is_not_the_whole_truth(tmp_path):
+    async with served(parse_config(EVERYTHING), tmp_path) as site:
+        await site.say("relay on roses; relay off roses for=1h; relay on tank_heater")
+        await site.say("led set strip 80 fade=1h")
+        await site.post("sim/set", {"device": "water", "value": None})
+        await until(lambda: site.bridge.conversation.state("tank_heater").values.get("blind"))
+        found, _ = await tiles(site)
+    texts = {name: tile["shown"] and tile["shown"]["text"]["en"] for name, tile in found.items()}
+    assert texts["roses"] == "Closed · for a while"
+    assert texts["tank_heater"] == "On · its sensor has failed"
+    assert texts["strip"].endswith("fading to 80%")
 
 
 async def test_a_plugins_kind_gets_a_tile(tmp_path):

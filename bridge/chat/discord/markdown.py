@@ -12,6 +12,7 @@ _MARKUP = re.compile(
 )
 _LINE_MARKUP = re.compile(r"^(\s*)([#>-])|^(\s*\d+)(\.)(?=\s)")
 _NOT_SAID = re.compile(r"^>>> (?s:.*)|^> .*|~~(?s:.+?)~~", re.MULTILINE)
+_DECORATION = re.compile(r"<a?:\w+:\d+>|^-# ", re.MULTILINE)  # a server's own emoji; small print
 _CODE = re.compile(r"(`{1,3})([^`]+)\1")
 
 
@@ -34,7 +35,8 @@ def paginate(text: str) -> list[str]:
 
 def own_words(content: str) -> str:
     """A message without what it quotes or strikes out, and without Markdown's backslashes."""
-    return re.sub(r"\\([^\w\s]|_)", r"\1", _NOT_SAID.sub("", content)).strip()
+    said = _DECORATION.sub(" ", _NOT_SAID.sub("", content))
+    return re.sub(r"\\([^\w\s]|_)", r"\1", said).strip()
 
 
 def without_backticks(text: str) -> str:

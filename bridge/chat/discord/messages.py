@@ -112,11 +112,13 @@ class Messages:
         author = answered.author.id if isinstance(answered, discord.Message) else None
         to_another = bool(message.reference) and author not in (me.id, message.author.id)
         first = mentions[0] if mentions and mentions[0].start() == 0 else None
+        bare = _MENTION.sub(" ", words).strip()
         if named and (first is None or first[1] in mine):
-            return direct
+            calls_others = any(mention[1] not in mine for mention in mentions)
+            stops = calls_others and self._conversation.holds_stop(bare)
+            return Heard(bare, addressed=True) if stops else direct
         if mentions or to_another:
             for_one = to_another or bool(first and _PERSON.match(first[0]) and not named)
-            bare = _MENTION.sub(" ", words).strip()
             return Heard(bare, named, for_others=True, for_one=for_one) if here or named else None
         # Discord lists a reply's ping, and the mentions in a text that it withholds.
         pinged = author == me.id and me.id in (user.id for user in message.mentions)

@@ -190,7 +190,8 @@ setInterval(checkQuestions, LOOK_EVERY_MS);
 // Whatever the state of the link, and however many wait: only the bridge knows what is a stop.
 byId("composer").addEventListener("submit", (event) => {
   event.preventDefault();
-  const text = input.value.trim();
+  // Still over a message's limit, but within a request's, so that a stop at its head is heard.
+  const text = input.value.trim().slice(0, 8000).toWellFormed();
   if (!text) return;
   setText("");
   exchange({ label: text, typed: true }, "messages", { text });
