@@ -165,7 +165,7 @@ class ClauseReader:
         if Flag.STATIVE in clause.flags and verb.alone != "show":
             raise Unplaced("it picks devices by their state")  # ついてる電気を消して
         forms = {_FORMS[role] for role in roles if role in _FORMS}
-        if clause.verb:  # "I want it switched off"
+        if clause.verb or self._is_asked_passive():  # "I want it switched off"
             forms.discard(Flag.PAST)
         if Flag.MIND in clause.flags:
             forms.discard(Flag.ONGOING)
@@ -173,6 +173,9 @@ class ClauseReader:
         clause.flags |= {Flag.WISH, Flag.INTENT} if verb.follows else set()
         clause.verb, clause.senses = verb, roles.get(Role.CLASS_VERB, {})
         return True
+
+    def _is_asked_passive(self) -> bool:
+        return Role.PASSIVE in self._at(-1) and Role.MODAL in self._at(-self._index)
 
     def _is_verb(self, roles: Roles) -> bool:
         clause, after = self._clause, self._at(1)
@@ -190,6 +193,8 @@ class ClauseReader:
             clause.flags.add(Flag.NOUN_FIRST)
             return True
         if self._named or clause.verb:  # "the lights dim" is a statement
+            if self._is_asked_passive() and not clause.verb:
+                return Role.PAST in roles
             governed = clause.verb and (clause.verb.any or clause.verb.wants)
             if governed and Role.STATE in roles and after.get(Role.STATE) in ("off", "down"):
                 return True  # "I want the lights shut off"
@@ -404,6 +409,8 @@ class ClauseReader:
         flags = {_FLAGS[role] for role in roles if role in _FLAGS}
         if Role.SOFTENER in roles and not self._index:
             flags.add(Flag.SOFTENER)
+        if Role.MODAL in roles and not self._index and Role.DETERMINER in self._at(1):
+            flags |= {Flag.REQUEST, Flag.ABILITY}
         if Role.EXCESS in roles and _has(self._at(1), Role.STATE, Role.SLOT):
             return False  # "lights too low"
         if Role.AMOUNT in roles:

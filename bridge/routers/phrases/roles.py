@@ -177,6 +177,7 @@ class Role(StrEnum):
     PLEASE = auto()
     REQUEST = auto()
     ABILITY = auto()
+    MODAL = auto()  # "could the lights be dimmed"
     MIND = auto()
     HELPER = auto()
     PERMITS = auto()  # "you can"

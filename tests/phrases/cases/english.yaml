@@ -285,3 +285,8 @@
 - {text: make the lamp dull, steps: [led dim device=desk_lamp]}
 - {text: need you to turn off the heater, steps: [relay off device=heater]}
 - {text: turn the strip a shade of green, steps: ["led set device=shelf_strip color=#008000"]}
+
+# A request that may only ask what is possible
+- {text: could the desk lamp be dimmed, steps: [led dim device=desk_lamp]}
+- {text: could the pump be turned on, steps: [relay on device=pump], confirm: true}
+- {text: is it possible to open the window, steps: [servo move device=window position=open], confirm: true}
