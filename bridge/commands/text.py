@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from difflib import get_close_matches
+from functools import lru_cache
 from typing import Literal
 
 Language = Literal["en", "ja"]
@@ -22,6 +23,7 @@ def normalize(text: str) -> str:
     return unicodedata.normalize("NFKC", text).translate(_INVISIBLE | _STRAIGHT_QUOTES)
 
 
+@lru_cache(maxsize=1024)
 def fold(name: str) -> str:
     """The form in which two names are the same: `Desk_Lamp` and `ｄｅｓｋ　lamp` are one."""
     return " ".join(normalize(name).casefold().replace("_", " ").split())

@@ -10,7 +10,7 @@ boards:
 
 rooms:
   リビング: [居間, living room]
-  台所: [キッチン]
+  台所: [キッチン, kitchen]
 
 devices:
   エアコン:
@@ -53,7 +53,7 @@ scenes:
   おやすみ: {aliases: [good night], run: [stepper move カーテン 0, ir send エアコン off]}
   お風呂:
     aliases: [お風呂を沸かして, お風呂沸かして, run the bath]
-    run: [servo move お風呂ボタン 離す, servo move お風呂ボタン 押す for=1s]
+    run: [servo move お風呂ボタン 押す for=1s]
 
 schedules:
   朝: {at: "07:00", every: weekday, run: [scene run おはよう]}
