@@ -23,6 +23,8 @@ at 6pm, knock the heater off | relay off heater at=18:00
 chuck the fan on and the grow light too | motor on fan; led on grow_light
 bung the fan on but don't touch the heater | motor on fan
 crank the fan up to 80% for the glue fumes | motor set fan speed=80
+knock the desk lamp down to like 20% mate | led set desk_lamp level=20
+take the desk lamp down 20 mate | led dim desk_lamp by=20
 苗が乾いてきたっぽいしミストよろしくね | relay on mister
 扇風機ガタガタいってる、止めて | motor off fan
 作業終わったし扇風機もういいよ | motor off fan
@@ -31,6 +33,7 @@ crank the fan up to 80% for the glue fumes | motor set fan speed=80
 ANSWERED = """
 yo is the heater still chugging along | status heater
 any idea what the soil is reading, mate? | sensor read soil
+yo what's the humidity looking like in there | sensor read climate measure=humidity
 そういえばヒーターってまだ動いてんの？ | status heater
 """
 # Each would be an offer but for the words that make it something else.
@@ -43,6 +46,10 @@ bung the heater on later
 bung the heater on, bung the heater off
 bung the heater on and off
 bung the heater on, no, the fan
+bung the strip to red, no, blue
+bung the heater on, actually don't
+what's the temperature like in Paris today
+what's the temperature like in the Alps
 Bob: bung the heater on
 bung the heater on and the breaker trips
 Sam said bung the heater on

@@ -57,9 +57,9 @@ class Message(Span):
 def read_message(lexer: Lexer, text: str) -> Message:
     text = normalize(text).replace("İ", "I")  # the one letter that `lower` lengthens
     text = re.sub(r"(?<=[0-9])-(?=[A-Za-z])", " ", text)  # "a 30-second drink"
-    text = re.sub("(?<=[分秒間])(くらい|ぐらい|ほど)(?=し[たて]|経|たっ|後)", "", text)
     # "don't touch 机のライト" is English: it is read in the language that explains more of it.
     first = language_of(text) or "en"
+    text = load_cues(first)["hedge"].sub("", text)
     mixed = not text.isascii() and re.search("[A-Za-z]{2}", text)
     languages: list[Language] = [first, "en", "ja"] if mixed else [first]
     readings = {language: lexer.tokens(text, language) for language in dict.fromkeys(languages)}

@@ -175,7 +175,10 @@ def _leading_order(clause: Clause, cues: Cues) -> Mood | None:
             return Mood.FORBIDS  # "leave it on"
         own = verb.action(state) or verb.alone
         clause.action = (state or _implied(clause)) if own in ("", "set") else own
-        clause.verb = [first, *([particle] if state and verb.action(state) else [])]
+        if state is None or verb.action(state):
+            clause.verb = [first, particle] if state else [first]
+        elif not verb.weak:  # without its state, a weak verb would say something else
+            clause.verb = [first]
         clause.loose = bool(state or clause.quantities or gerund)
         if verb.wants and cues["no_wish"].search(body):
             return None
@@ -185,6 +188,8 @@ def _leading_order(clause: Clause, cues: Cues) -> Mood | None:
         clause.action = state if state in _SWITCHES else valued
     elif cues["terse"].fullmatch(body):
         verbs = [word.roles[Role.VERB] for word in words if is_bare_verb(word)]
+        if clause.has(Role.SCENE) and cues["purpose"].search(clause.after):
+            return None  # a scene may be called "go back"
         clause.action = state or (verbs[0].alone if verbs else "") or _implied(clause)
         mood = Mood.ASKS if mood is Mood.WONDERS else mood
     clause.loose = True

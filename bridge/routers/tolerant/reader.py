@@ -64,6 +64,8 @@ class Tolerant:
             return None
         if any(message.cues["states"].search(clause.masked) for clause in about):
             return None
+        if any(c.quantities and not all(m.is_exact for m in c.things) for c in about):
+            return None  # a word of a name, beside a figure that may be for something else
         device = self._config.devices[message.devices.pop()]
         if steps := menu_steps(self._catalog, device):
             raise Menu(ROUTER, device, steps)

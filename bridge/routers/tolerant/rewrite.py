@@ -29,8 +29,11 @@ def plain_orders(message: Message, clause: Clause, *, recent: bool) -> Iterator[
     if clause.loose and clause.action in cues.verbs:
         verbs.append(cues.verbs[clause.action])
         # "Bump it to 32", and "on at 40%". The 7 of "on at 7" may be an hour.
-        figure = r"\d" if clause.action in _GRADED else "%"
-        if clause.action in ("on", "run", *_GRADED) and re.search(figure, "".join(values)):
+        said = " ".join(values)
+        graded = (
+            clause.action in _GRADED and re.search(r"\d", said) and cues["sets_to"].search(said)
+        )
+        if graded or (clause.action in ("on", "run") and "%" in said):
             verbs.append(cues.verbs["set"])
     if load_vocabulary(message.language).verb_last and len(verbs) > 1:
         verbs = [*verbs[1:], verbs[0]]  # its own word may be only a stem
@@ -53,6 +56,9 @@ def plain_questions(message: Message, clause: Clause, *, recent: bool) -> Iterat
     for thing in [things] if things else places[:1]:
         for measure in measures[:1]:
             yield cues.forms["measure"].format(measure=measure, things=thing)
+    alone = not (things or places or cues["other_place"].search(clause.masked))
+    if measures and alone and clause.unknown <= 1:
+        yield cues.forms["any_measure"].format(measure=measures[0])
     if things:
         yield cues.forms["status"].format(things=things)
 
