@@ -409,7 +409,7 @@ class Output:
         elif back and back_at == NEVER:
             self._come_back(now)
         else:
-            self.switch_off(now, None if self.counted else "timer")
+            self.switch_off(now, None if self.counted else "timer", now - self._began)
             if back:  # It has faded out, and the wait goes on.
                 self._back, self._back_at, self._wait = back, back_at, wait
 

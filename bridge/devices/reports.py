@@ -44,7 +44,8 @@ class StateChanged:
     cause: Cause | None = None
     """What the board did without a command for it. `state` is the present one, and may be later."""
     fact: int | str | None = None
-    """For `off_when` and `sensor_failed`, which condition. For `not_returned`, what forbade it."""
+    """For `off_when` and `sensor_failed`, which condition. For `not_returned`, what forbade it.
+    For `timer`, the milliseconds since it was asked, where that is known."""
     count: int = 1
     missed: bool = False
     """It happened, `count` times, while the board was out of reach."""

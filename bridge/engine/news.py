@@ -1,6 +1,8 @@
 """Which of the boards' events people are told about."""
 
 import logging
+import math
+import time
 
 from bridge.commands import Note, Notice
 from bridge.config import Config
@@ -9,10 +11,16 @@ from bridge.devices.reports import Event, Presence, PresenceChanged, StateChange
 
 log = logging.getLogger(__name__)
 
+SHORT_RUN_MS = 10_000
+SERIES = 600
+"""Seconds. Of short runs that follow each other within this, only the first one's end is told."""
+
 
 class News:
     def __init__(self, config: Config) -> None:
         self.config = config
+        self._short_runs: dict[str, float] = {}
+        """When each device last ended one."""
         self._presence: dict[str, Presence] = {}
 
     def of(self, event: Event) -> Notice | None:
@@ -20,13 +28,21 @@ class News:
 
     def _of_state(self, event: StateChanged) -> Notice | None:
         note = _what_it_did(self.config.targets[event.device], event) if event.cause else None
-        if note is None:
+        if note is None or self._another_short_run(event):
             return None
         # A sensor with a loose wire fails and recovers again and again.
         topic = f"{event.device} probe" if event.cause in ("probe_failed", "probe_back") else None
         return Notice(
             (note, Note("news_missed")) if event.missed and _late(event) else (note,), topic=topic
         )
+
+    def _another_short_run(self, event: StateChanged) -> bool:
+        """A robot that is driven a second at a time would flood the chat with its runs' ends."""
+        if event.cause != "timer" or not isinstance(event.fact, int) or event.fact >= SHORT_RUN_MS:
+            return False
+        before, now = self._short_runs.get(event.device, -math.inf), time.monotonic()
+        self._short_runs[event.device] = now
+        return now < before + SERIES
 
     def _of_board(self, event: PresenceChanged) -> Notice | None:
         board, now = event.board, event.presence

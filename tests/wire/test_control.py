@@ -377,6 +377,15 @@ async def test_the_end_of_a_run_is_told_in_the_words_of_its_class():
         assert rig.told() == "Its time is up, and gate is locked."
 
 
+@virtual
+async def test_a_series_of_short_runs_ends_in_one_notice_and_a_long_run_in_its_own():
+    async with tank() as rig:
+        for seconds in (1, 1, 5, 10):
+            await rig.say(f"relay on top_off for={seconds}s")
+            await asyncio.sleep(seconds + 1)
+        assert rig.told().count("has finished its run") == 2
+
+
 def test_the_infrared_code_that_is_named_off_is_a_switch_off():
     codes = "{{cool: nec 0x10 0x2f, off: nec 0x10 0x30}}"
     config = setup(aircon=f"kind: ir, pin: 27, codes: {codes}")
