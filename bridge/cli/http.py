@@ -145,5 +145,5 @@ class _Simulation:
         self._simulation.set(device, measure, value)
         config = self._bridge.conversation.config
         name = config.device_names[fold(device)]
-        if not self.is_cut(config.devices[name].board):
+        if not (config.devices[name].via or self.is_cut(config.devices[name].board)):
             await self._bridge.fleet.read(name)

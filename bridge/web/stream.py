@@ -74,7 +74,7 @@ class Stream:
 
     def tell_boards(self) -> None:
         """Nothing announces a board's health, or that the simulator has cut its link."""
-        for name in self._backend.conversation.config.boards:
+        for name in self._backend.conversation.config.targets_by_board:
             if (board := self._views.board(name)) != self._boards.get(name):
                 self._boards[name] = board
                 self._send("board", board)

@@ -69,7 +69,7 @@ class Views:
                 more["recent"] = list(self._recent[device.name, measure])
                 more["label"] = self.words([Note("control_word", term=measure)])
                 more["limits"] = limits(device, measure)
-                if self._simulation and device.board in config.boards:
+                if self._simulation:
                     more["span"] = self._simulation.span(device.name, measure)
         shape["rooms"] = [
             {"name": room, "label": {x: wording.room(room, x) for x in LANGUAGES}}
@@ -90,6 +90,8 @@ class Views:
             "online": presence.online,
             "trouble": self.words([presence.trouble]) if presence.trouble else None,
         }
+        if self._simulation:
+            shape["cut"] = self._simulation.is_cut(name)
         if board is None:
             via = self._config.targets_by_board[name][0].via
             return shape | {"model": via, "title": via, "link": via, "via": via}
@@ -102,7 +104,7 @@ class Views:
                 "reset_cause": self.words([health.reset_cause]),
                 "update_waiting": health.update_waiting,
             }
-        return shape | ({"cut": self._simulation.is_cut(name)} if self._simulation else {})
+        return shape
 
     def jobs(self) -> Json:
         agenda = [self._item(item) for item in self._schedule.agenda()]

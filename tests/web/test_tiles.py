@@ -107,3 +107,14 @@ async def test_a_device_on_no_board_gets_a_tile_and_its_gear_a_line(tmp_path):
         await use_every_control(site, found)
         (way,) = (await site.post("messages?way=en", {"text": "relay off coffee"}))["way"]["steps"]
         assert way["link"] == "tasmota"
+
+
+async def test_the_simulator_sets_a_sensor_on_no_board_and_cuts_its_gear(tmp_path):
+    plugs = load_config(Path(__file__).parents[2] / "examples" / "plugs" / "devices.yaml")
+    async with served(plugs, tmp_path) as site, listening(site) as event:
+        found, _ = await tiles(site)
+        assert found["washer"]["measures"]["power"]["span"][1] >= 500
+        await site.post("sim/set", {"device": "washer", "measure": "power", "value": 500})
+        await until(lambda: site.bridge.conversation.state("washer").readings["power"] == 500)
+        await site.post("sim/cut", {"board": found["washer"]["board"]})
+        await event("board", name=found["washer"]["board"], cut=True)

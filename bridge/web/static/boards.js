@@ -56,7 +56,7 @@ function ask(board) {
   settle(byId("boards"));
 }
 
-function simulatorButtons({ name, cut }) {
+function simulatorButtons({ name, cut, via }) {
   const click = () => operate(cut ? "mend" : "cut", name);
   const link = { role: "switch", "aria-checked": !cut, click, "data-key": `link ${name}` };
   const reboot = { click: () => ask(name), "data-key": `reboot ${name}` };
@@ -64,7 +64,7 @@ function simulatorButtons({ name, cut }) {
     "div.actions",
     {},
     el("button.switch", link, t("link")),
-    el("button", reboot, icon("reboot"), t("reboot")),
+    !via && el("button", reboot, icon("reboot"), t("reboot")),
   );
 }
 

@@ -38,6 +38,7 @@ export function outputTile(device) {
     const left = device.ends ? device.ends - bridge.now() : null;
     tile.dataset.state = !device.state ? "unknown" : (on ?? open > 0) ? "on" : "off";
     tile.toggleAttribute("data-placed", (open ?? angle) != null);
+    tile.classList.toggle("tinted", Boolean(on && color && color !== "#ffffff"));
     tile.classList.toggle("blinking", Boolean(device.blink));
     const variables = {
       level: on ? (level ?? 100) / 100 : 0,
@@ -61,7 +62,8 @@ export function outputTile(device) {
 function picture(device) {
   const has = (trait) => device.traits.includes(trait);
   const offers = (use) => device.controls.some((control) => control.use === use);
-  if (device.class === "light") return [has("color") ? "strip" : has("level") ? "lamp" : "bulb"];
+  if (device.class === "light")
+    return [has("effects") ? "strip" : has("level") && !has("color") ? "lamp" : "bulb"];
   if (Object.hasOwn(PICTURES, device.class ?? "")) return PICTURES[device.class];
   if (has("position")) return [offers("travel") ? "cover" : "servo"];
   if (offers("beep")) return ["buzzer"];

@@ -9,7 +9,18 @@ const OUTCOME_MARKS = { refused: "refused", confirm: "unknown", ask: "unknown", 
 /** `closed` says why its buttons are gone. `actions` has `respond` and `cancel`, for those. */
 export function replyCard(answer, closed, actions) {
   const { way, outcome } = answer;
-  const steps = way.steps.map((step, index) => stepRow(step, answer.steps[index].status, outcome));
+  const rows = way.steps.map((step, index) => stepRow(step, answer.steps[index].status, outcome));
+  const isLater = (_, index) =>
+    answer.steps[index].status === "scheduled" && way.steps[index].said.length === 0;
+  const later = rows.filter(isLater);
+  const folded = el(
+    "details.later",
+    {},
+    el("summary", {}, t("laterSteps", later.length)),
+    later.length > 1 && later,
+  );
+  const steps =
+    later.length > 1 ? [rows.filter((row) => !later.includes(row)), folded].flat() : rows;
   const said = [way.headline && el("strong", {}, way.headline), ...way.notes].filter(Boolean);
   const notes = said.length > 0 && line(OUTCOME_MARKS[outcome] ?? "skipped", said);
   const router =

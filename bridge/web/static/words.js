@@ -53,6 +53,7 @@ const WORDS = {
     "この確認は期限切れです。何もしていません。",
   ],
   closed: ["This question is closed.", "この確認は終了しました。"],
+  laterSteps: ["{} later steps", "このあとの手順（{}件）"],
   earlier: ["Earlier news ({})", "これまでのお知らせ（{}件）"],
   unanswered: [
     "No answer came from the bridge. This may or may not have run, and it will not be sent again.",
