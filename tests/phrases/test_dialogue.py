@@ -30,6 +30,12 @@ from bridge.routers import Passed
         ("shelf_strip", "赤にして", "led set shelf_strip color=#ff0000"),
         ("window", "close it", "servo move window position=closed"),
         ("desk_lamp fan", "turn them off", "led off desk_lamp; motor off fan"),
+        ("desk_lamp", "turn it all the way up", "led set desk_lamp level=100"),
+        (
+            "pump",
+            "shut it all down",
+            "led off kind=led; motor off fan; buzzer off buzzer; relay off kind=relay",
+        ),
         ("desk:4", "turn it off", "led off board=desk pin=4"),
         ("pump", "turn on the fan and set it to 30%", "motor on fan; motor set fan speed=30"),
         ("pump", "the fan is too loud, turn it off", "motor off fan"),
