@@ -34,6 +34,9 @@ _HINTS = (
     "stop",
     "stoo",
     "halt",
+    "kill",
+    "cut",
+    "shut",
     "abort",
     "emergency",
     "止",
@@ -78,6 +81,16 @@ _EVERYTHING = (
     rf"|all(?=(?: {_HURRY}| please)*$))|^(?:everything|all) stop$)(?![\w'])"
 )
 _EMERGENCY = r"\b(?:emergency (?:stop|shutdown|shutoff|off)|e-?stop)(?![\w'])"
+_ALL_OFF = (
+    r"\b(?:(?:kill|cut|shut down) (?:every ?thing|it all)|shut (?:every ?thing|it all) down)"
+    r"(?![\w'])"
+)
+"""Said calmly, these only switch off, and pause no rule."""
+_STATEMENT = (
+    r"(?:(?:it|there|something|everything)(?:'s| is)"
+    r"|(?:the|my|our)(?: (?!that|which|it\b|if|when|once|after|while|until|as|and|because)\w+){1,2}"
+    r"(?:'s \w+ing| is| are| has))\b"
+)
 _JAPANESE = (
     r"(?:(?:緊急|非常|(?<!完)(?<!安)全)(?:停止|ストップ)"
     rf"|(?:全部|ぜんぶ|すべて|全て|何もかも)(?:の(?:機器|機械|デバイス))?を? ?{_HURRY}? ?"
@@ -175,10 +188,7 @@ def _certainty(clauses: list[_Clause], n: int, *, opens: bool) -> Certainty | No
     if _is(_BARE, clause.words):
         certainty = _of_bare_stop(clause, before, after, opens=opens)
     else:
-        cried = _has(
-            rf"^(?:{_STOP_WORD} ?){{2,}}+(?!the \w+$)", clause.words
-        )  # with no pause after
-        certainty = Certainty.SURE if cried or _orders_a_full_stop(clause) else None
+        certainty = Certainty.SURE if _orders_a_full_stop(clause) else _of_run_on_stop(clause)
     conditional = before and before.runs_on and _has(_SETS_A_CONDITION, before.words)
     narrowed = after and clause.runs_on and _pattern(_NARROWS).match(after.words)
     if certainty and (conditional or narrowed):
@@ -206,9 +216,20 @@ def _of_bare_stop(
     return Certainty.IF_ADDRESSED if needs_no_object or after else Certainty.POSSIBLE
 
 
+def _of_run_on_stop(clause: _Clause) -> Certainty | None:
+    """In a hurry nobody types the comma: "STOP the kiln is smoking"."""
+    if _has(rf"^(?:{_LEAD} )*(?:(?:{_STOP_WORD}|abort) ?){{2,}}+(?!the \w+$)", clause.words):
+        return Certainty.SURE
+    if "?" not in clause.end and _has(rf"^(?:{_LEAD} )*{_STOP_WORD} {_STATEMENT}", clause.words):
+        return Certainty.SURE if clause.shouted else Certainty.IF_ADDRESSED
+    return None
+
+
 def _orders_a_full_stop(clause: _Clause) -> bool:
     asked = "?" in clause.end and "!" not in clause.end
-    for left, right in _around(f"{_EVERYTHING}|{_EMERGENCY}", clause.words):
+    urgent = clause.shouted or _has(rf"\b{_HURRY}\b", clause.words)
+    phrases = (_EVERYTHING, _EMERGENCY, *([_ALL_OFF] if urgent else []))
+    for left, right in _around("|".join(phrases), clause.words):
         if asked and not right and not _has(r"(?:can|could|would|will) you", left):
             continue
         left = _pattern(r".*\bso\b").sub("", left)
@@ -234,7 +255,9 @@ def _around(phrase: str, words: str) -> Iterator[tuple[str, str]]:
 
 
 def _is_only_a_stop(words: str) -> bool:
-    full = rf"{_OUTCRY}(?:{_PRESSED} )?(?:{_EVERYTHING}|{_EMERGENCY}|{_JAPANESE}){_OUTCRY}"
+    full = (
+        rf"{_OUTCRY}(?:{_PRESSED} )?(?:{_EVERYTHING}|{_EMERGENCY}|{_ALL_OFF}|{_JAPANESE}){_OUTCRY}"
+    )
     return _is(_BARE, words) or _is(full, words)
 
 

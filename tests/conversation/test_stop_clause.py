@@ -12,6 +12,8 @@ stop | STOP | Stop. | !stop | /stop
 stop everything, the pump is flooding! | STOP! the tank is overflowing | STOP, it's smoking
 stop everything the pump is flooding | the pump is flooding stop everything | stop all | stop it all
 STOP STOP STOP the water is everywhere | no no no STOP
+omg STOP the kiln is smoking | abort abort | kill everything now the hose burst
+shut it all down!
 water everywhere - emergency stop | hit the emergency stop | e-stop | can you stop everything?
 oh no, stop! it's spilling | stop everything before it floods | stop everything at once
 it won't drain so stop everything | I can't reach the valve, stop everything | halt everything now
@@ -26,7 +28,7 @@ what is that noise? stop everything! | please stop all the machines | stop every
 IF_ADDRESSED = """
 stop, that's hilarious | stop. the tank is overflowing
 please stop | ストップ | 止めて、水があふれてる
-the tank is overflowing, STOP! | wait, stop
+the tank is overflowing, STOP! | wait, stop | stop it's overflowing
 """
 NEVER = """
 stop the pump | don't stop | don't stop everything | do not stop everything! | never stop it all
@@ -37,6 +39,8 @@ stop everything, except the pump | at 10pm, stop everything | if it floods, stop
 where is the emergency stop | the emergency stop button is red | emergency stop is broken
 how do I stop everything | I will stop everything | stop all the fans | stop by tomorrow | stop it
 stop stop the pump | stop, the pump | 止めて、扇風機
+shut everything down | kill everything in the office now | stop the pump it's flooding
+stop the fan that is loud | stop the pump when the tank is full | STOP the pump
 stop for now | the bus stop | she said: stop | don't just stop everything | non-stop | stop job 3
 the pump is loud, stop | stop watering | stop after=5m | it stopped everything | addbrand estop
 ポンプを止めて | ポンプ止めて！ | 止めて
