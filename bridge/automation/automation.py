@@ -42,7 +42,7 @@ class Automation:
         self._rules = Rules(services, self._senses, self._runs)
         self._cut_outs = CutOuts(services, self._senses, self._runs)
         self._conductor = Conductor(
-            services, self._senses, self._owed, self._runs, self._jobs, self._cut_outs
+            services, self._senses, self._owed, self._runs, self._jobs, self._cut_outs, self._rules
         )
         self._items = Items(services, self._jobs, self._runs)
         self._pausing = Pausing(services, self._jobs, self._runs, self._items, self._rules)

@@ -7,6 +7,7 @@ from itertools import chain
 from bridge.automation.cutouts import CutOuts
 from bridge.automation.jobs import Jobs
 from bridge.automation.owed import PAYER, OwedOffs
+from bridge.automation.rules import Rules
 from bridge.automation.runs import Ending, Runs
 from bridge.automation.senses import Senses
 from bridge.automation.services import Services
@@ -27,6 +28,7 @@ class Conductor:
         runs: Runs,
         jobs: Jobs,
         cut_outs: CutOuts,
+        rules: Rules,
     ) -> None:
         self.moving: Signal[[Action, Run | None]] = Signal()
         self.moved: Signal[[Action, Run | None, StepResult]] = Signal()
@@ -37,6 +39,7 @@ class Conductor:
         self._runs = runs
         self._jobs = jobs
         self._cut_outs = cut_outs
+        self._rules = rules
         self._keys: dict[int, str] = {}
         """The run of each action that is with the engine, by the action's `id`."""
 
@@ -212,6 +215,9 @@ class Conductor:
                 self._owed.abandoned(action)
         started = {device_of(action.step) for action in actions if starts(action)}
         for n, (action, result) in enumerate(zip(actions, results, strict=True)):
+            if action.device and result.state and result.state.on and starts(action):
+                warnings = tuple(self._rules.overridden(action.device.name))
+                results[n] = replace(result, notes=result.notes + warnings) if warnings else result
             failed = result.status in ("refused", "unknown") and action.switches_off
             if not (failed and action.device and (key or action.step.scene)):
                 continue

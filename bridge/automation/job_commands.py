@@ -54,7 +54,10 @@ class JobCommands:
                 if pause
                 else describe_item(item)
             )
-        if not items:
+        due = (run for run in self._runs.active if run.id is None and run.job)
+        going = [run for run in due if device is None or concerns(run, device.name)]
+        notes += [Note("job_under_way", name=run_name(run), what=what(run.steps)) for run in going]
+        if not (items or going):
             notes.append(Note("no_jobs_for", device=device.name) if device else Note("no_jobs"))
         if device is None:
             notes += [describe(d, self._engine.state(d.name)) for d in self._on_timers()]

@@ -149,6 +149,17 @@ class Rules:
             self._memory[watch.name] = replace(self._memory[watch.name], held=False, armed=True)
             self._loops.forget(watch.name)
 
+    def overridden(self, device: str) -> Iterator[Note]:
+        """For whoever switches on what a cut-out has switched off, while its condition holds."""
+        for watch in self.watches.values():
+            spent = (
+                watch.protects and watch.since is not None and not self._memory[watch.name].armed
+            )
+            if spent and device in map(device_of, self._services.steps.offs(watch.steps)):
+                yield Note(
+                    "rule_overridden", name=watch.name, when=watch.condition.text, device=device
+                )
+
     def look_again(self) -> None:
         for watch in self.watches.values():
             self._consider(watch)

@@ -96,6 +96,7 @@ async def test_an_off_that_fails_after_a_newer_on_is_not_owed(home):
     home.engine.moving.connect(lambda *what: sent.append(what))
     home.clock.leap(1)
     await until(lambda: sent)
+    assert "Job 1 is under way" in await home.say("jobs")
     await home.run("relay on heater")
     held.set()
     await home.wait(30)

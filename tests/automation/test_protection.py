@@ -249,3 +249,12 @@ async def test_a_resume_that_waits_for_a_board_does_not_undo_a_newer_stop(home, 
     await home.run("led on lamp at=07:00 every=day")
     monkeypatch.setattr(home.engine.stop, "resume", overtaken)
     assert (await home.run("resume")).outcome == "refused" and home.automation.paused
+
+
+async def test_whoever_overrides_a_cut_out_is_warned_while_its_condition_holds(home):
+    await home.open(HOT)
+    await home.sense("soil", 90)
+    assert "soil > 80 still holds" in await home.say("relay on heater")
+    assert "still holds" not in await home.say("led on lamp")
+    await home.sense("soil", 50)
+    assert "still holds" not in await home.say("relay on heater")
