@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+import os
 from collections.abc import Awaitable, Callable
 from hashlib import sha256
 from pathlib import Path
@@ -65,7 +66,7 @@ class LearntCodes:
         """The last set-up that the codes were added to."""
         try:
             self._stored: dict[str, dict[str, Any]] = json.loads(self._path.read_bytes())
-        except FileNotFoundError:
+        except (FileNotFoundError, NotADirectoryError):
             self._stored = {}
         except (OSError, ValueError) as error:
             raise self._unreadable(error) from None
@@ -103,7 +104,10 @@ class LearntCodes:
 
     def _write(self, text: str) -> None:
         draft = self._path.with_suffix(".new")
-        draft.write_text(text, "utf-8")
+        with draft.open("w", encoding="utf-8") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
         draft.replace(self._path)
 
     def _unreadable(self, error: Exception) -> ConfigError:

@@ -109,8 +109,12 @@ def test_an_empty_set_up_is_valid(text):
 
 
 def test_the_examples_in_the_docs():
-    page = (example_path().parent / "docs" / "config.md").read_text("utf-8")
-    anchors, automation = re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)
+    def examples(name):
+        page = (example_path().parent / "docs" / name).read_text("utf-8")
+        return re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)
+
+    [anchors], [scenes, automation] = examples("config.md"), examples("automation.md")
+    assert parse_config(EXAMPLE + scenes).schedules.keys() == {"dawn"}
     assert parse_config(anchors).devices["back_valve"].max_on == 1200
     assert parse_config(EXAMPLE + automation).rules["dry_soil"].cooldown == 3600
 

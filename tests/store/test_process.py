@@ -48,6 +48,8 @@ def test_a_kill_during_writes_loses_nothing_that_was_acknowledged(folder):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux can limit a running process")
 def test_with_a_full_disk_pins_still_move_and_nothing_false_is_promised(folder):
+    rule = "\nrules: {back: {when: pico is offline, run: [led on lamp]}}"
+    (folder / "devices.yaml").write_text(SETUP + rule)
     with sim(folder) as bridge:
         promised = acknowledged([bridge.say("addbrand brand1 alias1")])
         process, limit = psutil.Process(bridge.process.pid), psutil.RLIMIT_FSIZE
