@@ -293,3 +293,7 @@ async def test_what_people_also_say_to_each_other_waits_if_it_is_overheard(green
     assert await greenhouse.does(text)
     assert await greenhouse.does(text, "pump", addressed=False)
     assert (await greenhouse.outcome(text, addressed=False)).endswith("? phrase_maybe_remark")
+
+
+async def test_more_time_puts_off_a_switch_off_that_was_just_set(greenhouse):
+    assert await greenhouse.does("give it 5 more minutes", "heater", job=4) == "extend heater by=5m"

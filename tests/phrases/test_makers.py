@@ -21,6 +21,7 @@ async def test_every_sentence_has_its_outcome(setup):
 
 
 ON_AT_60 = DeviceState(on=True, level=60)
+TIMED = DeviceState(on=True, remaining=30)
 OFF = DeviceState(on=False, level=0)
 
 
@@ -47,7 +48,14 @@ OFF = DeviceState(on=False, level=0)
             "turn the heater up 1 degree",
             "thermostat set tank_heater target=25",
         ),
-        ("garden", DeviceState(on=True), "run the roses for 5 more minutes", "extend roses by=5m"),
+        ("garden", TIMED, "run the roses for 5 more minutes", "extend roses by=5m"),
+        ("garden", TIMED, "バラをあと5分", "extend roses by=5m"),
+        (
+            "garden",
+            DeviceState(on=True),
+            "leave the roses on for another hour",
+            "relay on roses for=1h",
+        ),
         ("garden", OFF, "give the roses another 5 minutes", "relay on roses for=5m"),
         (
             "garden",

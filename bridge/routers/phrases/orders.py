@@ -378,14 +378,23 @@ class _Aiming:
         return True
 
     def _extend(self) -> None:
-        """With "5 more minutes" a run is lengthened, and started only if there is none."""
+        """With "5 more minutes" a timed run is lengthened. If there is none, one is started."""
         order, length = self._order, self._order.timing.length
         states = [self._situation.context.state(name) for name in order.names]
         runs = order.action.name in (*ON, "own", "open") and not order.action.values
         if not runs or "for" not in length or order.timing.scheduled:
             raise Unplaced("only a run can be lengthened")
-        starts = order.clause.verb and not order.clause.verb.weak
-        if any(state.on if state else not starts for state in states):
+        timed = [
+            bool(state and state.on and state.remaining and not state.capped) for state in states
+        ]
+        if self._situation.context.job is not None and order.names <= set(self._recent):
+            timed = [True]  # "off in 10 minutes" is put off
+        if any(timed) and not all(timed):
+            raise Unplaced("only some of them have a run to lengthen")
+        said = order.clause.verb or order.clause.targets or Flag.POLITE in order.clause.flags
+        if not said and not any(timed):
+            raise Unplaced("that may be about anything, unless something is running")
+        if any(timed):
             by = length.pop("for")
             names = self._finder.ordered(order.names)
             order.steps = [(Step("extend", {"device": n, "by": by}), frozenset({n})) for n in names]

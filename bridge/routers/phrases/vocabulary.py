@@ -58,10 +58,6 @@ class Verb:
     """The level that it implies: "maximise"."""
 
     @property
-    def needs(self) -> bool:
-        return self.holds
-
-    @property
     def weak(self) -> bool:
         """Whether it needs a state or a value to mean anything."""
         return self.alone in ("", "set")
@@ -88,10 +84,6 @@ class Vocabulary:
     """The last words of names that people leave off: a garage door *opener*."""
     activities: Mapping[str, list[str]]
     """What the devices of a class do."""
-
-    @property
-    def room_synonyms(self) -> list[list[str]]:
-        return self.synonyms[Role.ROOM]
 
 
 def expand(pattern: str) -> list[str]:
