@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import math
 import random
 import re
 import sqlite3
@@ -47,6 +46,8 @@ ROUND = (10, 20, 40, 70)
 JOB_GRACE = 60
 LONGEST_DELAY = 8
 SETTLING = 7
+WRITES_AGAIN = 1.5
+"""Seconds within which the bridge finds out that a full disk has room."""
 HEALS_WITHIN = 300
 _RAM = Path("/dev/shm")
 
@@ -236,8 +237,8 @@ class Episode:
     async def _restart(self, *, killed: bool) -> None:
         await (self._process.kill() if killed else self._process.shut_down())
         # What happened since the disk last took a write cannot be on it.
-        lost_after = -math.inf if self._host.disk_full else now() - 0.3 * killed
-        if self._host.disk_full or self._disk_freed > lost_after:
+        lost_after = now() - 0.3 * killed
+        if self._host.disk_full or now() - self._disk_freed < WRITES_AGAIN * killed:
             lost_after = self._disk_filled - 0.3
         self._rule_runs = [run for run in self._rule_runs if run[1] < lost_after]
         for ask in self._round.asks:

@@ -167,9 +167,8 @@ def find_stop(text: str) -> Stop | None:
     if certainty is None:
         return None
     rest = [clauses[n].words for n in said if not (found[n] and _is_only_a_stop(clauses[n].words))]
-    if len(said) > 1 and all(
-        found[n] and _is(_BARE, clauses[n].words) for n in said[:2]
-    ):  # "stop, stop"
+    bare = {n for n in said if found[n] and _is(_BARE, clauses[n].words)}
+    if any(n + 1 in bare for n in bare):  # "stop, stop"
         certainty = Certainty.SURE
     return Stop(certainty, tuple(rest))
 
