@@ -107,8 +107,16 @@ class StoredSteps:
 
     def protects(self, steps: Iterable[Step]) -> bool:
         """Whether they can start nothing: they only switch off, read and wait."""
-        actions = (self.action(step) for step in steps if wait_of(step) is None)
-        return all(action and (action.switches_off or action.reads) for action in actions)
+        resolved = [(step, self.action(step)) for step in steps if wait_of(step) is None]
+        harmless = [s for s, action in resolved if action and (action.switches_off or action.reads)]
+        if len(harmless) == len(resolved):
+            return True
+        # A member of a group that has left the set-up was asked the same as the others.
+        alike = [step.without("device") for step in harmless]
+        return all(
+            step in harmless or (action is None and step.without("device") in alike)
+            for step, action in resolved
+        )
 
     def starts(self, step: Step) -> bool:
         action = self.action(step)

@@ -258,3 +258,12 @@ async def test_whoever_overrides_a_cut_out_is_warned_while_its_condition_holds(h
     assert "still holds" not in await home.say("led on lamp")
     await home.sense("soil", 50)
     assert "still holds" not in await home.say("relay on heater")
+
+
+async def test_a_groups_off_outlives_a_stop_though_a_member_has_left_the_set_up(home):
+    await home.open("  spare: {kind: led, board: shed, pin: 2}\n")
+    await home.run("led off kind=led after=1m")
+    await home.open()
+    await home.run("stop", "led on lamp")
+    await home.wait(60)
+    assert [level for _, level in home.rig.trace("lamp")] == [0, 1, 0]
