@@ -78,6 +78,8 @@ def read_timing(clause: Clause, clock: Callable[[], datetime], gaps: Gaps) -> Ti
         return Timing()
     now = clock()
     timing = Timing(after=slots.pop("after", None), interval=slots.pop("interval", None))
+    if 0 in (timing.after, timing.interval):
+        raise Unplaced(Note("phrase_vague_time"))
     if "for" in slots:
         timing.length["for"] = whole(slots.pop("for"))
     start = slots.pop("at", None) or slots.pop("sun", None)

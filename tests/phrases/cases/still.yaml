@@ -279,3 +279,4 @@
 - {text: turn off the heater to save power once it gets warm, steps: []}
 - {text: turn on the pump to help zorb qq, steps: []}
 - {text: halt the fan a sec, steps: []}
+- {text: turn on the pump every 0 minutes, steps: []}
