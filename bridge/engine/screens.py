@@ -11,7 +11,7 @@ from bridge.commands import Move, Note, Person, Refusal, Sentence, StepResult, T
 from bridge.commands.readings import format_reading
 from bridge.config import Device
 from bridge.config.screens import shown_readings
-from bridge.devices.reports import Answer
+from bridge.devices.reports import Answer, Event, PresenceChanged
 from bridge.engine.gate import Action
 
 if TYPE_CHECKING:
@@ -40,10 +40,15 @@ class Screens:
         self._wake = asyncio.Event()
         engine.moving.connect(self._on_moving)
         engine.moved.connect(self._on_moved)
+        engine.events.connect(self._on_event)
         self._task = asyncio.create_task(self._keep())
 
     def close(self) -> None:
         self._task.cancel()
+
+    def _on_event(self, event: Event) -> None:
+        if isinstance(event, PresenceChanged):
+            self._wake.set()
 
     def _on_moving(self, action: Action, person: Person) -> None:
         if action.device and action.device.options.get("shows"):

@@ -3,6 +3,7 @@ import random
 
 import pytest
 
+from benchmarks.rig import now
 from bridge.devices.fake import with_crc
 from firmware.drivers import Failure, i2c
 from tests.drivers.support import PORTS, feel, read, running, told
@@ -186,6 +187,16 @@ async def test_a_co2_sensor_that_measured_on_through_a_reset_is_read_and_zero_is
         assert (await settled(rig)).readings["co2"] == 600
         rig.hardware.feel("i2c 0x62", [0, 22, 55])
         assert (await settled(rig)).values == {"failure": "range"}
+
+
+@virtual
+async def test_a_co2_sensor_that_starts_idle_is_started_and_read_between_samples():
+    async with sensor("scd4x") as rig:
+        chip_on(rig).power_on()
+        assert (await read(rig)).readings["co2"] == 600
+        assert 6 < now() < 7.5
+        assert (await rig.fleet.read("it")).state.readings["co2"] == 600
+        assert now() < 7.6
 
 
 @virtual
