@@ -46,6 +46,8 @@ def main() -> int:
     if options.show and options.folder.resolve() == HELD_OUT.resolve():
         parser.error("a held-out sentence that has been seen is held out no longer")
     trials = asyncio.run(score(options.folder))
+    if not trials:
+        parser.error(f"{options.folder} holds no set-up with sentences")
     for trial in trials if options.show else ():
         if trial.verdict not in ("runs", "offered", "quiet"):
             print(f"{trial.verdict}: {trial.text} -> {trial.got}")
