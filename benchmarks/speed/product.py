@@ -108,6 +108,8 @@ async def open_boards(path: Path) -> AsyncIterator[Boards]:
         board.power_on(identity(config, name, secrets))
         boards.append(board)
     yield Boards(boards)
+    for board in boards:
+        await board.power_off()
 
 
 def write_setup(folder: Path, text: str) -> Path:

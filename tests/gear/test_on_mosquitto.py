@@ -6,11 +6,13 @@ import sys
 from asyncio.subprocess import PIPE
 from contextlib import asynccontextmanager
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 import yaml
 from aiohttp import web
 
+from benchmarks.speed.product import open_boards, write_setup
 from bridge.boards.transport import outside_client
 from bridge.config import Secrets, parse_config
 from tests.fakes.mosquitto import mosquitto  # noqa: F401
@@ -84,12 +86,16 @@ async def running(folder, command="run"):
 
 
 async def test_everything_off_and_stop_reach_all_and_a_run_ends_with_the_bridge_killed(world):
-    async with running(world.folder) as say:
+    board, lamp = "boards: {desk: {model: esp32, link: mqtt}}\n", "lamp: {kind: led, pin: 5}"
+    text = gear_file(*DEVICES, lamp, url=world.config.mqtt.url, more=board)
+    text = text.replace("'}\n", f"', advertise: '{urlsplit(world.config.mqtt.url).netloc}'}}\n", 1)
+    async with open_boards(write_setup(world.folder, text)) as boards, running(world.folder) as say:
         for order in ("turn everything off", "全部オフにして", "stop"):
-            await say("turn on the coffee, the hall and the boiler")
-            assert world.on() == {"coffee", "hall", "boiler"}
+            await say("turn on the coffee, the hall, the boiler and the lamp")
+            assert (world.on(), (await boards.pins())[0]) == ({"coffee", "hall", "boiler"}, 1)
             reply = await say(order)
-            assert ({step["status"] for step in reply["steps"]}, world.on()) == ({"done"}, set())
+            assert {step["status"] for step in reply["steps"]} == {"done"}
+            assert (world.on(), (await boards.pins())[0]) == (set(), 0)
         await say("relay on coffee for=3s; led on hall for=3s; relay on boiler for=3s")
     assert world.on() == {"coffee", "hall", "boiler"}
     await until(lambda: not world.on())
