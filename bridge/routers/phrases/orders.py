@@ -232,7 +232,9 @@ class _Aiming:
 
     def _offering(self, noun: Roles) -> Names:
         """暖房 is the aircon's code of that name, unless some other device is called so."""
-        words = noun.get(Role.CHOICE, ()) if "choice" not in self._action.values else ()
+        if Role.CHOICE not in noun or "choice" in self._action.values:
+            return NOBODY
+        words = noun[Role.CHOICE]
         owners = NOBODY.union(*(self._finder.having("choice", word) for word in words))
         called = {noun[Role.DEVICE]} if Role.DEVICE in noun else noun.get(Role.HEAD, NOBODY)
         coded = (

@@ -198,7 +198,10 @@ class StepMaker:
             self._cannot()
         if name == "blink":
             return self._control(Control.BLINK, values.pop("times", None))
-        if name in ("beep", "on", "run", "set", "send") and device.step_for(Control.BEEP):
+        if (
+            name in ("beep", "on", "run", "set", "send")
+            and Control.BEEP in device.declared_kind.controls
+        ):
             if name in ("set", "send") and "tone" not in values:
                 self._cannot()
             step = self._control(Control.BEEP, values.pop("times", None))
@@ -209,7 +212,7 @@ class StepMaker:
             name = "on"
         if name == "do" and not device.device_class.open_positions:
             name = "on"
-        if name == "silence" and device.step_for(Control.BEEP):
+        if name == "silence" and Control.BEEP in device.declared_kind.controls:
             name = "off"
         if name in OFF or name == "toggle":
             return self._control(Control.OFF if name in OFF else Control.TOGGLE)
