@@ -215,6 +215,12 @@ class Episode:
     async def _last_blows(self) -> None:
         """Only a device's last order is judged, so faults gather as the last jobs fall due."""
         dice, deadly = self._dice, 0.15
+        if dice.random() < 0.2:
+            person = dice.choice(PEOPLE)
+            for message in self._talk.second_thoughts():
+                await asyncio.sleep(0.01)
+                self.report.tally["messages"] += 1
+                self._send(person, message)
         if dice.random() < 0.15:
             deadly = 0.6
             self._unplug(6)

@@ -138,6 +138,11 @@ class Talk:
     def stop(self) -> Message:
         return Message(self._dice.choice(_STOPS), kind="stop")
 
+    def second_thoughts(self) -> tuple[Message, Message]:
+        """An order that goes to the model, and the off that takes it back."""
+        order = self._for_the_model()
+        return order, _typed(Wish(order.wishes[0].device, False))
+
     def _wish(self, delay: float = 0) -> Wish:
         return Wish(self._dice.choice(self._switched), self._dice.random() < 0.55, delay)
 
