@@ -1,5 +1,6 @@
 """The board's end of the protocol. It is handed frames and asked to `tick`, and never waits."""
 
+import sys
 from binascii import a2b_base64, b2a_base64, hexlify, unhexlify
 
 from firmware import protocol
@@ -19,6 +20,9 @@ if TYPE_CHECKING:
 
 LONGEST_SLEEP_MS = 2000
 """Well within the watchdog's patience."""
+FRAMES_TO_COLLECT = 48
+"""Their garbage is collected just after an answer, before it can hold up a command."""
+COLLECTION_MS = 25
 LAST_RESEND_MS = 1000
 """The bridge resends a command at least this often."""
 PART = 288
@@ -55,7 +59,8 @@ class Board:
         self._connection: Connection | None = None
         self._offered: Connection | None = None
         """It takes over only once the bridge has used it: a stranger's hello disturbs nothing."""
-        self._heard = 0
+        self._heard = self._frames = 0
+        self._collect_at = NEVER
         self._announced = -NEVER
         self.log: Callable[[str], None] = lambda line: None
         self._devices = Devices(identity["model"], hardware, self._tell)
@@ -106,6 +111,11 @@ class Board:
         self._protect(now)
         lost = self._heard + protocol.LINK_LOSS_MS
         self.due = min(now + LONGEST_SLEEP_MS, self._devices.due(), lost if lost > now else NEVER)
+        if now < self._collect_at:
+            self.due = min(self.due, self._collect_at)
+        elif self.due > now + COLLECTION_MS:
+            self._frames, self._collect_at = 0, NEVER
+            self._hardware.module("gc").collect()
 
     def halt(self) -> None:
         self._connection = self._offered = None
@@ -131,6 +141,10 @@ class Board:
                 self._serve(connection, message, now)
             except (AttributeError, KeyError, TypeError, ValueError):
                 pass  # Sealed by our own bridge, but not in a form that this version knows.
+            self._frames += 1
+            if self._frames == FRAMES_TO_COLLECT and sys.implementation.name == "micropython":
+                self._collect_at = now + 5  # By then the answer has left.
+                self._wake_by(self._collect_at)
             return
         message = BOARD.open(frame)
         if message and message.get("t") == "hello":
