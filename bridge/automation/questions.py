@@ -4,7 +4,9 @@ import math
 import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass
+from heapq import merge
 from itertools import pairwise
+from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from bridge.commands import Note, Refusal, Step, Trait, fold, parse_typed
@@ -31,8 +33,9 @@ _FIELDS = {
 class _Run(NamedTuple):
     start: float
     end: float
-    person: str
-    step: Step
+    person: str = ""
+    step: Step | None = None
+    """None if it began with no command."""
 
 
 async def answer(
@@ -144,13 +147,21 @@ class _Past:
         )
 
     def _runs(self, db: sqlite3.Connection, device: Device) -> list[_Run]:
-        """From the commands that were done. One that began before the period may reach into it."""
+        """From commands, and what it did unbidden. A run may reach in from before the period."""
         catalog, runs = self.history.engine.catalog, list[_Run]()
-        since = self.start - LOOKS_BACK
-        for entry in log.latest(db, since, device.name, log.KEPT, simulated=self.history.simulated):
-            if entry.status != "done" or not entry.command:
-                continue
+        since, simulated = self.start - LOOKS_BACK, self.history.simulated
+        asked = log.latest(db, since, device.name, log.KEPT, simulated=simulated)
+        done = [e for e in asked if e.status == "done" and e.command and not device.thermostat]
+        unbidden = log.switchings(db, since, device.name, simulated=simulated)
+        entries: Iterator[log.Entry | log.Switching] = merge(unbidden, done, key=attrgetter("time"))
+        for entry in entries:
             running = bool(runs) and runs[-1].end > entry.time
+            if isinstance(entry, log.Switching):
+                if running and not entry.on:
+                    runs[-1] = runs[-1]._replace(end=entry.time)
+                elif entry.on and not running:
+                    runs.append(_Run(entry.time, math.inf))
+                continue
             try:
                 step = parse_typed(catalog, entry.command)
                 command = catalog[step.command]
@@ -176,8 +187,6 @@ class _Past:
                     runs[-1] = runs[-1]._replace(end=end if timed else ends)
                 else:
                     runs.append(_Run(entry.time, end, entry.person or entry.router, step))
-            elif running and seconds < math.inf:  # off for a while
-                runs.append(runs[-1]._replace(start=entry.time + seconds, end=ends))
         return [
             run for run in runs if run.start <= self.end and run.end >= max(self.start, run.start)
         ]
@@ -196,7 +205,7 @@ class _Past:
         if ask == "count":
             return (Note("asked_started", count=len(runs), time=time, **facts),)
         last = Note(
-            "asked_last_run",
+            "asked_last_run" if step else "asked_last_on",
             device=device.name,
             time=time,
             ago=self._ago(time),

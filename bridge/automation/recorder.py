@@ -14,11 +14,12 @@ from bridge.automation.clock import Clock
 from bridge.automation.owed import PAYER
 from bridge.automation.reports import Report, went_well
 from bridge.automation.senses import WATCHER, stands_for
+from bridge.automation.switchings import EXPLAINED_WITHIN, Switchings
 from bridge.commands import Language, Note, Notice, Person, Plan, Result, Step, fold, format_typed
 from bridge.engine import Engine, Event, StateChanged, describe
 from bridge.store import Database, StoreError, readings
 from bridge.store import log as command_log
-from bridge.store.log import Entry
+from bridge.store.log import Entry, Switching
 from bridge.store.readings import Measure, Reading
 
 log = logging.getLogger(__name__)
@@ -74,6 +75,7 @@ class Recorder:
         self._entries: list[_Pending] = []
         self._readings: list[Reading] = []
         self._standing: dict[str, list[_Standing]] = {}
+        self._switchings = Switchings()
         self.failing = False
         self._writes = 0
         self._written = clock.uptime()
@@ -85,6 +87,10 @@ class Recorder:
         )
 
     def on_result(self, plan: Plan, person: Person, result: Result) -> None:
+        for ran in result.steps:
+            if ran.status == "done" and ran.state:
+                name = str(ran.step.args.get("device"))
+                self._switchings.explain(name, ran.state, self._clock.now())
         if person is not WATCHER and (person is not PAYER or went_well(result)):
             self._add(partial(self._of_result, self._clock.now(), plan, person, result))
 
@@ -101,6 +107,7 @@ class Recorder:
                 self._weigh(self._standing.pop(device.name, []), now)
             return
         device, time = config.targets[event.device], now - event.state.age
+        self._switchings.see(device, event.state, time)
         self._weigh(self._standing.pop(device.name, []), time)
         for name, value in event.state.readings.items():
             reading = Reading(self.measure(device.name, name), time, value)
@@ -152,9 +159,11 @@ class Recorder:
             await self._clock.sleep(COMMANDS_EVERY)
             overdue = self._clock.uptime() - self._written >= READINGS_EVERY
             if overdue or (self._entries and not self.failing):
-                await self.flush()
+                await self.flush(holding=EXPLAINED_WITHIN)
 
-    async def flush(self) -> None:
+    async def flush(self, holding: float = 0) -> None:
+        if taken := self._switchings.take(self._clock.now() - holding):
+            self._entries.append(partial(map, Switching.entry, taken))
         for standing in self._standing.values():
             self._weigh(standing, self._clock.now())
         if self._entries or self._readings:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 KEPT = 50_000
 KEPT_READS = KEPT_ROUTINE = 5_000
+KEPT_SWITCHINGS = 20_000
 """These have room of their own, as has a simulation, and so push nothing else out."""
 PRUNE_EVERY = 200
 LONGEST = 200
@@ -34,6 +35,20 @@ class Entry(NamedTuple):
     """Such as a thermostat's switching, which only that device's own history shows."""
 
 
+class Switching(NamedTuple):
+    """What an output did unbidden. Its row is both `only_reads` and `routine`, and is not shown."""
+
+    time: float
+    device: str
+    on: bool
+
+    def entry(self) -> Entry:
+        status = "on" if self.on else "off"
+        return Entry(
+            self.time, "board", device=self.device, status=status, only_reads=True, routine=True
+        )
+
+
 _COLUMNS = ", ".join(Entry._fields)
 
 
@@ -45,7 +60,8 @@ def append(db: sqlite3.Connection, entries: Iterable[Entry], *, simulated: bool)
     (last,) = db.execute("SELECT max(id) FROM log").fetchone()
     if added > 0 and last % PRUNE_EVERY < added:
         sort = "(simulated, only_reads, routine) = (:simulated, :reads, :routine)"
-        for reads, routine, kept in ((0, 0, KEPT), (1, 0, KEPT_READS), (0, 1, KEPT_ROUTINE)):
+        rooms = (0, 0, KEPT), (1, 0, KEPT_READS), (0, 1, KEPT_ROUTINE), (1, 1, KEPT_SWITCHINGS)
+        for reads, routine, kept in rooms:
             db.execute(
                 f"""DELETE FROM log WHERE {sort} AND id <= (
                     SELECT id FROM log WHERE {sort} ORDER BY id DESC LIMIT 1 OFFSET :kept
@@ -79,9 +95,21 @@ def latest(
     return [Entry(*row) for row in rows][::-1]
 
 
+def switchings(
+    db: sqlite3.Connection, since: float, device: str, *, simulated: bool
+) -> list[Switching]:
+    rows = db.execute(
+        """SELECT time, status FROM log
+        WHERE simulated = ? AND only_reads AND routine AND device = ? AND time >= ? ORDER BY id""",
+        (simulated, device, since),
+    )
+    return [Switching(time, device, status == "on") for time, status in rows]
+
+
 def everything(db: sqlite3.Connection, since: float) -> Iterator[tuple[bool, Entry]]:
     """Each entry, and whether it is from a simulation."""
-    query = f"SELECT simulated, {_COLUMNS} FROM log WHERE time >= ? ORDER BY id"
+    query = f"""SELECT simulated, {_COLUMNS} FROM log
+        WHERE time >= ? AND NOT (only_reads AND routine) ORDER BY id"""
     return ((bool(simulated), Entry(*row)) for simulated, *row in db.execute(query, (since,)))
 
 

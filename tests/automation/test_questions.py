@@ -6,7 +6,7 @@ import pytest
 
 from bridge.routers import Context
 from bridge.routers.phrases import Phrases
-from tests.automation.home import KEYHOLDER, OWNER
+from tests.automation.home import KEYHOLDER, OWNER, SETUP, until
 
 HOUR = 3600
 
@@ -50,6 +50,48 @@ async def test_a_run_ends_at_its_limit_or_at_a_stop(home):
     await home.wait(HOUR)
     assert "on for 10m " in await ask(home, "how long was the pump on today?")
     assert "on for 1h " in await ask(home, "how long was the heater on today?")
+
+
+GUARDED = """\
+  fill: {kind: relay, board: desk, pin: 8, off_when: [button is on]}
+  filter: {kind: relay, board: desk, pin: 9, on_boot: on}
+  mat: {kind: relay, board: shed, pin: 10, thermostat: {sensor: climate, target: 20}}
+"""
+
+
+async def test_a_run_that_the_board_cut_short(home):
+    await home.open(setup=SETUP + GUARDED)
+    await home.sense("button", 0)
+    await home.run("relay on fill")
+    await home.wait(90)
+    await home.sense("button", 1)
+    await until(lambda: not home.engine.state("fill").on)
+    await home.wait(HOUR)
+    assert "on for 1m30s " in await ask(home, "how long was the fill on today?")
+    assert (await ask(home, "when did the fill last run?")).endswith("That ended at 06:01:30.")
+
+
+async def test_a_restart_ends_one_run_and_begins_another(home):
+    await home.open(setup=SETUP + GUARDED)
+    await until(lambda: home.engine.state("filter").on)
+    await home.run("relay on heater")
+    await home.wait(HOUR)
+    await home.open(setup=SETUP + GUARDED)
+    await home.wait(HOUR)
+    assert "on for 1h " in await ask(home, "how long was the heater on today?")
+    assert "on for 2h " in await ask(home, "how long was the filter on today?")
+    assert "filter last came on at " in await ask(home, "when did the filter last run?")
+
+
+async def test_a_thermostat_counts_only_while_it_heats(home):
+    await home.open(setup=SETUP + GUARDED)
+    await home.sense("climate", 25, "temperature")
+    await home.run("relay on mat")
+    for degrees, heats in ((25, False), (15, True), (25, False)):
+        await home.sense("climate", degrees, "temperature")
+        await until(lambda heats=heats: home.engine.state("mat").values["active"] == heats)
+        await home.wait(240)
+    assert "on for 4m " in await ask(home, "how long was the mat on today?")
 
 
 async def test_an_inputs_presses(home):
