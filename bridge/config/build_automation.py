@@ -70,4 +70,4 @@ def _alert(values: Values, config: Config, at: KeyPath, source: Source) -> Alert
         else:
             fix = hint(said, config.groups, "Add it under `groups`.")
             source.error(at, f"There is no group {shown(said)}. {fix}")
-    return Alert(**values | {"ping": tuple(pinged)})
+    return Alert(text=values.get("text"), channel=values.get("channel"), ping=tuple(pinged))
