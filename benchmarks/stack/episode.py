@@ -27,6 +27,7 @@ from benchmarks.stack.talk import (
     AUTOMATIC,
     CUT_OUTS,
     KEPT,
+    LAMPS,
     PEOPLE,
     THERMOSTAT,
     Message,
@@ -325,8 +326,10 @@ class Episode:
         async with asyncio.timeout(HEALS_WITHIN):
             while self._talking or self._has_jobs(bridge):
                 await asyncio.sleep(0.5)
-            while not all(bridge.engine.presence(board).online for board in self._wires):
-                await asyncio.sleep(0.5)
+            # Only an answer shows it: a board that has rebooted may still be taken to be online.
+            for lamp in LAMPS:
+                while (await self._process.spawn(bridge.fleet.read(lamp))).status != "done":
+                    await asyncio.sleep(0.5)
         waited = (ask.said + LONGEST_DELAY for ask in self._round.asks if ask.returns)
         await asyncio.sleep(max(0, max(waited, default=0) - now()) + SETTLING)
 
