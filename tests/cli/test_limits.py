@@ -22,7 +22,10 @@ from bridge.web.address import read_address
 from tests.fakes.dify import FakeDify, event
 from tests.fakes.speech import need_extra
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux caps memory")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="only Linux caps memory"),
+]
 
 MB = 1 << 20
 MEMORY, SECONDS = 256 * MB, 8

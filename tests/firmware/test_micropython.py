@@ -24,6 +24,7 @@ def test_the_published_vectors(tool, compiled):
     subprocess.run([tool("micropython"), "-c", VECTORS], cwd=compiled, check=True)
 
 
+@pytest.mark.slow
 async def test_free_heap_is_steady_over_10000_commands(micropython):
     moves = {
         "lamp": lambda n: Move("set", level=n % 100 + 1, duration=60),

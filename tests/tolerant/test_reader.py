@@ -178,6 +178,7 @@ def test_a_reason_is_a_clause_of_its_own(interpreter):
     ]
 
 
+@pytest.mark.slow
 async def test_the_development_sentences():
     verdicts = [t.verdict for t in await score(Path("benchmarks/makers/development"))]
     assert not {"wrong", "moved"} & set(verdicts)
