@@ -166,6 +166,9 @@ async def test_over_a_lossy_link_and_a_capture_of_it_shows_nothing(attic, dial):
             dial(DIAL + "MENDED = True\n")
             assert "update is waiting" in await chat.say("boards")
             assert "connected to the broker" in await chat.say("board log shed")
+            # If its `hi` was lost, the bridge learns of the restart only from its next frame.
+            while "4321.5" not in await chat.say("sensor read knob"):
+                pass
             assert "✓" in await chat.say("relay on pump")
     assert slot(board, "b") == image.make_image(attic.config(dial()), "shed")
     assert relay.lost > 30
