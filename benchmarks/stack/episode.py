@@ -111,7 +111,8 @@ class Episode:
             await self._start()
             await self._heal()
             while tally["messages"] < messages:
-                self._round = Round()
+                paused = (ask for ask in self._round.asks if ask.returns)
+                self._round = Round([ask for ask in paused if ask.latest + ask.returns >= now()])
                 loss, mishaps = dice.choice((0, 0, 0.05, 0.3)), dice.choice((0.02, 0.1, 0.2))
                 for weather in self._weathers:
                     weather.loss = loss
@@ -183,8 +184,13 @@ class Episode:
             self._job_runs[job] += any(s.status == "done" for s in result.steps) and bool(started)
             if self._job_runs[job] > 1:
                 self._found("ran twice", plan.text)
+            unknown = any(step.status == "unknown" for step in result.steps)
             for ask in self._jobs.get(job, ()):
-                ask.latest = min(ask.latest, now())
+                ask.latest = min(ask.latest, now() + IN_FLIGHT * unknown)
+            if job in self._cancelled:  # a reply does not always give the number of a `wait`
+                dropped = {step.step.args.get("device") for step in result.steps}
+                for ask in self._round.asks:
+                    ask.withdrawn |= ask.waits and ask.job is None and ask.device in dropped
         elif plan.router == "rule" and person.id in self._config.rules:
             self._rule_runs.append((person.id, now()))
 
