@@ -7,7 +7,7 @@ import re
 import sqlite3
 import tempfile
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -36,7 +36,7 @@ from benchmarks.stack.talk import (
     set_up_text,
 )
 from bridge.cli.wiring import Bridge
-from bridge.commands import Notice, Person, Plan, Result, StepResult
+from bridge.commands import Note, Notice, Person, Plan, Result, StepResult
 from bridge.config import Config, load_config
 from bridge.conversation import Reply
 from bridge.sim.hardware import FakeHardware
@@ -403,6 +403,9 @@ class Episode:
         tally.update(f"steps {step.status}" for step in reply.result.steps)
         if message.kind == "stop":
             self._after_stop(person, message, reply, said)
+        for job in _called_off(reply.result.steps):
+            for ask in self._jobs.get(job, ()):
+                ask.latest = min(ask.latest, now() + IN_FLIGHT)
         for ask in asks:
             self._after_order(ask, reply)
         self.report.violations += half_done(asks, now())
@@ -484,6 +487,21 @@ class Episode:
 def _job_in(results: Iterable[StepResult]) -> int | None:
     facts = (note.facts for ran in results if ran.status == "scheduled" for note in ran.notes)
     return next(filter(None, (each.get("job", each.get("id")) for each in facts)), None)
+
+
+def _called_off(results: Iterable[StepResult]) -> Iterator[int]:
+    """The jobs of which a reply says that they will not run."""
+
+    def numbers(note: Note) -> Iterator[int]:
+        for name, fact in note.facts.items():
+            if isinstance(fact, Note):
+                yield from numbers(fact)
+            elif name == "id" and isinstance(fact, int):
+                yield fact
+
+    for note in (note for ran in results for note in ran.notes):
+        if note.code in ("job_cancelled", "job_skips"):
+            yield from numbers(note)
 
 
 class _Errors(logging.Handler):

@@ -28,6 +28,7 @@ SAFEGUARDS: dict[str, dict[str, Any]] = {
     "stop-is-a-clause": {"bridge.conversation.urgent.find_stop": _whole_message_only},
     "stop-voids": {f"{_EXECUTION}._outlasts_a_stop": lambda *_: True},
     "stop-outlasts-full-disk": {"bridge.engine.stop.StopRecord.mark": _nothing},
+    "cancel-outlasts-full-disk": {"bridge.store.restraints.apply": _nothing},
     "stop-is-stored": {
         "bridge.engine.stop.StopRecord.generation": lambda self: self._database.setting("none")
     },

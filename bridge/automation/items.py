@@ -18,7 +18,7 @@ from bridge.commands.builtin.automation import ALL
 from bridge.config import Device
 from bridge.devices import Control
 from bridge.engine import Action, Missing
-from bridge.store import Job, Run, StoreError
+from bridge.store import Job, Run
 
 NAMED = 25
 
@@ -120,12 +120,11 @@ class Items:
         devices = filter(None, map(self._services.config.targets.get, names))
         return [step for device in devices if (step := device.step_for(Control.OFF))]
 
-    async def stored(self, action: Action, notes: Sequence[Note]) -> StepResult:
-        try:
-            await self._services.commit()
-        except StoreError as error:
-            notes = [*notes, Note("cancel_not_stored", error=str(error))]
-        return StepResult(action.step, "done", tuple(notes))
+    async def stored(
+        self, action: Action, notes: Sequence[Note], *, restrains: bool = False
+    ) -> StepResult:
+        unsaved = await self._services.store(restrains=restrains)
+        return StepResult(action.step, "done", (*notes, *unsaved))
 
     def off_jobs(self, device: str) -> Sequence[Job]:
         jobs = (job for job in self._jobs.waiting if concerns(job, device))

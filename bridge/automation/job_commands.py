@@ -110,7 +110,9 @@ class JobCommands:
                 self._jobs.remove(item)
             if item not in fixed:
                 self._items.tell_owner(item, person)
-        return await self._items.stored(action, [*notes, *self._left_on(items), *in_file, *left])
+        return await self._items.stored(
+            action, [*notes, *self._left_on(items), *in_file, *left], restrains=True
+        )
 
     def _left_on(self, cancelled: Sequence[Item]) -> Iterator[Note]:
         """A device that was counting on one of these for its switch-off."""
@@ -142,11 +144,14 @@ class JobCommands:
         notes = []
         for job in jobs:
             notes.append(Note("job_skips", name=job_name(job), what=what(job.steps), due=job.due))
-            if job.name and not job.repeats:  # devices.yaml would bring it back
-                self._jobs.put(replace(job, paused_until=job.due + 1))
-            elif later := self._jobs.advance(job, spent=True):
+            if job.repeats:
+                later = self._jobs.advance(job, spent=True)
                 notes.append(Note("job_next", name=job_name(job), due=later.due))
-        return await self._items.stored(action, [*notes, *offs, *left])
+            elif job.name:  # devices.yaml would bring it back
+                self._jobs.put(replace(job, paused_until=job.due + 1))
+            else:
+                self._jobs.remove(job)
+        return await self._items.stored(action, [*notes, *offs, *left], restrains=True)
 
     async def pause(self, action: Action, person: Person) -> StepResult:
         whole = replace(action, step=action.step.given({"job": action.step.args.get("job", ALL)}))
@@ -166,4 +171,4 @@ class JobCommands:
         notes = [Note("jobs_paused", what=at_most(map(job_name, jobs)), until=until), *offs, *left]
         if running := [run for run in self._runs.listed if not self._steps.protects(steps_of(run))]:
             notes.append(Note("runs_go_on", what=at_most(map(run_name, running))))
-        return await self._items.stored(action, notes)
+        return await self._items.stored(action, notes, restrains=True)

@@ -198,7 +198,6 @@ class Jobs:
         self._jobs[job.id] = job
 
     def remove(self, job: Job) -> None:
-        self._ledger.pass_over(job)
         del self._jobs[job.id]
         self._delays.discard(job.id)
 
@@ -230,7 +229,11 @@ class Jobs:
 
     def _take(self, job: Job, now: float) -> str:
         why = self._obstacle(job, now)
-        self.advance(job, spent=now - job.due <= GRACE)
+        if job.repeats:
+            self.advance(job, spent=now - job.due <= GRACE)
+        else:
+            self._jobs.finish(job.id)
+            self._delays.discard(job.id)
         run = Run(
             new_key(),
             job.steps,
@@ -259,7 +262,7 @@ class Jobs:
         return run.key
 
     def _obstacle(self, job: Job, now: float) -> Note | None:
-        if self._ledger.was_skipped(job):
+        if job.spent_until > job.due:
             return Note("job_was_skipped")
         if job.held:
             return Note("job_is_held")
@@ -280,12 +283,8 @@ class Jobs:
             return refusal.notes[0]
         return None
 
-    def advance(self, job: Job, *, spent: bool) -> Job | None:
-        """Past its next occurrence. None if that was its last."""
-        if not job.repeats:
-            self.remove(job)
-            return None
-        self._ledger.pass_over(job)
+    def advance(self, job: Job, *, spent: bool) -> Job:
+        """A repeating job, past its next occurrence."""
         if spent and job.at and counts_days(job):
             with suppress(Refusal):
                 day = calendar_of(self._services.config).day_of(job.due, job.at)
@@ -344,7 +343,9 @@ class Jobs:
     def _move(self, jobs: Iterable[Job]) -> None:
         if moved := list(jobs):
             for job in moved:
-                self._jobs[job.id] = job
+                # On the new date, what was spent lies as far from its next run as it did.
+                shift = job.due - self._jobs[job.id].due if job.spent_until else 0
+                self._jobs[job.id] = replace(job, spent_until=job.spent_until + shift)
                 note = Note("job_moved", id=job.id, when=when(job))
                 self._services.report(note, place=job.person.place)
             self._services.commit()

@@ -11,7 +11,7 @@ from bridge.automation.watch import chat_name
 from bridge.commands import Note, Person, Refusal, StepResult, fold
 from bridge.commands.builtin.automation import ALL
 from bridge.engine import Action, Missing
-from bridge.store import ChatRule, StoreError
+from bridge.store import ChatRule
 
 MAX_RULES = 100
 _LAST = "last_rule"
@@ -80,10 +80,7 @@ class RuleCommands:
             if not same_person(rule.person, person):
                 self._services.report(note, *why, place=rule.person.place)
         self._rules.load()
-        try:
-            await self._services.commit()
-        except StoreError as error:
-            notes.append(Note("cancel_not_stored", error=str(error)))
+        notes += await self._services.store(restrains=True)
         return StepResult(action.step, "done", tuple(notes))
 
     def _chosen(self, action: Action, person: Person) -> list[ChatRule]:

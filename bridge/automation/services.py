@@ -9,7 +9,7 @@ from bridge.automation.steps import StoredSteps
 from bridge.commands import Note, Notice, Person
 from bridge.config import Config
 from bridge.engine import Engine, Signal
-from bridge.store import Ledger
+from bridge.store import Ledger, StoreError
 
 TICK = 1
 """Seconds between two looks at the clock, at most. The date can be set at any moment."""
@@ -66,6 +66,15 @@ class Services:
         saved = self.ledger.save()
         self.changed.send()
         return saved
+
+    async def store(self, *, restrains: bool) -> tuple[Note, ...]:
+        """`commit` for a person, who is told of a failure. `restrains` if it only holds back."""
+        try:
+            await self.commit()
+        except StoreError as error:
+            kept = restrains and self.ledger.restraints_kept
+            return (Note("kept_unsaved" if kept else "change_not_stored", error=str(error)),)
+        return ()
 
     def report(self, *notes: Note, place: str | None, topic: str | None = None) -> None:
         """Tell the chat of something that the history has already."""

@@ -5,7 +5,6 @@ import itertools
 import math
 from collections.abc import Awaitable, Hashable, Iterator, Mapping
 from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING
 from weakref import WeakSet
 
@@ -18,7 +17,7 @@ from bridge.devices.reports import Answer
 from bridge.engine.devices import Devices
 from bridge.engine.signal import Signal
 from bridge.engine.ticket import Ticket
-from bridge.store import Database, StoreError
+from bridge.store import Database, Marks, StoreError
 
 if TYPE_CHECKING:
     from bridge.engine.engine import Engine
@@ -30,18 +29,15 @@ _UNKNOWN_STOPPER = Person("rule", "stop", "stop")
 
 
 class StopRecord:
-    """The last stop's generation, on the disk. A simulation's is kept apart from the hardware's.
-
-    While the database cannot be written, the number is the name of an empty file beside it, which
-    takes no room.
-    """
+    """The last stop's generation, on the disk. A simulation's is kept apart from the hardware's."""
 
     def __init__(self, database: Database, *, simulated: bool = False) -> None:
         self._database = database
         self._key = "stop_generation_simulation" if simulated else "stop_generation"
+        self._marks = Marks(database.path, self._key)
 
     async def generation(self) -> int:
-        unsaved = (int(file.suffix[1:]) for file in self._markers())
+        unsaved = (int(mark) for mark in self._marks.read() if mark.isdecimal())
         return max([await self._database.setting(self._key), *unsaved])
 
     async def resumed(self) -> bool:
@@ -53,23 +49,16 @@ class StopRecord:
 
     @property
     def unsaved(self) -> bool:
-        return bool(self._markers())
+        return bool(self._marks.read())
 
     async def save(self, generation: int) -> None:
         await self._database.set_setting(self._key, generation)
 
     def mark(self, generation: int) -> None:
-        with suppress(OSError):
-            self._database.path.with_name(f"unsaved-{self._key}.{generation}").touch()
+        self._marks.keep([str(generation)])
 
     def unmark(self) -> None:
-        for file in self._markers():
-            with suppress(OSError):
-                file.unlink()
-
-    def _markers(self) -> list[Path]:
-        files = self._database.path.parent.glob(f"unsaved-{self._key}.*")
-        return [file for file in files if file.suffix[1:].isdecimal()]
+        self._marks.keep(())
 
 
 class EmergencyStop:

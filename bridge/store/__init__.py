@@ -4,6 +4,7 @@ from bridge.store.brands import Brand, Brands
 from bridge.store.database import FILE_NAME, Database, StoreError
 from bridge.store.jobs import ChatRule, Job, OwedOff, RuleMemory, Run
 from bridge.store.ledger import Ledger
+from bridge.store.marks import Marks
 
 __all__ = [
     "FILE_NAME",
@@ -13,6 +14,7 @@ __all__ = [
     "Database",
     "Job",
     "Ledger",
+    "Marks",
     "OwedOff",
     "RuleMemory",
     "Run",

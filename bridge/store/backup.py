@@ -9,6 +9,7 @@ from contextlib import closing
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
+from bridge.store import marks
 from bridge.store.database import FILE_NAME, StoreError, inspect, lock_folder
 
 _SETUP = "setup/"
@@ -69,6 +70,7 @@ def restore_database(backup: Path, folder: Path) -> Path | None:
             raise StoreError(str(error).replace(str(new), str(backup))) from None
         aside = None
         old = list(folder.glob(f"{FILE_NAME}*"))  # with the log that a crash may have left
+        old += folder.glob(f"{marks.PREFIX}*")
         old += [folder / name for name in beside if (folder / name).exists()]
         if old:
             aside = Path(tempfile.mkdtemp(prefix=time.strftime("replaced-%Y-%m-%d-"), dir=folder))

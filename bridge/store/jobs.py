@@ -37,6 +37,8 @@ class Job:
     """By `pause`. Infinite if that is until `resume`."""
     made_by: str | None = None
     """The rule that made it."""
+    spent_until: float = 0
+    """What falls due before this has passed already, while the disk was full."""
 
     @property
     def repeats(self) -> bool:

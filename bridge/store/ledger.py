@@ -4,50 +4,23 @@ import asyncio
 import json
 import math
 import sqlite3
-from collections.abc import Callable, Iterator, MutableMapping
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import asdict
 from functools import cache
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Protocol
 
 from pydantic import TypeAdapter
 
+from bridge.store import restraints
 from bridge.store.database import Database, StoreError, damaged, get_setting, put_setting
 from bridge.store.jobs import ChatRule, Job, OwedOff, RuleMemory, Run
-
-K = TypeVar("K", int, str)
-V = TypeVar("V")
+from bridge.store.marks import Marks
+from bridge.store.table import Table
 
 _LAST_JOB = "last_job"
 _LATEST = 2**35
 """A Unix time beyond any that is meant, and within those that a `datetime` holds."""
 _JOB_COLUMNS = ("id", "due", "at", "every", "steps", "person", "fired")
-
-
-class Table(MutableMapping[K, V], Generic[K, V]):
-    """A dict that notes which of its keys have changed."""
-
-    def __init__(self) -> None:
-        self.rows: dict[K, V] = {}
-        self.changed: set[K] = set()
-
-    def __getitem__(self, key: K) -> V:
-        return self.rows[key]
-
-    def __setitem__(self, key: K, value: V) -> None:
-        if self.rows.get(key) != value:
-            self.rows[key] = value
-            self.changed.add(key)
-
-    def __delitem__(self, key: K) -> None:
-        del self.rows[key]
-        self.changed.add(key)
-
-    def __iter__(self) -> Iterator[K]:
-        return iter(self.rows)
-
-    def __len__(self) -> int:
-        return len(self.rows)
 
 
 class Batch(Protocol):
@@ -75,15 +48,15 @@ class Ledger:
         """0.1.0 stored one pause for everything. The next save clears it."""
         self.history: Callable[[], Batch] | None = None
         """With it, a run is struck off in the transaction that records its outcome."""
+        self.restraints_kept = True
+        """Whether what was cancelled, skipped or paused outlasts a restart, saved or not."""
         self._database = database
         self._simulated = simulated
-        self._skip_prefix = "unsaved-skip_simulation" if simulated else "unsaved-skip"
+        self._marks = Marks(database.path, "jobs_simulation" if simulated else "jobs")
+        self._marked = False
+        self._restrained: tuple[Table[Any, Any], ...] = (self.jobs, self.chat_rules, self.rules)
         self._old_pause = "paused_simulation" if simulated else "paused"
         self._last_job = 0
-        self._saving = 0
-        self._failing = False
-        self._passed: set[str] = set()
-        self._skipped: set[str] = set()
         self._records: dict[str, tuple[Table[str, Any], Any]] = {
             "run": (self.runs, Run),
             "owed": (self.owed, OwedOff),
@@ -101,40 +74,12 @@ class Ledger:
 
     def mark_damaged(self, id_: int) -> None:
         self.jobs.rows.pop(id_, None)
+        self.jobs.stored.pop(id_, None)
         self.damaged_jobs.add(id_)
 
     def delete_damaged(self, id_: int) -> None:
         self.damaged_jobs.remove(id_)
         self.jobs.changed.add(id_)
-
-    def pass_over(self, job: Job) -> None:
-        """Its next occurrence is taken, skipped or cancelled, and a restart must not run it.
-
-        If the disk is full, the name of an empty file, which takes no room, says so.
-        """
-        self._passed.add(self._mark(job.id, job.due))
-        if self._failing:
-            self._touch_marks(self._passed)
-
-    def _touch_marks(self, names: set[str]) -> None:
-        for name in names - self._skipped:
-            with suppress(OSError):
-                self._database.path.with_name(name).touch()
-                self._skipped.add(name)
-
-    def _mark(self, job: int, due: float) -> str:
-        return f"{self._skip_prefix}.{job}.{int(due)}"
-
-    def was_skipped(self, job: Job) -> bool:
-        return self._mark(job.id, job.due) in self._skipped
-
-    def _drop_marks(self) -> None:
-        """Those whose skip the database now has."""
-        needed = {self._mark(job.id, job.due) for job in self.jobs.values()}
-        for name in () if self.unsaved or self._saving else self._skipped - needed:
-            self._skipped.remove(name)
-            with suppress(OSError):
-                self._database.path.with_name(name).unlink()
 
     @property
     def unsaved(self) -> bool:
@@ -142,8 +87,11 @@ class Ledger:
 
     async def load(self) -> None:
         await self._database.read(self._load)
-        marks = self._database.path.parent.glob(f"{self._skip_prefix}.*")
-        self._skipped = {file.name for file in marks}
+        for table in self._tables.values():
+            table.stored = dict(table.rows)
+        marks = self._marks.read()
+        self._marked = bool(marks)
+        restraints.apply(marks, self._restrained)
 
     def _load(self, db: sqlite3.Connection) -> None:
         # SQLite's own check does not read what is in a row.
@@ -177,7 +125,6 @@ class Ledger:
         ]
         for table in self._tables.values():
             table.changed.clear()
-        passed, self._passed = self._passed, set()
         batch, last_job = self.history() if self.history else None, self._last_job
 
         def work(db: sqlite3.Connection) -> None:
@@ -190,16 +137,15 @@ class Ledger:
 
         def ended(saving: asyncio.Future[None]) -> None:
             error = StoreError("it was cut short") if saving.cancelled() else saving.exception()
-            self._failing = error is not None
-            if error:
-                self._touch_marks(passed)
-                for kind, key, _ in changes:
+            for kind, key, value in changes:
+                if error:
                     self._tables[kind].changed.add(key)
-                if batch:
-                    batch.put_back()
-            self._saving -= 1
-            if self._skipped:
-                self._drop_marks()
+                else:
+                    self._tables[kind].mark_stored(key, value)
+            if error and batch:
+                batch.put_back()
+            if error or self._marked:
+                self._mark_restraints()
             if saved.cancelled():
                 return
             if error:
@@ -210,9 +156,19 @@ class Ledger:
 
         # A future of its own, so that cancelling whoever waits for it does not cancel the write.
         saved: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        self._saving += 1
         self._database.transact(work).add_done_callback(ended)
         return saved
+
+    def _mark_restraints(self) -> None:
+        """On a full disk, a restart must still not run what people were told would not run."""
+        outstanding = any(t.rows != t.stored for t in (self.runs, self.owed))
+        marks = [
+            mark
+            for table in self._restrained
+            for mark in restraints.restraints(table, offs_outstanding=outstanding)
+        ]
+        self.restraints_kept = self._marks.keep(marks)
+        self._marked = bool(marks)
 
     def _write(self, db: sqlite3.Connection, kind: str, key: Any, value: Any) -> None:
         if isinstance(value, Job):

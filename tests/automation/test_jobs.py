@@ -323,7 +323,7 @@ async def test_without_a_disk_a_job_is_still_cancelled_and_that_is_stored_later(
     await home.run("led on lamp after=1h")
     await home.fill_disk()
     reply = await home.say(line)
-    assert "Cancelled: Job 1" in reply and "could not be saved" in reply
+    assert "Cancelled: Job 1" in reply and "readonly database" in reply
     await home.fill_disk(False)
     await home.wait(1)
     assert await home.database.read(lambda db: db.execute("SELECT * FROM jobs").fetchall()) == []

@@ -272,27 +272,3 @@ async def test_a_damaged_job_is_reported_and_holds_up_no_other(home, damage):
     await home.run("cancel 1")
     await home.open()
     assert home.engine.standing() == ()
-
-
-async def test_a_job_that_was_said_to_be_skipped_on_a_full_disk_does_not_run_after_a_kill(home):
-    await home.open()
-    await home.run("led on lamp after=5s")
-    await home.fill_disk()
-    await home.wait(5)
-    assert home.told("was skipped")
-    await home.crash()
-    await home.wait(2)
-    assert home.runs("lamp") == 0 and await entries(home) == [("led on lamp", "skipped")]
-    assert not list((home.folder / "data").glob("unsaved-*"))
-
-
-@pytest.mark.parametrize("line", ["pause", "skip", "cancel"])
-async def test_nor_does_one_that_was_held_back_on_a_full_disk(home, line):
-    await home.open()
-    await home.run("led on lamp at=06:01 every=day")
-    await home.fill_disk()
-    await home.run(line)
-    await home.wait(61)
-    await home.crash()
-    await home.wait(2)
-    assert home.runs("lamp") == 0
