@@ -62,6 +62,13 @@ class Chat:
     async def say(self, text, person=PERSON):
         return (await self.bridge.conversation.say(person, text)).body
 
+    async def insist(self, text, words, timeout=60):
+        """The first reply with these words. A refusal comes at once, and must not hog the loop."""
+        async with asyncio.timeout(timeout):
+            while words not in (said := await self.say(text)):
+                await asyncio.sleep(0.1)
+        return said
+
     async def hear(self, *words, timeout=90):
         """The first notice that has any of these words."""
         try:

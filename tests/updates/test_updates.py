@@ -151,24 +151,20 @@ async def test_over_a_lossy_link_and_a_capture_of_it_shows_nothing(attic, dial):
         board = attic.flash(dials=relay.port)
         async with attic.chat(dial()) as chat:
             await chat.online()
-            while "4321.5" not in await chat.say("sensor read knob"):
-                pass
-            while "Sending" not in await chat.say("board update shed"):
-                pass
+            await chat.insist("sensor read knob", "4321.5")
+            await chat.insist("board update shed", "Sending")
             await until(lambda: (chat.bridge.upkeep.boards["shed"].progress or 0) > 0.3, 60)
             relay.hang_up()
             await until(lambda: chat.bridge.upkeep.boards["shed"].progress > 0.6, 60)
             await asyncio.to_thread(board.boot)
             assert "is updated" in await chat.verdict()
             relay.loss = 0
-            assert "signal -58 dBm" in (said := await chat.say("boards"))
-            assert "update is waiting" not in said
+            # If its `hi` was lost, the bridge learns of the restart only from its next frame.
+            await chat.insist("sensor read knob", "4321.5")
+            assert "update is waiting" not in await chat.insist("boards", "signal -58 dBm")
             dial(DIAL + "MENDED = True\n")
             assert "update is waiting" in await chat.say("boards")
-            assert "connected to the broker" in await chat.say("board log shed")
-            # If its `hi` was lost, the bridge learns of the restart only from its next frame.
-            while "4321.5" not in await chat.say("sensor read knob"):
-                pass
+            await chat.insist("board log shed", "connected to the broker")
             assert "✓" in await chat.say("relay on pump")
     assert slot(board, "b") == image.make_image(attic.config(dial()), "shed")
     assert relay.lost > 30
