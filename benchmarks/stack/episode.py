@@ -151,10 +151,10 @@ class Episode:
         self._process = process = Process(self._host, self._config, self._wires)
 
         def listen(bridge: Bridge) -> None:
-            bridge.engine.results.connect(
+            bridge.engine.hub.results.connect(
                 lambda *ran: self._on_result(*ran) if process.alive else None
             )
-            bridge.engine.notices.connect(self._on_notice)
+            bridge.engine.hub.notices.connect(self._on_notice)
 
         await process.start(listen)
 

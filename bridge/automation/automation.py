@@ -127,10 +127,10 @@ class Automation:
         stack.push_async_callback(self._save_leftovers)
         stack.push_async_callback(services.background.close)
         for part in (self._senses, self._owed, self._cut_outs, self._rules):
-            stack.callback(engine.events.connect(part.on_event))
-        stack.callback(engine.moving.connect(self._conductor.on_moving))
-        stack.callback(engine.moved.connect(self._conductor.on_moved))
-        stack.callback(engine.reloaded.connect(self._fit_to_setup))
+            stack.callback(engine.hub.events.connect(part.on_event))
+        stack.callback(engine.hub.moving.connect(self._conductor.on_moving))
+        stack.callback(engine.hub.moved.connect(self._conductor.on_moved))
+        stack.callback(engine.hub.reloaded.connect(self._fit_to_setup))
         self._conductor.moving.connect(self._rules.on_moving)
         self._conductor.moved.connect(self._rules.on_moved)
         for tick in (
@@ -187,9 +187,9 @@ async def automate(
     )
     async with AsyncExitStack() as stack:
         stack.push_async_callback(recorder.flush)
-        stack.callback(engine.results.connect(recorder.on_result))
-        stack.callback(engine.notices.connect(recorder.on_notice))
-        stack.callback(engine.events.connect(recorder.on_event))
+        stack.callback(engine.hub.results.connect(recorder.on_result))
+        stack.callback(engine.hub.notices.connect(recorder.on_notice))
+        stack.callback(engine.hub.events.connect(recorder.on_event))
         engine.serve(
             commands.history.name, History(engine, database, recorder, clock, simulated).serve
         )

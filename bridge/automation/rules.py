@@ -282,7 +282,7 @@ class Rules:
         if not steps:
             plan = Plan((), "rule", text=f"rule {watch.name}")
             result = Result("run", "rule", notes=(*self._alert_text(watch), heading))
-            self._services.engine.results.send(plan, watch.person, result)
+            self._services.engine.hub.results.send(plan, watch.person, result)
             self._services.ledger.save()
             self._tell(watch, heading)
             return
@@ -330,7 +330,7 @@ class Rules:
     def _tell(self, watch: Watch, *notes: Note, alert: bool = True) -> None:
         tell = watch.tell or Alert()
         text, ping = (self._alert_text(watch), tell.ping) if alert else ((), ())
-        self._services.engine.notices.send(Report((*text, *notes), tell.channel, ping=ping))
+        self._services.engine.hub.notices.send(Report((*text, *notes), tell.channel, ping=ping))
 
     def _remember(self, memory: RuleMemory) -> None:
         """Written behind, so that a full disk keeps no rule from firing."""

@@ -263,7 +263,7 @@ class Runs:
             result = Result(
                 "refused", plan.router, notes=(Note("job_incomplete", name=question.argument),)
             )
-            self._engine.results.send(plan, person, result)
+            self._engine.hub.results.send(plan, person, result)
         finally:
             del self._plans[id(plan)]
         self._report(run, live, result, late)
@@ -385,7 +385,7 @@ class Runs:
         if ending.record and dropped:
             skipped = tuple(StepResult(step, "skipped", ending.why) for step in dropped)
             plan = _plan(run, dropped)
-            self._engine.results.send(plan, run.person, Result("refused", plan.router, skipped))
+            self._engine.hub.results.send(plan, run.person, Result("refused", plan.router, skipped))
         if ending.tell and dropped:
             code = "run_cut_short" if live.begun else "job_skipped"
             heading = Note(code, name=run_name(run), due=run.due, steps=tuple(dropped[:10]))
@@ -495,7 +495,7 @@ class Runs:
         )
         plan = _plan(run, run.steps + run.later)
         if results:
-            self._engine.results.send(plan, run.person, Result("run", plan.router, results))
+            self._engine.hub.results.send(plan, run.person, Result("run", plan.router, results))
         heading = Note("run_interrupted", name=run_name(run), steps=plan.steps[:10])
         self._services.report(heading, place=run.person.place)
 

@@ -78,8 +78,8 @@ class Services:
 
     def report(self, *notes: Note, place: str | None, topic: str | None = None) -> None:
         """Tell the chat of something that the history has already."""
-        self.engine.notices.send(Report(notes, place, topic))
+        self.engine.hub.notices.send(Report(notes, place, topic))
 
     def announce(self, *notes: Note, place: str | None = None, topic: str | None = None) -> None:
         """Tell the chat and the history."""
-        self.engine.notices.send(Notice(notes, place, topic))
+        self.engine.hub.notices.send(Notice(notes, place, topic))

@@ -129,14 +129,20 @@ class EmbeddedBroker(Broker):  # type: ignore[misc]
     def __init__(self, logins: Iterable[Login]) -> None:
         listeners = {"default": ListenerConfig(type=ListenerType.EXTERNAL)}
         super().__init__(BrokerConfig(listeners=listeners, plugins={}))
-        self._passwords = {login.user: (login.password or "").encode() for login in logins}
-        self._down_topics = {down_topic(user) for user in self._passwords}
+        self._passwords: dict[str, bytes] = {}
+        self._down_topics: set[str] = set()
         self._clients: set[_Client] = set()
         self._serving: set[asyncio.Task[None]] = set()
         self._named: dict[tuple[str, str], _Client] = {}
         self._serial_numbers = itertools.count()
         self.refused: set[str] = set()
         """The known users whose last login had the wrong password."""
+        for login in logins:
+            self.admit(login)
+
+    def admit(self, login: Login) -> None:
+        self._passwords[login.user] = (login.password or "").encode()
+        self._down_topics.add(down_topic(login.user))
 
     async def listen(self, address: Address) -> None:
         try:

@@ -41,24 +41,37 @@ class Fleet:
         self.generation = generation
         """Rises with each stop. Whoever runs the fleet stores it, and gives it to the next."""
         self._links = links
+        self._resumed = resumed
         self._sessions: dict[str, Session] = {}
-        for name, board in config.boards.items():
-            key = board_key(secret, name) if board.link == "mqtt" else b""
-            session = self._sessions[name] = Session(config, name, links[name], key, generation)
-            session.resumed = resumed
-        self._targets = self._places()
-        self._online = {name: asyncio.Event() for name in self._sessions}
+        self._online: dict[str, asyncio.Event] = {}
         self._timers: dict[Session, asyncio.TimerHandle] = {}
         self._subscribers: list[Callable[[Event], None]] = []
         self._running = False
+        self._add_sessions(secret)
+
+    def _add_sessions(self, secret: str) -> list[Session]:
+        """For the boards that have none yet."""
+        added = []
+        for name, board in self.config.boards.items():
+            if name not in self._sessions:
+                key = board_key(secret, name) if board.link == "mqtt" else b""
+                session = Session(self.config, name, self._links[name], key, self.generation)
+                session.resumed = self._resumed
+                self._sessions[name], self._online[name] = session, asyncio.Event()
+                added.append(session)
+        self._targets = self._places()
+        return added
 
     def start(self) -> None:
         self._running = True
-        for name, session in self._sessions.items():
-            self._links[name].start(
-                partial(self._receive, session), partial(self._link_changed, session)
-            )
-            self._settle(session)
+        for session in self._sessions.values():
+            self._start(session)
+
+    def _start(self, session: Session) -> None:
+        self._links[session.name].start(
+            partial(self._receive, session), partial(self._link_changed, session)
+        )
+        self._settle(session)
 
     async def close(self) -> None:
         """Outputs are left as they are: the boards' own timers and `on_link_loss` see to them."""
@@ -70,12 +83,18 @@ class Fleet:
             self._online[name].clear()
         await asyncio.gather(*(self._links[name].close() for name in self._sessions))
 
-    def reconfigure(self, config: Config) -> None:
-        """The boards and their links must be the same. Devices that are unchanged keep running."""
+    def reconfigure(self, config: Config, secret: str = "") -> None:
+        """Devices that are unchanged keep running.
+
+        No board may go or change its link. A new one must have its link by now, and its key comes
+        from `secret`.
+        """
         self.config = config
-        self._targets = self._places()
         for session in self._sessions.values():
             session.reconfigure(config, _now())
+        for session in self._add_sessions(secret):
+            if self._running:
+                self._start(session)
         for session in self._sessions.values():
             self._settle(session)
 
@@ -138,6 +157,7 @@ class Fleet:
         """
         # A board applies any generation that is new to it. With a fixed step, a bridge that has
         # lost its database would count through values that its boards have already seen.
+        self._resumed = False
         self.generation += random.randint(1, 1 << 20)
         return self._ask_all(lambda session, reply: session.stop(self.generation, reply, _now()))
 
@@ -151,6 +171,7 @@ class Fleet:
         Each raises an event with the cause `resume`, once its limits let it start. A board that
         answers `unknown` does so when it is reached again.
         """
+        self._resumed = True
         return self._ask_all(lambda session, reply: session.resume(reply, _now()))
 
     def _places(self) -> dict[str, tuple[Session, int]]:

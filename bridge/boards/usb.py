@@ -5,7 +5,7 @@ import contextlib
 import math
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -98,12 +98,16 @@ class _Wish:
 class Finder:
     """Hands each `port: auto` board its port, already open. All of them share one search."""
 
-    def __init__(self, reserved: Iterable[str] = ()) -> None:
-        self._reserved = list(reserved)
+    def __init__(self) -> None:
+        self._reserved: list[str] = []
         self._wishes: dict[str, _Wish] = {}
         self._seen: dict[tuple[str, str], _Seen] = {}
         self._given: dict[str, Port] = {}
         self._search: asyncio.Task[None] | None = None
+
+    def reserve(self, port: str) -> None:
+        """It is another board's, and is never opened in the search."""
+        self._reserved.append(port)
 
     async def find(self, board: Board, on_trouble: Callable[[str], None]) -> Port:
         wish = _Wish(board, asyncio.get_running_loop().create_future(), on_trouble)

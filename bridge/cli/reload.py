@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from bridge.boards.link import LinkError
 from bridge.cli.common import load
 from bridge.commands import Note, Notice, Person, Refusal, StepResult, fold
 from bridge.commands.builtin.core import reload
@@ -47,7 +48,7 @@ class Reloader:
             except Exception:
                 log.exception("The set-up could not be reloaded")
                 continue
-            self._engine.notices.send(Notice(notes))
+            self._engine.hub.notices.send(Notice(notes))
 
     async def reload(self) -> tuple[Note, ...]:
         """Raises `Refusal`, having changed nothing."""
@@ -63,7 +64,7 @@ class Reloader:
                     raise Refusal(Note("reload_needs_restart", keys=some(fixed, _SHOWN)))
                 running = [name for name in old.devices if self._is_on(name)]
                 await self._adopt(new, secrets)
-            except ConfigError as error:
+            except (ConfigError, LinkError) as error:
                 raise Refusal(Note("reload_failed"), *_lines(str(error).splitlines())) from None
             boards = (self._engine.presence(board) for board in new.targets_by_board)
             return (
@@ -110,9 +111,8 @@ def _stamp(path: Path | None) -> tuple[int, ...] | None:
 
 def _fixed_at_start(old: Config, new: Config) -> Iterator[str]:
     """The edited keys that say how boards and brokers are reached. Those links stay open."""
-    for name in dict.fromkeys([*old.boards, *new.boards]):
-        before, after = old.boards.get(name), new.boards.get(name)
-        if not (before and after):
+    for name, before in old.boards.items():
+        if not (after := new.boards.get(name)):
             yield f"boards.{name}"
             continue
         changed = (key for key in sorted(_LINK_KEYS) if getattr(before, key) != getattr(after, key))
@@ -125,6 +125,8 @@ def _fixed_at_start(old: Config, new: Config) -> Iterator[str]:
 
 def _changes(old: Config, new: Config) -> Iterator[Note]:
     kept, renamed = [name for name in new.devices if name in old.devices], _renamed(old, new)
+    if boards := [name for name in new.boards if name not in old.boards]:
+        yield Note("boards_added", boards=some(boards))
     yield from (Note("device_renamed", old=was, device=name) for was, name in renamed.items())
     if added := [n for n in new.devices if n not in old.devices and n not in renamed.values()]:
         yield Note("devices_added", devices=some(added))

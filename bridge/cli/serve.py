@@ -30,7 +30,7 @@ async def serve(config: Config, secrets: Secrets, catalog: Catalog, options: Opt
                 open_bridge(config, secrets, catalog, options.data, simulated=options.simulated)
             )
             listener = Listener(config)
-            bridge.engine.reloaded.connect(lambda: listener.reconfigure(bridge.engine.config))
+            bridge.engine.hub.reloaded.connect(lambda: listener.reconfigure(bridge.engine.config))
             terminal = _terminal(bridge, listener, options)
             stack.callback(terminal.close)
             stack.callback(bridge.conversation.notices.connect(terminal.notice))
@@ -102,7 +102,7 @@ def _terminal(bridge: Bridge, listener: Listener, options: Options) -> Terminal:
             controls.update(sim_controls(simulator, bridge.devices, bridge.engine.config))
 
         follow_config()
-        bridge.engine.reloaded.connect(follow_config)
+        bridge.engine.hub.reloaded.connect(follow_config)
         pins = simulator.pins
     if options.terminal and sys.stdin.isatty():
         also = f", {' '.join(controls)}" if controls else ""

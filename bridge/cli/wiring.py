@@ -71,9 +71,8 @@ async def open_bridge(
         else:
             from bridge.boards.transport import open_links
 
-            links = await stack.enter_async_context(open_links(config, secrets))
-            keyed = any(board.link == "mqtt" for board in config.boards.values())
-            secret = bridge_secret(secrets) if keyed else ""
+            links = real_links = await stack.enter_async_context(open_links(config, secrets))
+            secret = _secret_for(config, secrets)
         stops = StopRecord(database, simulated=simulated)
         fleet = Fleet(config, links, secret, await stops.generation(), await stops.resumed())
         gear = await stack.enter_async_context(
@@ -84,7 +83,7 @@ async def open_bridge(
         conversation = Conversation(engine, interpreter)
         stack.callback(engine.close)
         stack.push_async_callback(devices.close)
-        upkeep = Upkeep(fleet, engine.notices.send)
+        upkeep = Upkeep(fleet, engine.hub.notices.send)
         stack.push_async_callback(upkeep.close)
         UpkeepCommands(engine, upkeep)
 
@@ -92,25 +91,31 @@ async def open_bridge(
             return conversation.wording.note(note, language or engine.config.language)
 
         async def adopt(new: Config, new_secrets: Secrets | None = None) -> None:
-            nonlocal secrets
+            nonlocal secrets, secret
             new, secrets = learnt.added_to(new), new_secrets or secrets
+            added = [board for name, board in new.boards.items() if name not in fleet.config.boards]
+            if added and simulator:
+                await simulator.add(added, new)
+            elif added:
+                await real_links.add(added, new, secrets)
+                secret = secret or _secret_for(new, secrets)
             interpreter, old = Interpreter(new.catalog, new, secrets), conversation.interpreter
             stack.push_async_callback(interpreter.close)
             await gear.configure(new)
-            online = [
-                b for b in new.targets_by_board if b not in new.boards or fleet.presence(b).online
-            ]
+            away = {b for b in fleet.config.boards if not fleet.presence(b).online}
+            away.update(board.name for board in added if not simulator)
             if simulator:
                 simulator.reconfigure(new)
             engine.reconfigure(new)
             conversation.reconfigure(interpreter)
-            fleet.reconfigure(new)
-            engine.reloaded.send()
+            fleet.reconfigure(new, secret)
+            upkeep.follow_config()
+            engine.hub.reloaded.send()
             if not old.thinking:
                 await old.close()
             with suppress(TimeoutError):  # so that the next command finds its board ready
                 async with asyncio.timeout(_TAKES_SETTINGS):
-                    for board in online:
+                    for board in new.targets_by_board.keys() - away:
                         await devices.wait_online(board)
 
         stack.callback(Learning(engine, learnt, fleet.fetch, adopt).close)
@@ -126,6 +131,11 @@ async def open_bridge(
         yield Bridge(
             conversation, engine, automation, fleet, devices, database, simulator, upkeep, reloader
         )
+
+
+def _secret_for(config: Config, secrets: Secrets) -> str:
+    keyed = any(board.link == "mqtt" for board in config.boards.values())
+    return bridge_secret(secrets) if keyed else ""
 
 
 @asynccontextmanager

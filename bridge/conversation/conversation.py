@@ -56,9 +56,9 @@ class Conversation:
 
     def __init__(self, engine: Engine, interpreter: Interpreter) -> None:
         self.wording = Wording(engine.catalog, engine.config)
-        self.events = engine.events
-        self.notices = engine.notices
-        self.reloaded = engine.reloaded
+        self.events = engine.hub.events
+        self.notices = engine.hub.notices
+        self.reloaded = engine.hub.reloaded
         self.state = engine.state
         self.presence = engine.presence
         self._engine = engine

@@ -16,7 +16,7 @@ class Freshness:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._started_at: dict[str, float] = {}
-        engine.moving.connect(self._on_move)
+        engine.hub.moving.connect(self._on_move)
 
     def objection(
         self, exchange: Exchange, plan: Plan, now: float, *, by_model: bool

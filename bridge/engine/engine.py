@@ -22,7 +22,7 @@ Handler = Callable[[Action, Person], Awaitable[StepResult]]
 """Carries out a command that is not a move. It may raise `Refusal`, `Missing` or `Unconfirmed`."""
 
 
-class Engine(Hub):
+class Engine:
     def __init__(
         self,
         catalog: Catalog,
@@ -31,7 +31,7 @@ class Engine(Hub):
         database: Database,
         stops: StopRecord | None = None,
     ) -> None:
-        super().__init__(config)
+        self.hub = Hub(config)
         self.catalog = catalog
         self.config = config
         self.gate = Gate(catalog, config, fleet.state)
@@ -40,10 +40,10 @@ class Engine(Hub):
         self.stop = EmergencyStop(self, fleet, stops or StopRecord(database))
         self._fleet = fleet
         self._latest: dict[str, Action] = {}
-        self._follow_ups = FollowUps(fleet, self.notices.send)
+        self._follow_ups = FollowUps(fleet, self.hub.notices.send)
         self._status = Status(self, fleet)
         self._handlers: dict[str, Handler] = {core.status.name: self._status.status}
-        fleet.subscribe(self.on_event)
+        fleet.subscribe(self.hub.on_event)
 
     def close(self) -> None:
         self._follow_ups.close()
@@ -55,7 +55,7 @@ class Engine(Hub):
         self.catalog, self.config = config.catalog, config
         self.gate = Gate(self.catalog, config, self.state)
         self.gate.now = now
-        self._news.config = config
+        self.hub.news.config = config
         self._follow_ups.keep_only(config.targets)
 
     def serve(self, command: str, handler: Handler) -> None:
@@ -88,7 +88,7 @@ class Engine(Hub):
             return replace(checked, confirmations=doubt.notes).preview(plan)
         except Refusal as refusal:
             result = Result("refused", plan.router, notes=refusal.notes)
-        self.results.send(plan, person, result)
+        self.hub.results.send(plan, person, result)
         return result
 
     async def _carry_out(
@@ -119,7 +119,7 @@ class Engine(Hub):
             )
             handler = self._status.read if reads_device else self._handlers[action.command.name]
             return await handler(action, person)
-        self.moving.send(action, person)
+        self.hub.moving.send(action, person)
         self._latest[action.device.name] = action
         spared = action.switches_off and action.device.on_stop == "keep"
         meanwhile = self.stop.ticket() if spared else None
@@ -130,7 +130,7 @@ class Engine(Hub):
             answer = await self._fleet.move(action.device.name, action.move)
         self._follow_ups.ended(action.device, answer, person.place)
         result = outcome_of(action, answer)
-        self.moved.send(action, person, result)
+        self.hub.moved.send(action, person, result)
         if action.switches_off and self.scheduler:
             later = self.scheduler.will_start(action.device.name)
             return replace(result, notes=result.notes + later)

@@ -19,9 +19,9 @@ class Hub:
         self.moved: Signal[[Action, Person, StepResult]] = Signal()
         self.reloaded: Signal[[]] = Signal()
         """The engine has a new config."""
-        self._news = News(config)
+        self.news = News(config)
 
     def on_event(self, event: Event) -> None:
         self.events.send(event)
-        if notice := self._news.of(event):
+        if notice := self.news.of(event):
             self.notices.send(notice)

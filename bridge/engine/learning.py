@@ -129,8 +129,8 @@ class Learning:
         """By device: the name of the code, and the place that it was asked for in."""
         self._tasks: set[asyncio.Task[None]] = set()
         self._lock = asyncio.Lock()
-        engine.events.connect(self._on_event)
-        engine.moved.connect(self._on_moved)
+        engine.hub.events.connect(self._on_event)
+        engine.hub.moved.connect(self._on_moved)
 
     def close(self) -> None:
         for task in self._tasks:
@@ -159,7 +159,7 @@ class Learning:
             ending = missed or await self._keep(device, name)
         if isinstance(ending, str):
             ending = _NOT_LEARNT(device=device, code=name, why=_WHY[ending]())
-        self._engine.notices.send(Notice((ending,), place))
+        self._engine.hub.notices.send(Notice((ending,), place))
 
     async def _keep(self, name_of_device: str, name: str) -> Note | str:
         """The good news, or the reason for bad."""

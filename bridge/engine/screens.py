@@ -38,9 +38,9 @@ class Screens:
         self._taken: set[str] = set()
         """Those whose text is somebody's own."""
         self._wake = asyncio.Event()
-        engine.moving.connect(self._on_moving)
-        engine.moved.connect(self._on_moved)
-        engine.events.connect(self._on_event)
+        engine.hub.moving.connect(self._on_moving)
+        engine.hub.moved.connect(self._on_moved)
+        engine.hub.events.connect(self._on_event)
         self._task = asyncio.create_task(self._keep())
 
     def close(self) -> None:

@@ -126,7 +126,9 @@ class EmergencyStop:
             notes = await self._store(scheduler.halt(_UNKNOWN_STOPPER) if scheduler else None)
             finished = StepResult(STOP, "done", (Note("stop_finished"), *notes))
             plan = Plan((STOP,), "rule", text=STOP.command)
-            self._engine.results.send(plan, _UNKNOWN_STOPPER, Result("run", "rule", (finished,)))
+            self._engine.hub.results.send(
+                plan, _UNKNOWN_STOPPER, Result("run", "rule", (finished,))
+            )
 
     async def store_now(self) -> None:
         """Call it before storing anything newer, which `finish_unsaved` would take for older."""

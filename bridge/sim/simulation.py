@@ -2,7 +2,7 @@
 
 import asyncio
 import math
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from secrets import token_urlsafe
 
@@ -10,9 +10,9 @@ from bridge.backends.fakes.base import FakeGear
 from bridge.boards.link import Link
 from bridge.boards.provision import identity
 from bridge.boards.settings import board_settings
-from bridge.boards.transport import open_links
+from bridge.boards.transport import Links, open_links
 from bridge.commands import Trait, fold
-from bridge.config import Config, Device, Secrets
+from bridge.config import Board, Config, Device, Secrets
 from bridge.config.model import Mqtt
 from bridge.drivers.ir_codes import read_code
 from bridge.forms.values import Invalid
@@ -47,23 +47,40 @@ class Simulation:
     """A name or value that will not do raises ValueError, with a message fit to show."""
 
     def __init__(
-        self,
-        config: Config,
-        secret: str,
-        boards: Mapping[str, SimulatedBoard],
-        links: Mapping[str, Link],
+        self, config: Config, boards: dict[str, SimulatedBoard], links: Links, broker: str | None
     ) -> None:
-        self.secret = secret
+        self.secret = token_urlsafe(32)
         self.boards = boards
         self.gear = SimulatedGear()
         self.gear.configure(config)
         self._config = config
-        self._links = {name: _CuttableLink(link) for name, link in links.items()}
+        self._real_links = links
+        self._broker = broker
+        self._links: dict[str, _CuttableLink] = {}
         self.links: Mapping[str, Link] = self._links
         self._power = asyncio.Lock()
 
+    async def add(self, boards: Iterable[Board], config: Config) -> None:
+        """Flash and power these boards of a config, on ports and a broker of its own."""
+        wifi = {"WIFI_SSID": network.SSID, "WIFI_PASSWORD": network.PASSWORD}
+        secrets, wired = Secrets({"PINTALK_SECRET": self.secret, **wifi}), {}
+        for board in boards:
+            simulated = self.boards[board.name] = SimulatedBoard(board.model)
+            port = await simulated.cable.plug() if board.link == "serial" else board.port
+            wired[board.name] = board.model_copy(update={"port": port})
+        ours = Config(boards=wired, mqtt=Mqtt(url=self._broker, listen="127.0.0.1:0"))
+        await self._real_links.add(wired.values(), ours, secrets)
+        listening = "" if self._broker else f":{self._real_links.broker_port or 0}"
+        ours = Config(boards=wired, mqtt=Mqtt(url=self._broker, advertise=f"127.0.0.1{listening}"))
+        for name in wired:
+            simulated = self.boards[name]
+            install_plugins(config, simulated)
+            simulated.files[SETTINGS_FILE] = board_settings(config, name)
+            simulated.power_on(identity(ours, name, secrets))
+            self._links[name] = _CuttableLink(self._real_links[name])
+
     def reconfigure(self, config: Config) -> None:
-        """The same boards with other devices. Each gets its chip when its board takes it on."""
+        """Each device gets its chip when its board takes it on."""
         self._config = config
         self.gear.configure(config)
         for board in self.boards.values():
@@ -79,6 +96,7 @@ class Simulation:
                 if target.has(Trait.OUTPUT) and use in ("output", "pwm")
             }
             for name, board in self.boards.items()
+            if name in self._config.boards
         }
 
     def plug(self, device: str, connected: bool) -> None:
@@ -167,27 +185,14 @@ async def simulate(config: Config, broker: str | None = None) -> AsyncIterator[S
 
     `broker` is the URL of an open broker on loopback to use in place of the embedded one.
     """
-    secret = token_urlsafe(32)
-    secrets = Secrets(
-        {"PINTALK_SECRET": secret, "WIFI_SSID": network.SSID, "WIFI_PASSWORD": network.PASSWORD}
-    )
-    boards = {name: SimulatedBoard(board.model) for name, board in config.boards.items()}
+    boards: dict[str, SimulatedBoard] = {}
     async with AsyncExitStack() as stack:
         stack.push_async_callback(_put_away, boards)
-        wired = dict(config.boards)
-        for name, board in config.boards.items():
-            if board.link == "serial":
-                wired[name] = board.model_copy(update={"port": await boards[name].cable.plug()})
-        ours = Config(boards=wired, mqtt=Mqtt(url=broker, listen="127.0.0.1:0"))
-        links = await stack.enter_async_context(open_links(ours, secrets))
-        advertise = "127.0.0.1" if broker else f"127.0.0.1:{links.broker_port or 0}"
-        ours = Config(boards=wired, mqtt=Mqtt(url=broker, advertise=advertise))
-        for name, simulated in boards.items():
-            install_plugins(config, simulated)
-            simulated.files[SETTINGS_FILE] = board_settings(config, name)
-            simulated.power_on(identity(ours, name, secrets))
+        links = await stack.enter_async_context(open_links(Config(), Secrets({})))
         stack.push_async_callback(_power_off, boards)
-        yield Simulation(config, secret, boards, links)
+        simulation = Simulation(config, boards, links, broker)
+        await simulation.add(config.boards.values(), config)
+        yield simulation
 
 
 async def _power_off(boards: Mapping[str, SimulatedBoard]) -> None:

@@ -108,7 +108,7 @@ class Home:
         self.database = self.stack.enter_context(Database(self.folder / "data"))
         self.rig = Rig(self.config)
         self.engine = Engine(self.catalog, self.config, self.rig.fleet, self.database)
-        self.engine.notices.connect(self.notices.append)
+        self.engine.hub.notices.connect(self.notices.append)
         self.automation = await self.stack.enter_async_context(
             automate(
                 self.engine,

@@ -23,7 +23,7 @@ async def stored(home):
 
 
 def report(home, sensor, **readings):
-    home.engine.events.send(StateChanged(sensor, DeviceState(readings=readings)))
+    home.engine.hub.events.send(StateChanged(sensor, DeviceState(readings=readings)))
 
 
 async def test_it_records_who_asked_the_router_and_the_boards_answer(home):
@@ -295,6 +295,6 @@ async def test_the_history_and_the_jobs_are_in_the_language_of_whoever_asks(home
 
 async def test_a_thermostats_switching_is_in_its_own_history_only(home):
     await home.open()
-    home.engine.events.send(StateChanged("heater", DeviceState(on=True), "thermostat"))
+    home.engine.hub.events.send(StateChanged("heater", DeviceState(on=True), "thermostat"))
     assert "heater is on" in await home.say("history heater")
     assert "Nothing is recorded" in await home.say("history")

@@ -93,7 +93,7 @@ async def test_an_off_that_fails_after_a_newer_on_is_not_owed(home):
     await home.run("relay off heater after=1s")
     lose_next_move(home, held := asyncio.Event())
     sent = []
-    home.engine.moving.connect(lambda *what: sent.append(what))
+    home.engine.hub.moving.connect(lambda *what: sent.append(what))
     home.clock.leap(1)
     await until(lambda: sent)
     assert "Job 1 is under way" in await home.say("jobs")

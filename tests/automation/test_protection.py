@@ -158,7 +158,7 @@ async def test_a_rule_does_not_bring_back_what_was_meant_to_end(home, since):
     if since == "recovered":
         await home.sense("soil", 50)
     elif since == "max_on":
-        home.engine.events.send(StateChanged("heater", DeviceState(on=False), "max_on"))
+        home.engine.hub.events.send(StateChanged("heater", DeviceState(on=False), "max_on"))
     elif since == "dose ended":
         await home.wait(2 * 3600)
     else:

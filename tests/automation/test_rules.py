@@ -71,11 +71,11 @@ async def test_the_end_of_a_hold_is_not_judged_by_an_old_reading(home, change):
 )
 async def test_a_failed_or_stale_reading_neither_fires_nor_rearms(home, state):
     await home.open(rule())
-    home.engine.events.send(StateChanged("soil", state))
+    home.engine.hub.events.send(StateChanged("soil", state))
     await home.wait(5)
     assert fired(home) == 0
     await home.sense("soil", 10)
-    home.engine.events.send(StateChanged("soil", state))
+    home.engine.hub.events.send(StateChanged("soil", state))
     await home.sense("soil", 10)
     assert fired(home) == 1
 

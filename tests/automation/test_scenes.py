@@ -265,7 +265,7 @@ async def test_a_reload_follows_the_file_and_lets_a_running_scene_go_on(home):
     await home.sense("soil", 10)
     rules = "rules: {dry: {when: soil < 30, tell: true}, new: {when: soil < 20, tell: true}}"
     home.engine.config = parse_config(SETUP + CYCLE + DAWN.replace("07:00", "09:00") + rules)
-    home.engine.reloaded.send()
+    home.engine.hub.reloaded.send()
     await home.wait(900)
     assert [len(home.told(f"Rule {name}")) for name in ("dry", "new")] == [1, 1]
     assert home.runs("heater") == 1 and "at 09:00" in await home.say("jobs")

@@ -23,7 +23,7 @@ async def fired_at(home, line, start, days):
     home.clock.date = moment(start)
     await home.open()
     times = []
-    home.engine.notices.connect(lambda notice: times.append(home.clock.date))
+    home.engine.hub.notices.connect(lambda notice: times.append(home.clock.date))
     await home.run(line)
     await home.wait(days * DAY)
     assert len(home.told("Job 1 ran")) == len(times)

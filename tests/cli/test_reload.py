@@ -1,10 +1,17 @@
 """An edited devices.yaml, in a real process with simulated boards."""
 
+import asyncio
 import json
+import socket
 import subprocess
 import sys
 
 import pytest
+
+from benchmarks.speed.product import open_boards, write_setup
+from bridge.chat.terminal import PERSON
+from bridge.cli.common import load
+from bridge.cli.wiring import open_bridge
 
 SET_UP = """
 boards:
@@ -64,3 +71,44 @@ def test_saving_the_file_is_enough(sim):
     assert any("Renamed: pump is now sump" in line for line in sim.stderr)
     assert "Added: lamp." in next(sim.stderr)
     assert sim.say("led on lamp")["pins"]["bench"]["13"] == 1
+
+
+def test_new_boards_join_and_stop_reaches_them(sim):
+    sim.say("relay on pump for=1h")
+    boards = "boards:\n  shed: {model: pico_w, link: mqtt}\n  cellar: {model: pico, link: serial}\n"
+    more = (
+        "  hose: {kind: relay, board: shed, pin: 2}\n  sump: {kind: relay, board: cellar, pin: 3}\n"
+    )
+    sim.save(SET_UP.replace("boards:\n", boards) + more)
+    assert "New boards: shed, cellar." in sim.say("reload")["reply"]
+    pins = sim.say("relay on hose; relay on sump")["pins"]
+    assert (pins["shed"]["2"], pins["cellar"]["3"], pins["bench"]["15"]) == (1, 1, 1)
+    assert "cellar" in sim.say("boards")["reply"]
+    stopped = sim.say("stop")
+    assert stopped["steps"][0]["status"] == "done"
+    assert not any(level for board in stopped["pins"].values() for level in board.values())
+    sim.save(SET_UP)
+    assert "restart pintalk for the edit to boards.shed" in sim.say("reload")["reply"]
+
+
+async def test_a_first_wifi_board_brings_the_broker_up(tmp_path):
+    taken = socket.create_server(("127.0.0.1", 0))
+    address = f"127.0.0.1:{taken.getsockname()[1]}"
+    head = f"mqtt: {{listen: '{address}', advertise: '{address}'}}\nboards:\n"
+    wifi = "  attic: {model: esp32, link: mqtt}\n"
+    usb = f"  bench: {{model: pico, link: serial, port: '{tmp_path / 'unplugged'}'}}\n"
+    fan = "devices:\n  fan: {kind: motor, board: attic, pin: 19}\n"
+    path = write_setup(tmp_path, head + usb)
+    async with open_bridge(*load(path), tmp_path / "data", simulated=False) as bridge:
+
+        async def say(text):
+            return (await bridge.conversation.say(PERSON, text)).body
+
+        write_setup(tmp_path, head + usb + wifi + fan)
+        with taken:
+            assert "is taken" in await say("reload")
+        assert "attic" not in await say("boards")
+        assert "New boards: attic." in await say("reload")
+        async with open_boards(write_setup(tmp_path / "flashed", head + wifi + fan)) as boards:
+            await asyncio.wait_for(bridge.fleet.wait_online("attic"), 60)
+            assert "✓" in await say("motor on fan") and (await boards.pins())[0] == 1

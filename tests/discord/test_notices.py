@@ -42,8 +42,8 @@ async def test_a_notice_goes_to_its_place_or_the_channels_or_the_owner(make_club
     club = await make_club(SETUP.replace(f"[{CHANNEL}]", f"[{CHANNEL}, {LOUNGE}]"))
 
     async def channels(board, place):
-        club.engine.notices.send(news(board, place))
-        club.engine.notices.send(news(f"after-{board}", str(dm(MEMBER))))
+        club.engine.hub.notices.send(news(board, place))
+        club.engine.hub.notices.send(news(f"after-{board}", str(dm(MEMBER))))
         await discord.post_with(f"after-{board}")
         return [post.channel for post in discord.posts if post.text.startswith(board)]
 
@@ -61,9 +61,9 @@ async def test_a_notice_goes_to_its_place_or_the_channels_or_the_owner(make_club
 async def test_an_alert_pings_only_its_groups_and_its_text_stays_text(make_club, discord):
     club = await make_club(SETUP.replace("members: {", f"members: {{users: [{STRANGER}], "))
     text = f"**Ding** @everyone <@&{KEYHOLDERS}> <@{OWNER}>"
-    club.engine.notices.send(news("before", str(LOUNGE)))
-    club.engine.notices.send(Notice(news(text).notes, str(LOUNGE), ping=("members",)))
-    club.engine.notices.send(news("after", str(LOUNGE)))
+    club.engine.hub.notices.send(news("before", str(LOUNGE)))
+    club.engine.hub.notices.send(Notice(news(text).notes, str(LOUNGE), ping=("members",)))
+    club.engine.hub.notices.send(news("after", str(LOUNGE)))
     await discord.post_with("after")
     assert [post.pinged for post in discord.posts] == [set(), {MEMBERS, STRANGER}, set()]
     alert = discord.posts[1]
@@ -72,7 +72,7 @@ async def test_an_alert_pings_only_its_groups_and_its_text_stays_text(make_club,
 
 async def test_what_happens_together_is_one_message(club, discord):
     for board in ("a", "b", "c"):
-        club.engine.notices.send(news(board))
+        club.engine.hub.notices.send(news(board))
     assert len((await discord.post_with("a has gone")).text.splitlines()) == 3
 
 
@@ -84,10 +84,10 @@ async def test_news_from_an_outage_is_posted_afterwards_with_its_time(
     club = await make_club(start=False)
     club.launch()
     await until(lambda: discord.requests)
-    club.engine.notices.send(news("before"))
+    club.engine.hub.notices.send(news("before"))
     discord.rest_down, discord.answers_lost = False, 1
     assert (await discord.post_with("before")).content.startswith("-# <t:")
-    club.engine.notices.send(news("after"))
+    club.engine.hub.notices.send(news("after"))
     await discord.post_with("after")
     assert len(discord.posts) == 2
 
@@ -98,7 +98,7 @@ async def test_a_board_that_flaps_is_thinned_and_its_last_state_posted(
     monkeypatch.setattr(notices, "FIRST_GAP", 0.2)
     club = await make_club()
     for code in ["news_offline", "news_online"] * 20 + ["news_rebooted"]:
-        club.engine.notices.send(Notice((Note(code, board="desk"),), topic="desk"))
+        club.engine.hub.notices.send(Notice((Note(code, board="desk"),), topic="desk"))
     last = await discord.post_with("desk has rebooted")
     assert "left out: 36" in last.text
     assert sum(post.text.count("desk") for post in discord.posts) == 5

@@ -82,7 +82,7 @@ async def test_a_learnt_code_is_sent_kept_and_yields_to_an_edit(tmp_path):
     text = TANK.replace("pin: 27,", "pin: 27, receiver: 34,")
     async with served(parse_config(text), tmp_path) as bridge:
         notices, sim = [], bridge.bridge.simulator
-        bridge.bridge.engine.notices.connect(notices.append)
+        bridge.bridge.engine.hub.notices.connect(notices.append)
         for count, (name, code) in enumerate([("暖房", "nec 0x10 0x31"), ("COOL", "nec 7 7")], 1):
             assert "20" in (await done(bridge, f"ir learn aircon {name}"))["reply"]
             sim.press("aircon", code)

@@ -17,7 +17,7 @@ async def wired(config, folder, env=None):
             engine = Engine(BUILTIN, config, rig.fleet, database)
             interpreter = Interpreter(BUILTIN, config, Secrets(env or {}))
             notices = []
-            engine.notices.connect(notices.append)
+            engine.hub.notices.connect(notices.append)
             await rig.fleet.wait_online()
             try:
                 yield SimpleNamespace(

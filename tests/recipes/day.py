@@ -40,7 +40,9 @@ class Day:
 
     async def start_bridge(self):
         self.process = Process(self.host, self.config, self.wires)
-        await self.process.start(lambda bridge: bridge.engine.notices.connect(self.notices.append))
+        await self.process.start(
+            lambda bridge: bridge.engine.hub.notices.connect(self.notices.append)
+        )
         self.chat = self.process.bridge.conversation
         await asyncio.sleep(12)
 

@@ -48,7 +48,9 @@ class Chat:
     def __init__(self, bridge):
         self.bridge, self.fleet, self.notices = bridge, bridge.fleet, []
         wording = bridge.conversation.wording
-        bridge.engine.notices.connect(lambda it: self.notices.append(wording.notes(it.notes, "en")))
+        bridge.engine.hub.notices.connect(
+            lambda it: self.notices.append(wording.notes(it.notes, "en"))
+        )
 
     @classmethod
     @contextlib.asynccontextmanager

@@ -30,7 +30,7 @@ def slow_disk(data):
 
 def runs(site):
     seen = []
-    site.bridge.engine.results.connect(lambda plan, person, result: seen.append(plan))
+    site.bridge.engine.hub.results.connect(lambda plan, person, result: seen.append(plan))
     return seen
 
 

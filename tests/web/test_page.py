@@ -95,7 +95,7 @@ def button(within, name):
 def ran(site):
     """Grows by each step that is carried out."""
     steps = []
-    site.bridge.engine.results.connect(
+    site.bridge.engine.hub.results.connect(
         lambda plan, person, result: steps.extend(x.step for x in result.steps if x.status)
     )
     return steps
@@ -503,7 +503,7 @@ async def test_a_tab_that_comes_back_shows_no_old_state(site, visit):
 @pytest.mark.slow
 async def test_a_newcomer_may_paste_the_link_and_is_welcomed_whatever_happened_before(site, visit):
     for number in range(12):
-        site.bridge.engine.notices.send(Notice((Note("news_offline", board=f"b{number}"),)))
+        site.bridge.engine.hub.notices.send(Notice((Note("news_offline", board=f"b{number}"),)))
     for pasted in (f"The page: {site.link}", f"PINTALK_API_TOKEN={TOKEN}"):
         page = await visit(site.url, (375, 553))
         await expect(page.locator("#unlock")).to_contain_text(".env")

@@ -84,9 +84,9 @@ class _Calls:
             _interrupt(self._threads[ending])
         result = Result("run", "plugin", (await ending,))
         self._overdue[name] -= 1
-        self._engine.results.send(Plan((), "plugin"), who, result)
+        self._engine.hub.results.send(Plan((), "plugin"), who, result)
         notes = (Note("plugin_late", command=name), *result_notes(result))
-        self._engine.notices.send(Report(notes, who.place))
+        self._engine.hub.notices.send(Report(notes, who.place))
 
 
 def _interrupt(thread: threading.Thread) -> None:

@@ -23,7 +23,7 @@ _ANSWERS_ALL_THE_SAME = ("board_lacks_driver", "board_wrong_version")
 
 class Upkeep:
     def __init__(self, fleet: Fleet, post: Callable[[Notice], None]) -> None:
-        self.boards = {name: BoardUpkeep(fleet, name) for name in fleet.config.boards}
+        self.boards: dict[str, BoardUpkeep] = {}
         self._fleet = fleet
         self._post = post
         self._changed: dict[str, asyncio.Event] = {}
@@ -31,6 +31,12 @@ class Upkeep:
         self._tasks: set[asyncio.Task[None]] = set()
         fleet.on_aside = lambda board, frame: self.boards[board].client.receive(frame)
         fleet.subscribe(self._on_event)
+        self.follow_config()
+
+    def follow_config(self) -> None:
+        for name in self._fleet.config.boards:
+            if name not in self.boards:
+                self.boards[name] = BoardUpkeep(self._fleet, name)
 
     async def close(self) -> None:
         """A transfer that is cut short leaves the old firmware running, and can be begun again."""
