@@ -107,3 +107,26 @@ async def test_many_choices_are_a_menu(make_club):
     question = await club.slash(MEMBER, "led on")
     await club.click(MEMBER, question, "menu", value="lamp7")
     assert club.moves() == club.moves("lamp7") == [1]
+
+
+async def test_a_yes_takes_no_click_that_was_meant_for_the_choice_in_its_place(club):
+    choices = await club.slash(KEYHOLDER, "servo move", {"device": "door"})
+    question = await club.click(KEYHOLDER, choices, "unlocked")
+    refusal = await club.click(KEYHOLDER, question, "Yes", after=0.3)
+    assert refusal.private and "press again" in refusal.text and club.moves() == []
+    assert "is set to unlocked" in (await club.click(KEYHOLDER, question, "Yes")).text
+
+
+async def test_nor_does_one_that_has_only_just_appeared(club):
+    question = await club.ask(KEYHOLDER, UNLOCK)
+    assert "press again" in (await club.click(KEYHOLDER, question, "Yes", after=0.3)).text
+    assert (list(question.controls), club.moves()) == (["Yes", "No"], [])
+
+
+async def test_a_double_click_may_land_on_an_off_but_on_no_other_button(club):
+    panel = await club.slash(MEMBER, "panel")
+    await club.click(MEMBER, panel, "desk lamp on")
+    assert "press again" in (await club.click(MEMBER, panel, "pump on", after=0.2)).text
+    await club.click(MEMBER, panel, "desk lamp off", after=0.2)
+    assert club.moves() == club.moves("desk_lamp") == [1, 0]
+    assert "Everything is off" in (await club.click(MEMBER, panel, "STOP", after=0.2)).text

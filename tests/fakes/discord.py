@@ -115,6 +115,10 @@ def _json(body, status=200, **headers):
     return web.Response(body=json.dumps(body).encode(), status=status, headers=headers)
 
 
+def _moment(snowflake):
+    return discord.utils.snowflake_time(snowflake).timestamp()
+
+
 def _user(id):
     bot = id in (BOT, OTHER_BOT)
     return {"id": str(id), "username": f"u{id}", "discriminator": "0", "avatar": None, "bot": bot}
@@ -149,7 +153,7 @@ class FakeDiscord:
         self.requests, self.identified, self.resumed = [], [], 0
         self._written, self._interactions, self._files = [], {}, {}
         self._socket, self._session, self._events = None, None, []
-        self._serial = itertools.count()
+        self._serial, self._clicked = itertools.count(), {}
 
     async def __aenter__(self):
         app = web.Application(middlewares=[self._front], client_max_size=10 << 20)
@@ -244,14 +248,21 @@ class FakeDiscord:
         await until(lambda: asked.acknowledged)
         return {choice["name"]: choice["value"] for choice in asked.choices}
 
-    async def click(self, user, post, label, *, value=None, **how):
-        """Press a button by its label (or as it once was, by its dict), or pick from the "menu"."""
+    async def click(self, user, post, label, *, value=None, after=2, **how):
+        """Press a button by its label (or as it once was, by its dict), or pick from the "menu".
+
+        Nobody waits for it, but the click is stamped `after` seconds later than both its message
+        and that person's last click, as by someone who reads first.
+        """
         part = post.controls[label] if isinstance(label, str) else label
         assert not part.get("disabled")
         data = {"custom_id": part["custom_id"], "component_type": part["type"]}
         if part["type"] == 3:
             assert value in [option["value"] for option in part["options"]]
             data["values"] = [value]
+        if "age" not in how:
+            moment = max(self._clicked.get(user, 0), _moment(post.id)) + after
+            self._clicked[user], how["age"] = moment, time.time() + self.clock_ahead - moment
         return await self._interact(3, user, data, channel=post.channel, post=post, **how)
 
     def answers(self, asked):

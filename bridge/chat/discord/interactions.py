@@ -19,6 +19,7 @@ from discord.app_commands import Choice
 
 from bridge.chat.discord.authorization import Authorizer
 from bridge.chat.discord.cards import STOP
+from bridge.chat.discord.clicks import ClickGuard
 from bridge.chat.discord.client import FAILURES, Client, reason
 from bridge.chat.discord.delivery import Way, deliver, in_answer_to
 from bridge.chat.discord.markdown import clip
@@ -88,6 +89,7 @@ class Interactions:
         self._authorizer = authorizer
         self._replies = replies
         self._panels = panels
+        self._clicks = ClickGuard()
 
     async def handle(self, interaction: discord.Interaction) -> None:
         person = self._authorizer.person(interaction.user, interaction.channel_id)
@@ -121,7 +123,12 @@ class Interactions:
             await self._refuse(use, Note("discord_out_of_date"))
 
     async def _click(self, use: _Use) -> None:
-        match use.data["custom_id"].split(":", 2):
+        button = use.data["custom_id"].split(":", 2)
+        stray = self._clicks.is_stray(use.interaction, live=button[0] == "panel")
+        if stray and not self._is_always_safe(button):
+            return await self._refuse(use, Note("discord_stray_click"))
+        self._clicks.count(use.interaction)
+        match button:
             case ["panel", card, action] if action in self._panels.cards.steps:
                 assert use.interaction.message
                 self._panels.watch(use.interaction.message, card)
@@ -140,6 +147,13 @@ class Interactions:
                     await use.interaction.response.edit_message(**page.arguments())
             case _:
                 await self._refuse(use, Note("discord_out_of_date"))
+        return None
+
+    def _is_always_safe(self, button: list[str]) -> bool:
+        """A stop and a switch-off are never turned away, and turning a page moves nothing."""
+        if button[0] == "panel" and (step := self._panels.cards.steps.get(button[-1])):
+            return self._conversation.is_urgent(Plan((step,), "exact"))
+        return button[0] in ("stop", "page")
 
     async def _submit(self, use: _Use, step: Step, *, private: bool = False) -> None:
         plan = Plan((step,), "exact", text=format_typed(self._conversation.catalog, step))
