@@ -44,9 +44,7 @@ def agenda(services: Services, jobs: Jobs, runs: Runs, rules: Rules) -> Iterator
         )
     for watch in rules.watches.values():
         id_ = watch.chat.id if watch.chat else None
-        yield AgendaItem(
-            "rule", id_, describe_rule(watch, plain=True), None, True, rules.is_held(watch)
-        )
+        yield AgendaItem("rule", id_, describe_rule(watch), None, True, rules.is_held(watch))
 
 
 def brief(item: Job | Run, config: Config, now: float) -> Note:
@@ -67,13 +65,13 @@ def _title(name: str | None, steps: Sequence[Step], config: Config) -> Note:
     scene = config.scenes.get(scene_of(steps) or "")
     names = [*([name] if name else ()), *((scene.name, *scene.aliases) if scene else ())]
     if not names:
-        return what(steps, plain=True)
+        return what(steps)
     japanese = next((each for each in names if language_of(each) == "ja"), names[0])
     return Note(
         "agenda_name", name={"en": names[0].replace("_", " "), "ja": japanese.replace("_", " ")}
     )
 
 
-def describe_rule(watch: Watch, *, plain: bool = False) -> Note:
-    does = what(watch.steps, plain=plain) if watch.steps else Note("rule_only_tells")
+def describe_rule(watch: Watch) -> Note:
+    does = what(watch.steps) if watch.steps else Note("rule_only_tells")
     return Note("rule_line", name=watch.name, when=watch.condition.text, what=does)

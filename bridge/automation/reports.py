@@ -77,9 +77,8 @@ def run_name(run: Run) -> Note:
     return _name(run.id or run.job, title)
 
 
-def what(steps: Sequence[Step], *, plain: bool = False) -> Note:
-    """As they would be typed, unless `plain`. Japanese always has them as sentences."""
-    note = Note("plain_steps" if plain else "job_steps", steps=tuple(steps[:MAX_STEPS]))
+def what(steps: Sequence[Step]) -> Note:
+    note = Note("plain_steps", steps=tuple(steps[:MAX_STEPS]))
     if len(steps) > MAX_STEPS:
         note = Note("job_many_steps", steps=note, count=len(steps) - MAX_STEPS)
     if steps and steps[0].guard:

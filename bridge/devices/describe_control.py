@@ -45,13 +45,13 @@ _DISABLED = Sentence(
 _HELD = {
     "off_when": Sentence(
         "state_held",
-        en="It is held off while {condition} (off_when).",
-        ja="{condition} の間はオンにできません（off_when）。",
+        en="It is held off while {condition:condition} (off_when).",
+        ja="{condition:condition}の間はオンにできません（off_when）。",
     ),
     "sensor_failed": Sentence(
         "state_held_blind",
-        en="It is held off, as the sensor for {condition} has failed (off_when).",
-        ja="{condition} のセンサーを読み取れないため、オンにできません（off_when）。",
+        en="It is held off, as the sensor for “{condition:condition}” has failed (off_when).",
+        ja="「{condition:condition}」のセンサーを読み取れないため、オンにできません（off_when）。",
     ),
 }
 _STOPPED = Sentence(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, get_args
 
-from bridge.commands import DeviceState, Language, Note, Step, language_of
+from bridge.commands import DeviceState, Language, Note, Step
 from bridge.conversation import Conversation
 from bridge.conversation.controls import Widget, brief_state, openness, shown_by, widgets
 from bridge.devices import Control, Device
@@ -43,11 +43,7 @@ class Tiles:
         }
 
     def scene(self, name: str) -> Json:
-        names = (name, *self._conversation.config.scenes[name].aliases)
-        label = {
-            language: next((x for x in names if language_of(x) == language), name).replace("_", " ")
-            for language in LANGUAGES
-        }
+        label = {x: self._conversation.wording.scene(name, x) for x in LANGUAGES}
         return {"label": label, "step": step_json(Step("scene run", {"scene": name}))}
 
     def _control(self, device: Device, widget: Widget) -> Json:

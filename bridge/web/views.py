@@ -135,7 +135,9 @@ class Views:
             "due": item.due,
             "repeats": item.repeats,
             "paused": item.paused,
-            "text": self.words([item.description]),
+            "text": {
+                x: text[:1].upper() + text[1:] for x, text in self.words([item.description]).items()
+            },
             "actions": [{"name": name, "step": step_json(step)} for name, step in actions.items()],
         }
 

@@ -1,6 +1,7 @@
 """Making, firing, cancelling and stopping jobs."""
 
 import asyncio
+import re
 from dataclasses import replace
 
 import pytest
@@ -20,7 +21,7 @@ async def test_a_delayed_job_says_when_and_fires_once(home):
     await home.wait(1)
     assert home.runs("pump") == 1
     assert home.told() == [
-        "Job 1 ran.\nrelay on pump for=20s → done. pump is on. It goes off in 20s."
+        "Job 1 ran.\nTurn on the pump for 20s → done. pump is on. It goes off in 20s."
     ]
     assert home.notices[0].place == "555"
     await home.wait(DAY)
@@ -35,9 +36,9 @@ async def test_jobs_are_listed_soonest_first_and_numbers_are_never_reused(home):
     await home.run("led on lamp at=07:30 every=weekend")
     await home.run("led on pin=4 after=1h", "led off lamp after=1h", person=GUEST)
     assert (await home.say("jobs")).splitlines()[1:] == [
-        "  Job 2, on Mon 2026-01-05 07:00 EST: led on board=desk pin=4, led off lamp (gus)",
+        "  Job 2, on Mon 2026-01-05 07:00 EST: turn on pin 4 on desk, turn off the lamp (gus)",
         "  Job 1, every Saturday and Sunday at 07:30, next on Sat 2026-01-10 07:30 EST:"
-        " led on lamp (owner)",
+        " turn on the lamp (owner)",
     ]
     assert "Cancelled: Job 2" in await home.say("cancel 2")
     assert "No job 2" in await home.say("cancel 2")
@@ -190,7 +191,7 @@ async def test_a_job_that_the_config_has_outgrown_is_reported(home, edits, repor
     for edit in edits:
         setup = setup.replace(*edit)
     await home.open(setup=setup)
-    assert "relay on pump" in await home.say("jobs")
+    assert re.search("on (the )?pump", await home.say("jobs"))
     await home.wait(60)
     assert len(home.told(report)) == 1
     assert not any(level for _, _, level in home.rig.wires["shed"].trace)
@@ -231,7 +232,7 @@ async def test_stop_cancels_one_offs_by_name_and_pauses_the_rest_over_a_restart(
     await home.open()
     await home.run("led on lamp after=1h", "led on grow at=07:00 every=day")
     reply = await home.say("stop", person=GUEST)
-    assert "Cancelled: Job 1" in reply and "led on lamp" in reply and "paused" in reply
+    assert "Cancelled: Job 1" in reply and "turn on the lamp" in reply and "paused" in reply
     await home.open()
     assert "paused" in await home.say("status")
     assert "paused" not in await home.say("relay on mister at=08:00 every=day")

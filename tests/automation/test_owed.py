@@ -41,7 +41,7 @@ async def test_an_off_that_meets_an_offline_board_is_owed_shown_and_paid(home):
     await home.wait(120)
     assert len(home.told("is owed")) == 1
     for command in ("jobs", "status"):
-        assert "Owed: relay off heater" in await home.say(command)
+        assert "Owed: turn off the heater" in await home.say(command)
     assert (await home.run("relay off heater")).outcome == "refused"
     assert (await home.run("relay on heater")).outcome == "refused"
     assert home.rig.level("heater") == 1
@@ -221,7 +221,7 @@ async def test_a_job_whose_device_has_gone_is_named_at_once_and_can_be_claimed_l
     await home.sense("bed", 97)
     setup = SETUP.replace("pump: {", "sump: {aliases: [pump], ")
     await home.open(setup=setup.replace("soil: {", "bed: {formerly: soil, "))
-    assert home.engine.standing() == () and "relay on sump" in await home.say("jobs")
+    assert home.engine.standing() == () and "turn on the sump" in await home.say("jobs")
     reply = await home.say("history bed")
     assert "lowest 3%" in reply and "highest 97%" in reply
 

@@ -42,7 +42,7 @@ def test_a_job_survives_a_kill_and_fires_once_and_a_rule_tells_the_chat(tmp_path
     with sim(tmp_path) as second:
         second.hear("Job 1 ran.")
         assert second.say("/set soil 10")["pins"]["greenhouse"]["15"] == 0  # active low
-        second.hear("Rule dry (soil.moisture < 30): soil: moisture 10%")
+        second.hear("Rule dry (soil is below 30%): soil: moisture 10%")
         chart = second.say("history soil")
         assert "lowest 10%" in chart["reply"] and "█" in chart["reply"]
         assert chart["pins"]["greenhouse"]["13"] == 1

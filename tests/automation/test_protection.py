@@ -212,7 +212,7 @@ async def test_an_off_when_across_boards_cuts_and_refuses(home):
     await home.run("relay on heater")
     await home.sense("soil", 90)
     assert home.rig.level("heater") == 0 and len(home.told("held off")) == 1
-    assert "held off by its off_when (soil > 80): soil: moisture 90%" in await home.say(
+    assert "held off by its off_when (soil is above 80%): soil: moisture 90%" in await home.say(
         "relay on heater"
     )
     await home.run("stop")
@@ -254,7 +254,7 @@ async def test_a_resume_that_waits_for_a_board_does_not_undo_a_newer_stop(home, 
 async def test_whoever_overrides_a_cut_out_is_warned_while_its_condition_holds(home):
     await home.open(HOT)
     await home.sense("soil", 90)
-    assert "soil > 80 still holds" in await home.say("relay on heater")
+    assert "soil is above 80% still holds" in await home.say("relay on heater")
     assert "still holds" not in await home.say("led on lamp")
     await home.sense("soil", 50)
     assert "still holds" not in await home.say("relay on heater")

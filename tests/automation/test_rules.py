@@ -21,8 +21,8 @@ async def test_a_rule_fires_once_for_each_crossing(home):
     for value in (40, 10, 12, 5):
         await home.sense("soil", value)
     assert home.told() == [
-        "Rule dry (soil < 30): soil: moisture 10%\n"
-        "relay on pump for=20s → done. pump is on. It goes off in 20s."
+        "Rule dry (soil is below 30%): soil: moisture 10%\n"
+        "Turn on the pump for 20s → done. pump is on. It goes off in 20s."
     ]
     assert home.notices[0].place is None
     for value in (31, 29):
@@ -38,7 +38,9 @@ async def test_a_rule_may_act_silently_or_only_tell(home):
     await home.sense("soil", 10)
     await home.sense("climate", 35, "temperature")
     assert home.runs("lamp") == 1
-    assert home.told() == ["Rule hot (climate.temperature > 30): climate: temperature 35°C"]
+    assert home.told() == [
+        "Rule hot (climate temperature is above 30°C): climate: temperature 35°C"
+    ]
     assert "Rule hot" in await home.say("history")
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from bridge.commands import Note, Person, Plan, parse_typed
+from bridge.commands import Note, Person, Plan, Step, parse_typed
 from bridge.config import parse_config
 from bridge.conversation import Wording
 from bridge.engine import Gate
@@ -14,6 +14,11 @@ devices:
   エアコン: {kind: relay, pin: 16, aliases: [冷房, 暖房, aircon]}
   fan: {kind: motor, pin: 17, aliases: [扇風機]}
   tv: {kind: ir, pin: 27, codes: {mute: "nec 0x10 0x2f", off: "nec 0x10 0x30"}}
+  cellar_air: {kind: sensor, driver: dht22, pin: 18, aliases: [地下室]}
+  tank_water: {kind: sensor, driver: ds18b20, pin: 19, aliases: [水温]}
+  back_door: {kind: sensor, driver: digital, class: door, pin: 21, aliases: [勝手口]}
+scenes:
+  closing_time: {aliases: [閉店], run: [led off desk_lamp]}
 """)
 
 
@@ -40,6 +45,11 @@ devices:
         ),
         ("motor on fan 30", "Turn on the fan (speed 30)?", "（速さ 30）扇風機をオンにしますか？"),
         ("delbrand NTT", "Delete a brand and its aliases (NTT)?", None),
+        (
+            "led off desk_lamp fade=30m",
+            "Turn off the desk lamp over 30m?",
+            "30分かけてデスクライトをオフにしますか？",
+        ),
         ("stop", "Stop everything?", "すべて止めますか？"),
     ],
 )
@@ -52,3 +62,37 @@ def test_a_confirmation_says_what_will_happen(typed, english, japanese):
     assert wording.headline(result, "en") == english
     assert english in wording.result(result, "en")
     assert japanese in (None, wording.headline(result, "ja"))
+
+
+@pytest.mark.parametrize(
+    ("condition", "english", "japanese"),
+    [
+        ("tank_water < 22.5", "tank water is below 22.5°C", "水温が22.5°C未満"),
+        ("cellar_air.humidity≥70", "cellar air humidity is at least 70%", "地下室の湿度が70%以上"),
+        ("back_door is not on", "back door is closed", "勝手口が閉まっている状態"),
+        ("b is offline", "b is offline", "b がオフライン"),
+        (
+            "tank_water is failed and desk_lamp is on",
+            "tank water has failed and desk lamp is on",
+            "水温が故障中かつデスクライトがオン",
+        ),
+        ("gone_sensor > 3", "gone_sensor > 3", "gone_sensor > 3"),
+    ],
+)
+def test_a_rule_is_told_in_the_readers_own_words(condition, english, japanese):
+    wording = Wording(CONFIG.catalog, CONFIG)
+    line = Note("rule_line", name="too_cold", when=condition, what="…")
+    assert wording.note(line, "en") == f"Rule too cold: when {english}, …"
+    assert wording.note(line, "ja") == f"ルール too cold: {japanese}のとき、…"
+
+
+def test_a_job_names_its_scene_and_its_device_even_one_that_has_gone():
+    wording = Wording(CONFIG.catalog, CONFIG)
+    job = Note("named_job", id=1, name="closing_time")
+    assert [wording.note(job, x) for x in ("en", "ja")] == [
+        "Job 1 (closing time)",
+        "予約 1「閉店」",
+    ]
+    steps = Note("plain_steps", steps=[Step("led on", {"device": x}) for x in ("desk_lamp", "old")])
+    assert wording.note(steps, "en") == "turn on the desk lamp, led on old"
+    assert wording.note(steps, "ja") == "デスクライトをオンにする、「led on old」を実行する"

@@ -83,10 +83,10 @@ async def test_a_class_takes_in_its_members_of_every_kind(say):
 
 
 async def test_status_counts(say):
-    assert "None is on, of 2" in await say("status only=on class=light")
+    assert "Nothing is on (2 checked)" in await say("status only=on class=light")
     await say("relay on porch_light for=5m")
-    assert "On, 1 of 2: porch light (5m left)" in await say("status only=on class=light")
-    assert "Off, 1 of 2: desk lamp" in await say("status only=off class=light")
+    assert "1 of 2 on: porch light (5m left)" in await say("status only=on class=light")
+    assert "1 of 2 off: desk lamp" in await say("status only=off class=light")
     say.bridge.rig.wires["b"].plug(False)
     assert (await say("status only=on class=light")).endswith("Not known: desk lamp, porch light.")
 

@@ -56,7 +56,9 @@ async def test_any_condition_holds_it_and_all_parts_of_one_must():
             await rig.feel("water", celsius)
             assert (await rig.fleet.move("top_off", ON)).status == ("refused" if held else "done")
             assert rig.on("top_off") != held
-        assert "the sensor for water >= 29 has failed" in await rig.say("relay on top_off")
+        assert "the sensor for “water is at least 29°C” has failed" in await rig.say(
+            "relay on top_off"
+        )
 
 
 @pytest.mark.parametrize(("celsius", "status"), [(22, "done"), (30, "refused"), (None, "refused")])
@@ -76,7 +78,7 @@ async def test_a_failed_sensor_cuts_a_run():
         await rig.say("relay on top_off")
         await rig.feel("water", None)
         assert not rig.on("top_off")
-        assert "because the sensor for water > 29 failed" in rig.told()
+        assert "because the sensor for “water is above 29°C” failed" in rig.told()
 
 
 # on_boot, stop and resume

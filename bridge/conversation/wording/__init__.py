@@ -1,8 +1,9 @@
 """Notes and results as sentences. The TOML files beside this one hold them, in each language.
 
 A fact is put in as it is, unless it has a format: `{x:duration}`, `{x:time}`, `{x:device}`,
-`{x:room}`, `{x:step}` (as it is typed), `{x:plain}` (a step as it is said), or `{x:word}` for one
-of our own terms that `terms.toml` may translate.
+`{x:room}`, `{x:scene}`, `{x:name}` (any other of the user's names), `{x:condition}`, `{x:step}` (as
+it is typed), `{x:plain}` (a step as it is said), `{x:clause}` (the same, within a sentence), or
+`{x:word}` for one of our own terms that `terms.toml` may translate.
 """
 
 import tomllib
@@ -26,6 +27,7 @@ from bridge.commands import (
 from bridge.commands.durations import format_duration, split_duration
 from bridge.commands.sentences import DECLARED
 from bridge.config import Config
+from bridge.conversation.wording.conditions import condition_in_words
 from bridge.conversation.wording.plain import Plain
 
 _MARKS = {"done": "✓", "refused": "✗", "unknown": "?", "scheduled": "◷", "skipped": "–", None: "•"}
@@ -107,15 +109,18 @@ class Wording:
     def room(self, name: str, language: Language) -> str:
         return _name_in(language, name, self._config.rooms.get(name, ()))
 
+    def scene(self, name: str, language: Language) -> str:
+        scene = self._config.scenes.get(name)
+        return _name_in(language, name, scene.aliases if scene else ())
+
     def label(self, question: Question, choice: str, language: Language) -> str:
         """What a button for one of a question's choices says."""
         if choice in question.labels:
             return self.note(question.labels[choice], language)
         if question.about and (steps := question.answered(choice).steps):  # what it can do
             return Plain(self, self._config, language).step(steps[0])
-        if question.argument == "room":
-            return self.room(choice, language)
-        return self._fact(choice, "device" if question.argument == "device" else "word", language)
+        named = question.argument in ("device", "room", "scene")
+        return self._fact(choice, question.argument if named else "word", language)
 
     def _step(self, result: StepResult, language: Language) -> str:
         """The command as it was understood, then what came of it."""
@@ -125,7 +130,10 @@ class Wording:
 
     def _fact(self, fact: Any, style: str, language: Language) -> str:
         if isinstance(fact, tuple | list):
-            return _COMMAS[language].join(self._fact(item, style, language) for item in fact)
+            *items, last = [self._fact(item, style, language) for item in fact] or [""]
+            # Some are whole sentences, such as a device's state, and need no comma.
+            after = {".": " ", "。": ""}
+            return "".join(x + after.get(x[-1:], _COMMAS[language]) for x in items) + last
         if isinstance(fact, Note):
             return self.note(fact, language)
         if isinstance(fact, Mapping):  # already in each language, as a command's summary is
@@ -141,8 +149,16 @@ class Wording:
                 return self.device(fact, language)
             case "plain":
                 return Plain(self, self._config, language).step(fact)
+            case "clause":
+                return Plain(self, self._config, language).clause(fact)
+            case "condition":
+                return self.note(condition_in_words(fact, self._config), language)
             case "room":
                 return self.room(fact, language)
+            case "scene":
+                return self.scene(fact, language)
+            case "name":
+                return _name_in(language, fact, ())
             case "step":
                 return format_typed(self._catalog, fact)
             case "word":

@@ -45,8 +45,11 @@ class Plain:
         self._language = language
 
     def step(self, step: Step) -> str:
-        clause = next(self._clauses([step]))
+        clause = self.clause(step)
         return clause if self._language == "ja" else _capitalized(clause)
+
+    def clause(self, step: Step) -> str:
+        return next(self._clauses([step]))
 
     def question(self, steps: Sequence[Step]) -> str:
         clauses = list(self._clauses(steps))
@@ -74,9 +77,11 @@ class Plain:
             return self._say(Note("plain_stop"))
         if command is None:
             return self._say(Note("plain_unknown", name=step.command))
+        if command.target and "device" in step.args and device is None:  # it has left the set-up
+            return self._say(Note("plain_as_typed", step=step))
         if own := in_words(step):
             return self._timed(self._say(own), step.without("for"))
-        args = {k: v for k, v in step.args.items() if k not in TIMING}
+        args = {k: v for k, v in step.args.items() if k not in (*TIMING, "fade")}
         if command.target:
             args = {k: v for k, v in args.items() if k not in _AIM}
         action = device and self._action(command, device, args, name)
@@ -145,6 +150,8 @@ class Plain:
     def _timing(self, step: Step) -> Iterator[Note]:
         """From the verb outwards, in either language."""
         args = step.args
+        if "fade" in args:
+            yield Note("plain_fade", time=args["fade"])
         if "for" in args:
             yield Note("plain_for", time=args["for"])
         if "until" in args:
