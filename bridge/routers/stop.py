@@ -54,7 +54,7 @@ _DECORATION = r"[^\w\s'=-]|[_〜]"
 
 _LEAD = (
     r"(?:please|pls|plz|just|now|quick|quickly|hey|oh|ok|okay|help|wait|whoa|omg|so|and|then|bot"
-    r"|no no(?: no)?|pintalk"
+    r"|no no(?: no)?|oh (?:no|(?:my )?god)|uh oh|pintalk"
     r"|(?:can|could|would|will) you|i said|i need you to|(?:you|we) (?:need|have) to"
     r"|for god's sake|お願い|おねがい|とにかく|とりあえず|ちょっと|もう|いったん|一旦)"
 )
@@ -71,8 +71,8 @@ _OUTCRY = (
 _STOP_WORD = (
     r"(?:s+t+o+p+|halt|ストップ(?:して)?|すとっぷ|停止(?:して|しろ)?|止まれ|とまれ|止まって)"
 )
-_STOP_IT = r"(?:止めて|とめて|停めて|止めろ|とめろ)"
-"""Japanese leaves the object out, so by itself this may mean the device that was last named."""
+_STOP_IT = r"(?:止めて|とめて|停めて|止めろ|とめろ|abort)"
+"""These leave their object out, so by themselves they may mean whatever was last named."""
 _BARE = rf"(?:(?:{_LEAD}|{_HURRY}) ?)*(?:(?:{_STOP_WORD}|{_STOP_IT}) ?)+(?:(?:{_HURRY}|{_TAIL}) ?)*"
 
 _EVERYTHING = (
@@ -82,7 +82,7 @@ _EVERYTHING = (
 )
 _EMERGENCY = r"\b(?:emergency (?:stop|shutdown|shutoff|off)|e-?stop)(?![\w'])"
 _ALL_OFF = (
-    r"\b(?:(?:kill|cut|shut down) (?:every ?thing|it all)|shut (?:every ?thing|it all) down)"
+    r"\b(?:(?:kill|cut|shut down) (?:every ?thing|it all)|shut (?:every ?thing|it all) (?:down|off))"
     r"(?![\w'])"
 )
 """Said calmly, these only switch off, and pause no rule."""
@@ -91,6 +91,15 @@ _STATEMENT = (
     r"|(?:the|my|our)(?: (?!that|which|it\b|if|when|once|after|while|until|as|and|because)\w+){1,2}"
     r"(?:'s \w+ing| is| are| has))\b"
 )
+_TROUBLE = (
+    rf"^(?:{_LEAD} )*{_STATEMENT}.*(?<!\ba) (?:\w+ing|on fire|too \w+|everywhere|smoke|stuck)$"
+    r"|(?:[てで]い?る|らない|から)$"
+)
+_COMPLAINT = (
+    r"^(?:i|it|(?:the|my|our)(?: \w+){1,2}) (?:won'?t|can'?t|isn'?t|is not|doesn'?t|will not)"
+    r"(?: \w+){0,2}(?<!\ba) (?:off|down|stop|close|shut|\w+ing)$"
+)
+"""A whole clause, whose "not" does not reach what follows: "the pump won't turn off"."""
 _JAPANESE = (
     r"(?:(?:緊急|非常|(?<!完)(?<!安)全)(?:停止|ストップ)"
     rf"|(?:全部|ぜんぶ|すべて|全て|何もかも)(?:の(?:機器|機械|デバイス))?を? ?{_HURRY}? ?"
@@ -223,7 +232,20 @@ def _of_run_on_stop(clause: _Clause) -> Certainty | None:
         return Certainty.SURE
     if "?" not in clause.end and _has(rf"^(?:{_LEAD} )*{_STOP_WORD} {_STATEMENT}", clause.words):
         return Certainty.SURE if clause.shouted else Certainty.IF_ADDRESSED
-    return None
+    return None if "?" in clause.end else _of_closing_stop(clause)
+
+
+def _of_closing_stop(clause: _Clause) -> Certainty | None:
+    """As a run-on stop, but after the reason: "the kiln is smoking STOP"."""
+    closing = rf"(.+?) ?((?:(?<![a-z])(?:{_STOP_WORD}|{_STOP_IT}) ?)+)(?:{_HURRY}|{_TAIL})?"
+    if len(clause.words) > 200 or not (found := _pattern(closing).fullmatch(clause.words)):
+        return None
+    reason, stop = found.groups()
+    trouble = _has(_TROUBLE, reason) and not _has(_NO_ORDER_AFTER, reason)
+    if not (trouble or _has(_COMPLAINT, reason)):
+        return None
+    urgent = clause.shouted and _has(_STOP_WORD, stop)
+    return Certainty.IF_ADDRESSED if urgent else Certainty.POSSIBLE
 
 
 def _orders_a_full_stop(clause: _Clause) -> bool:
@@ -235,7 +257,8 @@ def _orders_a_full_stop(clause: _Clause) -> bool:
             continue
         left = _pattern(r".*\bso\b").sub("", left)
         left = _pattern(rf"(?:(?:^| )(?:{_LEAD}|{_HURRY}|{_PRESSED}))*$").sub("", left)
-        if _has(_NO_ORDER_AFTER, left):
+        outcry = _has(_COMPLAINT, left) or (left == "no" and not _has(_EMERGENCY, clause.words))
+        if _has(_NO_ORDER_AFTER, left) and not outcry:
             continue
         if _pattern(_HURRY).match(right) or not _pattern(_NO_ORDER_BEFORE).match(right):
             return True

@@ -13,7 +13,8 @@ stop everything, the pump is flooding! | STOP! the tank is overflowing | STOP, i
 stop everything the pump is flooding | the pump is flooding stop everything | stop all | stop it all
 STOP STOP STOP the water is everywhere | no no no STOP
 omg STOP the kiln is smoking | abort abort | kill everything now the hose burst
-shut it all down!
+shut it all down! | shut everything off now | ABORT | oh no stop everything | no stop everything
+the pump won't turn off stop everything | I can't shut it down emergency stop
 water everywhere - emergency stop | hit the emergency stop | e-stop | can you stop everything?
 oh no, stop! it's spilling | stop everything before it floods | stop everything at once
 it won't drain so stop everything | I can't reach the valve, stop everything | halt everything now
@@ -29,6 +30,8 @@ IF_ADDRESSED = """
 stop, that's hilarious | stop. the tank is overflowing
 please stop | ストップ | 止めて、水があふれてる
 the tank is overflowing, STOP! | wait, stop | stop it's overflowing
+the cellar is flooding STOP | my kiln is on fire stop now! | I can't turn it off STOP
+煙が出てるストップ！ | ポンプが止まらないストップ！
 """
 NEVER = """
 stop the pump | don't stop | don't stop everything | do not stop everything! | never stop it all
@@ -42,6 +45,9 @@ stop stop the pump | stop, the pump | 止めて、扇風機
 shut everything down | kill everything in the office now | stop the pump it's flooding
 stop the fan that is loud | stop the pump when the tank is full | STOP the pump
 stop for now | the bus stop | she said: stop | don't just stop everything | non-stop | stop job 3
+the pump won't STOP! | it won't stop everything | it is a rolling stop! | no emergency stop here
+the fan is going to STOP | the bot doesn't really stop everything | abort | abort the cycle
+the music is playing nonstop! | ポンプがうるさいから止めて！
 the pump is loud, stop | stop watering | stop after=5m | it stopped everything | addbrand estop
 ポンプを止めて | ポンプ止めて！ | 止めて
 全部止めないで | 全部止めた | 緊急停止しないで | 緊急停止ボタンはどこ
