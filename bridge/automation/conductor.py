@@ -194,10 +194,11 @@ class Conductor:
             shown = tail if own else tail[:1]
             return [StepResult(a.step, "scheduled", goes_on if a is tail[0] else ()) for a in shown]
         kept = self._services.steps.offs(run.steps + run.later, run.started)
+        first_kept = next((a for a in tail if a.step in kept), None)
         return [
-            StepResult(
-                a.step, "scheduled" if a.step in kept else "skipped", why if a is tail[0] else ()
-            )
+            StepResult(a.step, "scheduled", goes_on if a is first_kept else ())
+            if a.step in kept
+            else StepResult(a.step, "skipped", why if a is tail[0] else ())
             for a in (tail if own else ())
         ]
 

@@ -92,6 +92,15 @@ async def test_a_step_that_fails_ends_it_but_not_its_switch_offs(home):
     assert (home.rig.level("lamp"), home.runs("desk:4")) == (0, 0) and home.told("ended early")
 
 
+async def test_the_switch_off_that_outlives_a_failed_start_has_a_number(home):
+    await home.open()
+    await home.plug("shed", False)
+    reply = await home.say("led on grow", "wait 1m", "led off lamp")
+    assert "◷ led off lamp → Job 1 goes on" in reply and "Cancelled: Job 1" in await home.say(
+        "cancel 1"
+    )
+
+
 async def test_the_next_valve_waits_for_the_boards_timer_to_close_the_last(home):
     await home.open()
     await home.run("relay on heater for=0.3s", "wait 0.3s", "relay on mister")
