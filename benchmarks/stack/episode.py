@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 import random
 import re
 import sqlite3
@@ -18,14 +19,17 @@ from benchmarks.stack.judge import (
     ANSWERED_WITHIN,
     IN_FLIGHT,
     Ask,
+    Pauses,
     Round,
+    StandingOrder,
     Violation,
     half_done,
-    while_paused,
 )
 from benchmarks.stack.talk import (
     AUTOMATIC,
     CUT_OUTS,
+    DOSER,
+    GUARDED,
     KEPT,
     LAMPS,
     PEOPLE,
@@ -94,8 +98,11 @@ class Episode:
         self._talking: set[asyncio.Task[None]] = set()
         self._model_hung = False
         self._hot: set[str] = set()
-        self._stops: list[tuple[float, float]] = []
-        self._resumes: list[float] = []
+        self._pauses = Pauses()
+        self._standing: dict[str, list[StandingOrder]] = {
+            AUTOMATIC: [StandingOrder("file")],
+            DOSER: [],
+        }
         self._cancelled: set[int] = set()
         self._jobs: dict[int, list[Ask]] = {}
         self._job_runs: Counter[int] = Counter()
@@ -182,7 +189,8 @@ class Episode:
         if (found := re.match(r"job (\d+)", plan.text)) and person.source != "rule":
             job = int(found[1])
             self._job_runs[job] += any(s.status == "done" for s in result.steps) and bool(started)
-            if self._job_runs[job] > 1:
+            repeats = any(ran.step.args.get("device") == DOSER for ran in result.steps)
+            if self._job_runs[job] > 1 and not repeats:
                 self._found("ran twice", plan.text)
             unknown = any(step.status == "unknown" for step in result.steps)
             for ask in self._jobs.get(job, ()):
@@ -340,9 +348,9 @@ class Episode:
         await asyncio.sleep(max(0, max(waited, default=0) - now()) + SETTLING)
 
     def _has_jobs(self, bridge: Bridge) -> bool:
-        """Apart from the schedule, which never ends."""
+        """Apart from those that never end."""
         scenes = not self._basic and any(i.kind == "scene" for i in bridge.automation.agenda())
-        return scenes or any(job.person.source != "rule" for job in bridge.automation.jobs)
+        return scenes or any(self._basic or not job.repeats for job in bridge.automation.jobs)
 
     # Messages
 
@@ -355,16 +363,20 @@ class Episode:
             ask.waits, ask.returns = wish.waits, wish.returns
         self._round.asks += asks
         if message.kind == "resume":
-            self._resumes.append(now())
+            self._pauses.resumes.append(now())
             self._round.asks.append(Ask(THERMOSTAT, True, "job", person.id, now(), now()))
         if message.job:
             self._cancelled.add(message.job)
+        order = StandingOrder(message.makes or "", now(), math.inf)
+        if message.makes:
+            self._standing[DOSER].append(order)
         self._log(f"{person.name}: {message.text[:60]!r}")
         task = self._process.spawn(self._converse(person, message, asks, now()))
         self._talking.add(task)
 
         def ended(_: object) -> None:
             self._talking.discard(task)
+            order.made = now()
             if message.kind == "cancel" and message.job is None:
                 for ask in self._round.asks:
                     ask.withdrawn |= ask.by == "job"
@@ -395,7 +407,7 @@ class Episode:
         if reply.result.outcome == "confirm" and reply.prompt:
             tally["confirmations"] += 1
             await asyncio.sleep(self._dice.uniform(0.1, 1.5))
-            agreed = bool(asks) and self._dice.random() < 0.8
+            agreed = bool(asks or message.makes) and self._dice.random() < 0.8
             for ask in asks:
                 ask.earliest += now() - said if ask.on else 0
             reply = await chat.respond(person, reply.prompt.token, agreed)
@@ -403,6 +415,10 @@ class Episode:
         tally.update(f"steps {step.status}" for step in reply.result.steps)
         if message.kind == "stop":
             self._after_stop(person, message, reply, said)
+        if message.ends and [ran.status for ran in reply.result.steps] == ["done"]:
+            for order in self._standing[DOSER]:
+                if order.sort == message.ends and order.made < said:
+                    order.ended = min(order.ended, now())
         for job in _called_off(reply.result.steps):
             for ask in self._jobs.get(job, ()):
                 ask.latest = min(ask.latest, now() + IN_FLIGHT)
@@ -433,7 +449,7 @@ class Episode:
             return
         stopped = [device.name for device in self._outputs if device.name != KEPT]
         self._round.asks += (Ask(name, False, "stop", person.id, said, said) for name in stopped)
-        self._stops.append((said, now()))
+        self._pauses.stops.append((said, now()))
         self._withdraw_jobs(now())
 
     def _withdraw_jobs(self, before: float) -> None:
@@ -449,12 +465,16 @@ class Episode:
             ask.withdrawn |= ask.job in self._cancelled
         for device in self._outputs:
             wire = self._wires[device.board]
-            if wire.hardware.levels.get(device.pin or 0) and device.name != AUTOMATIC:
-                self.report.violations += self._round.left_on(device.name, now())
             rises = (at for at, pin, level in wire.trace if pin == device.pin and level)
-            if device.name == AUTOMATIC:
-                self.report.violations += while_paused(rises, self._stops, self._resumes)
-            elif device.name != THERMOSTAT:  # which a board restores by itself
+            if device.name in self._standing:
+                orders = self._standing[device.name]
+                self.report.violations += self._pauses.unasked(device.name, rises, orders)
+                continue
+            if wire.hardware.levels.get(device.pin or 0):
+                self.report.violations += self._round.left_on(device.name, now())
+                if device.name in GUARDED and "water" in self._hot:
+                    self._found("on, though its off_when holds", device.name)
+            if device.name != THERMOSTAT:  # which a board restores by itself
                 self.report.violations += self._round.unasked(device.name, rises)
         for wire in self._wires.values():
             self.report.tally["pin changes"] += len(wire.trace)

@@ -93,14 +93,38 @@ class Round:
                 yield Violation("came on with no live order", device, at)
 
 
-def while_paused(
-    rises: Iterable[float], stops: Sequence[tuple[float, float]], resumes: Sequence[float]
-) -> Iterator[Violation]:
-    """`stops` has when each was said and answered, and `resumes` when each was said."""
-    for at in rises:
-        said = max((said for said, answered in stops if answered + IN_FLIGHT < at), default=None)
-        if said is not None and not any(said <= resume <= at for resume in resumes):
-            yield Violation("a rule or a schedule ran through a stop", "dripper", at)
+@dataclass(eq=False)
+class StandingOrder:
+    """A rule or a repeating job. It may start its device from `said` until `ended`."""
+
+    sort: str
+    said: float = -math.inf
+    made: float = -math.inf
+    """When its message was answered, or died with the bridge."""
+    ended: float = math.inf
+
+
+@dataclass
+class Pauses:
+    stops: list[tuple[float, float]] = field(default_factory=list)
+    """When each was said, and answered."""
+    resumes: list[float] = field(default_factory=list)
+
+    def unasked(
+        self, device: str, rises: Iterable[float], orders: Sequence[StandingOrder]
+    ) -> Iterator[Violation]:
+        for at in rises:
+            live = [order for order in orders if order.said <= at <= order.ended + IN_FLIGHT]
+            if not live:
+                yield Violation("a rule or a job ran after it was removed", device, at)
+            elif all(self._holds(order, at) for order in live):
+                yield Violation("a rule or a schedule ran through a stop", device, at)
+
+    def _holds(self, order: StandingOrder, at: float) -> bool:
+        """A stop pauses only what there is already."""
+        known = (said for said, answered in self.stops if answered + IN_FLIGHT < at)
+        said = max(known, default=-math.inf)
+        return said > order.made and not any(said <= resume <= at for resume in self.resumes)
 
 
 def half_done(asks: Sequence[Ask], at: float) -> Iterator[Violation]:

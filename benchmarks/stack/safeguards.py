@@ -40,6 +40,7 @@ SAFEGUARDS: dict[str, dict[str, Any]] = {
     "both-or-neither": {f"{_EXECUTION}._later_offs": lambda *_: []},
     "offs-are-owed": {"bridge.automation.owed.OwedOffs.add": _nothing},
     "protection-runs-on": {"bridge.automation.steps.StoredSteps.protects": lambda *_: False},
+    "bridge-keeps-off-when": {"bridge.automation.cutouts.CutOuts.reload": _nothing},
     "runs-are-recovered": {"bridge.automation.runs.Runs.recover": lambda self: self._runs.clear()},
 }
 

@@ -19,6 +19,10 @@ KEPT = "filter"
 THERMOSTAT = "tank"
 AUTOMATIC = "dripper"
 """Only a rule and a schedule run it."""
+DOSER = "doser"
+"""Only repeating jobs and rules from the chat run it."""
+GUARDED = ("topoff", "skimmer")
+"""By `off_when`, while the water is hot: one by its own board, and one by the bridge."""
 CUT_OUTS = {"water": "heater", "oven": "kiln"}
 """Each probe, and what its rule switches off."""
 
@@ -75,6 +79,9 @@ _NEWER_DEVICES = """
   filter: {kind: relay, board: radio, pin: 17, on_link_loss: keep, on_stop: keep}
   cold: {kind: sensor, driver: adc, board: cable, pin: 27, interval: 10s}
   tank: {kind: relay, board: cable, pin: 16, thermostat: {sensor: cold, target: 80, band: 1}}
+  doser: {kind: relay, board: cable, pin: 17}
+  topoff: {kind: relay, board: radio, pin: 19, on_link_loss: keep, off_when: [water > 80]}
+  skimmer: {kind: relay, board: cable, pin: 18, on_link_loss: keep, off_when: [water > 80]}
 """
 _SCHEDULES = "schedules: {drip: {every: 1m, run: [relay on dripper for=1s]}}"
 _SPARE = "  spare: {kind: led, board: radio, pin: 18}"
@@ -104,6 +111,10 @@ class Message:
     kind: Literal["order", "stop", "resume", "cancel", "other"] = "order"
     job: int | None = None
     """The one that it cancels or skips. None is all of them."""
+    makes: str | None = None
+    """A `job` or a `rule` for the doser."""
+    ends: str | None = None
+    """All of the doser's that are of this sort."""
 
 
 class Talk:
@@ -111,8 +122,14 @@ class Talk:
 
     def __init__(self, dice: random.Random, *, basic: bool) -> None:
         self._dice = dice
-        self._switched = LAMPS + RELAYS + (() if basic else (KEPT, THERMOSTAT))
-        newer = (self._scene, 6), (self._off_for, 2), (self._conditional, 2), (self._hold, 2)
+        self._switched = LAMPS + RELAYS + (() if basic else (KEPT, THERMOSTAT, *GUARDED))
+        newer = (
+            (self._scene, 6),
+            (self._off_for, 2),
+            (self._conditional, 2),
+            (self._hold, 2),
+            (self._standing, 4),
+        )
         self._makers, self._weights = zip(
             *(() if basic else newer),
             (self._typed, 30),
@@ -194,6 +211,17 @@ class Talk:
     def _conditional(self) -> Message:
         plain = _typed(Wish(self._wish().device, True, self._delay()))
         return Message(f'{plain.text} only_if="water < 80"', plain.wishes)
+
+    def _standing(self) -> Message:
+        dose = f"relay on {DOSER} for=1s"
+        return self._dice.choice(
+            (
+                Message(f"{dose} every=1m", kind="other", makes="job"),
+                Message(f'rule add when="soil < 20" run="{dose}"', kind="other", makes="rule"),
+                Message(f"cancel {DOSER}", kind="other", ends="job"),
+                Message("rule remove all", kind="other", ends="rule"),
+            )
+        )
 
     def _hold(self) -> Message:
         return self._dice.choice(
