@@ -82,8 +82,8 @@ _EVERYTHING = (
 )
 _EMERGENCY = r"\b(?:emergency (?:stop|shutdown|shutoff|off)|e-?stop)(?![\w'])"
 _ALL_OFF = (
-    r"\b(?:(?:kill|cut|shut down) (?:every ?thing|it all)|shut (?:every ?thing|it all) (?:down|off))"
-    r"(?![\w'])"
+    r"\b(?:(?:kill|cut|shut down) (?:every ?thing|it all)"
+    r"|shut (?:every ?thing|it all) (?:down|off))(?![\w'])"
 )
 """Said calmly, these only switch off, and pause no rule."""
 _STATEMENT = (
