@@ -60,6 +60,8 @@ class Reloader:
             try:
                 # In a thread, so that a large file or a slow plugin holds up no stop.
                 new, secrets, _ = await asyncio.to_thread(load, old.path)
+                if old.targets_by_board and not new.targets_by_board:  # as after a failed save
+                    raise Refusal(Note("reload_empty", file=old.path.name))
                 if fixed := list(_fixed_at_start(old, new)):
                     raise Refusal(Note("reload_needs_restart", keys=some(fixed, _SHOWN)))
                 running = [name for name in old.devices if self._is_on(name)]

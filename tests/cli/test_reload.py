@@ -52,6 +52,8 @@ def test_edits_are_taken_on_and_mistakes_change_nothing(sim):
     assert mistake["outcome"] == "refused" and "devices.yaml:9" in mistake["reply"]
     sim.save(SET_UP.replace("link: mqtt", "link: serial") + LAMP)
     assert "restart pintalk for the edit to boards.attic.link" in sim.say("reload")["reply"]
+    sim.save("")
+    assert "Was it saved whole?" in sim.say("reload")["reply"]
     assert sim.say("led on lamp")["outcome"] == "refused"
 
     sim.save(SET_UP.replace("  heater: {kind: relay, board: bench, pin: 14}\n", LAMP + SOIL))
