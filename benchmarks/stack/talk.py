@@ -71,7 +71,7 @@ _SENTENCES = {
     True: ("turn on the {}", "switch the {} on", "{}をつけて"),
     False: ("turn off the {}", "{} off", "{}を消して"),
 }
-_LOOSE = "zorb qq the {} needs to be on"
+_LOOSE = "zorb qq, the {} needs to be on"
 CHAT = "what a lovely zorb qq"
 
 

@@ -170,6 +170,7 @@ class Gate:
             except Missing as gap:
                 # Go on: nobody should have to answer about a plan that a later step dooms.
                 question = question or gap.question(plan, index)
+        batches = self._permitted_offs(batches, person, notes)
         actions = [action for batch in batches for action in batch]
         for action in _with_inner(actions):
             self.check_permission(action.command, action.device, person)
@@ -181,6 +182,26 @@ class Gate:
         notes += self._not_included(plan, actions)
         confirmations = self._confirmations(plan, actions, person)
         return Checked(tuple(batches), confirmations, tuple(notes))
+
+    def _permitted_offs(
+        self, batches: list[tuple[Action, ...]], person: Person, notes: list[Note]
+    ) -> list[tuple[Action, ...]]:
+        """ "Turn everything off" is not refused whole for the one device that is someone else's."""
+        actions = [action for batch in batches for action in batch]
+        if len(actions) < 2 or not all(
+            a.device and a.switches_off and not a.step.scene for a in actions
+        ):
+            return batches
+        barred = {
+            a.device.name: None for a in actions if a.device and not self.permits([a], person)
+        }
+        kept = [
+            tuple(a for a in batch if a.device and a.device.name not in barred) for batch in batches
+        ]
+        if not (barred and any(kept)):
+            return batches
+        notes.append(Note("offs_not_allowed", devices=some(tuple(barred))))
+        return [batch for batch in kept if batch]
 
     def check_permission(self, command: Command, device: Device | None, person: Person) -> None:
         if not self._config.permits(person, command.allow or None):

@@ -18,6 +18,16 @@ LOCK = (
 )
 
 
+async def test_a_device_that_is_someone_elses_keeps_no_other_from_going_off(home):
+    await home.open()
+    await home.run("relay on pump", "relay on heater")
+    assert (await home.run("relay off pump", "led on lamp", person=GUEST)).outcome == "refused"
+    reply = await home.say("relay off kind=relay", person=GUEST)
+    assert reply.endswith("Not switched off, since you may not move them: pump.")
+    assert (home.rig.level("pump"), home.rig.level("heater"), home.runs("lamp")) == (1, 0, 0)
+    assert "not allowed" in await home.say("relay off pump", "relay off pump", person=GUEST)
+
+
 async def test_rules_and_jobs_that_only_switch_off_or_tell_run_through_a_stop(home):
     await home.open(HOT + "  wet: {when: soil > 80, tell: true}\n")
     await home.run("led off lamp after=1m", "led off grow at=06:01 every=day")

@@ -166,7 +166,8 @@ def test_nothing_is_asked_about_a_plan_that_a_later_step_dooms(example):
     [
         "led on green",
         "led on pin=5 board=b",
-        "led off kind=led",
+        "led on kind=led",
+        "led off green",
         "scene run 夜",
         "led on green after=1h",
     ],
