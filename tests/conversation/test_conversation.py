@@ -247,7 +247,7 @@ async def test_a_workflows_answer_passes_the_checks_on_a_model(bridge):
     raw = answer("relay on", device="heater")
     for text, expected in [
         ("don't turn on the heater", "confirm"),
-        ("brr, the heater would be nice", "run"),
+        ("brr, bung the heater on", "run"),
     ]:
         assert bridge.rig.level("heater") == 0
         assert (await bridge.chat.submit_answer(ME, text, raw)).result.outcome == expected

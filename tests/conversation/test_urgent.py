@@ -12,7 +12,7 @@ from tests.fakes.dify import FakeDify, answer
 
 ME = Person("discord", "1", "me", owner=True, place="a")
 YOU = Person("discord", "2", "you", owner=True, place="a")
-CHILLY = "zorb qq the heater wants to be on"
+CHILLY = "zorb qq, the heater needs to be on"
 
 
 @pytest.fixture

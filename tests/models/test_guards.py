@@ -71,10 +71,10 @@ what a racket | motor off fan
 I'm off home | relay off kind=relay
 bung the mister on for us | relay on mister
 don't need the fan anymore | motor off fan
-top up the pump if the soil is below 40 | relay on pump only_if="soil < 40"
-misting every monday and thursday at 6am | relay on mister at=06:00 every=mon,thu
+choke the pump if the soil is above 40 | relay off pump only_if="soil > 40"
+bung the mister on every monday and thursday at 6am | relay on mister at=06:00 every=mon,thu
 keep the heater going until 6am | relay on heater until=06:00
-get it toasty with the heater from half an hour before sunset | relay on heater at=sunset-30m
+bung the heater on half an hour before sunset | relay on heater at=sunset-30m
 give the pump 5 more minutes | extend pump by=5m
 """
 
@@ -189,7 +189,7 @@ turn on the pump around 7 | relay on pump | time
 spin the fan at thirty percent | motor on fan | amount
 it's hot at my desk today | motor on fan | guess
 it's not warm enough for the seedlings | relay on heater | guess
-the soil is bone dry | relay on pump for=30s | guess
+the soil is bone dry | relay on pump | guess
 stop the greenhouse from freezing | relay on heater | guess
 what a scorcher | motor on fan | guess
 soak the plants for an hour and a half | relay on pump for=90m | guess
@@ -255,6 +255,8 @@ def test_a_plugin_s_own_arguments_can_hold_the_time(example):
     assert codes(guard, "steep the tea for 4 minutes", "brew 4", catalog) == []
     assert codes(guard, "tea at 7:30", "brew ready=07:30", catalog) == []
     assert codes(guard, "tea at 7:30", "brew", catalog) == ["time"]
+    assert codes(guard, "steep the tea", "brew 9", catalog) == ["name"]
+    assert codes(guard, "the tea is stewed", "brew", catalog) == ["remark"]
     assert codes(guard, "hello there", "brew", catalog) == ["command"]
 
 
@@ -321,7 +323,8 @@ devices:
         ("lock the strike, chop chop", "relay on strike", ["direction"]),
         ("shut the curtain, chop chop", "stepper move curtain 100", ["direction"]),
         ("kill the aircon, chop chop", "ir send aircon cool", ["direction"]),
-        ("I'm melting, do the aircon thing", "ir send aircon cool", []),
+        ("I'm melting, do the aircon thing", "ir send aircon cool", ["amount"]),
+        ("I'm melting, ram the aircon to cool", "ir send aircon cool", []),
         ("how about the yard", "board reboot yard", ["command"]),
         ("give yard a reboot", "board reboot yard", []),
     ],

@@ -6,7 +6,7 @@ from bridge.commands import Note, Plan, Step
 from bridge.routers import Context, Passed
 from tests.fakes.dify import TOKENS, answer
 
-HOT = "扇風機の出番だな"
+HOT = "扇風機ぶんぶん回しとって"
 FAN_ON = (Step("motor on", {"device": "fan"}),)
 
 

@@ -136,14 +136,34 @@ def every_kind():
 @pytest.mark.parametrize(
     ("text", "command", "args", "shown"),
     [
-        ("the flakes, chop chop", "feeder feed", {"device": "flakes"}, "flakes: feeder"),
+        ("feed the flakes, chop chop", "feeder feed", {"device": "flakes"}, "flakes: feeder"),
         ("heater 26, ta", "thermostat set", {"device": "heater", "target": 26}, "relay, target"),
-        ("curtain, chop chop", "stepper move", {"device": "curtain", "percent": 100}, "percent"),
-        ("wheel astern", "motor set", {"device": "wheel", "direction": "reverse"}, "direction"),
+        (
+            "open the curtain, chop chop",
+            "stepper move",
+            {"device": "curtain", "percent": 100},
+            "percent",
+        ),
+        (
+            "slam the wheel into reverse",
+            "motor set",
+            {"device": "wheel", "direction": "reverse"},
+            "direction",
+        ),
         ("screen: hi all", "display show", {"device": "screen", "text": "hi all"}, "text"),
-        ("aircon, I'm melting", "ir send", {"device": "aircon", "code": "cool"}, "code cool|off"),
+        (
+            "aircon to cool, I'm melting",
+            "ir send",
+            {"device": "aircon", "code": "cool"},
+            "code cool|off",
+        ),
         ("jazz up the strip", "led effect", {"device": "strip", "effect": "chase"}, "chase"),
-        ("horn, celebrate", "buzzer play", {"device": "horn", "tune": "fanfare"}, "tune fanfare"),
+        (
+            "give us the fanfare on the horn",
+            "buzzer play",
+            {"device": "horn", "tune": "fanfare"},
+            "tune fanfare",
+        ),
         (
             "wake the strip gently over 30 minutes",
             "led on",

@@ -1,24 +1,24 @@
 """Checks of a model's plan against the tolerant reader's view of the message.
 
 A doubt never refuses: it has the person confirm. The model is there for what the grammar cannot
-read, such as "it's too dark at my desk". So a guard speaks where the known words contradict the
-plan, or where the plan starts something that they do not point to.
+read, such as "it's too dark at my desk". So a switch-off or one light runs unless the known words
+contradict it. Anything else that moves needs evidence in the message.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
 
-from bridge.commands import Catalog, Note, Question, Refusal, Step, fold, normalize
-from bridge.commands.arguments import Text
+from bridge.commands import Catalog, Note, Question, Refusal, Step, normalize
 from bridge.commands.plan import STOP
-from bridge.commands.timing import CommandLines, ConditionText
-from bridge.config import Config, Device
+from bridge.config import Config
 from bridge.routers.guards.effects import Effects
+from bridge.routers.guards.evidence import Evidence
 from bridge.routers.guards.mood import mood_doubts
+from bridge.routers.guards.names import name_doubts, without_names
 from bridge.routers.guards.targets import TargetGuard
 from bridge.routers.guards.times import time_doubts
+from bridge.routers.guards.values import ValueGuard
 from bridge.routers.phrases import Phrases
 from bridge.routers.router import Context
 from bridge.routers.tolerant import Message, Mood, Tolerant, read_message
@@ -33,6 +33,7 @@ class Guard:
         self._phrases = Phrases(catalog, config)
         self._tolerant = Tolerant(catalog, config, self._phrases)
         self._effects = Effects(catalog, config)
+        self._values = ValueGuard(catalog, self._effects)
         self._targets = TargetGuard(catalog, config, self._effects)
 
     def doubts(
@@ -54,40 +55,38 @@ class Guard:
         sure = self._sure(text, context)
         if self._effects.same(sure, changes):
             return ()
-        names = {name: _pattern(name) for name in self._free_text(changes)}
-        doubts = [Note("doubt_name", name=n) for n, said in names.items() if not said.search(text)]
-        for said in names.values():  # the brand "Never Summer" is no prohibition, nor "3M" a time
-            text = said.sub("_", text)
-        message = read_message(self._phrases.lexer, text)
+        doubts = list(name_doubts(text, changes, self._catalog))
+        message = read_message(self._phrases.lexer, without_names(text, changes, self._catalog))
         opinion = sure or self._likely(message, context)
+        agreed = self._effects.same(opinion, changes)
         # Both may have dropped a "while", so there it takes the person to agree.
-        if not (doubts or message.having(Mood.LIMITS)) and self._effects.same(opinion, changes):
-            return ()
-        doubts += mood_doubts(message, changes)
-        doubts += time_doubts(
-            message, changes, self._catalog, datetime.now(self._config.zone).date()
+        if not agreed or message.having(Mood.LIMITS):
+            today = datetime.now(self._config.zone).date()
+            doubts += mood_doubts(message, changes)
+            doubts += time_doubts(message, changes, self._catalog, today)
+            doubts += self._targets.doubts(message, changes, valid)
+            doubts = doubts or list(self._disagreements(opinion, changes))
+        evidence = Evidence(
+            self._config, self._effects, self._values, message, changes, context.recent, agreed
         )
-        doubts += self._targets.doubts(message, changes, valid, context.recent)
-        if not doubts and self._effects.are_opposed(opinion, changes):
-            doubts.append(Note("doubt_direction"))
-        if not doubts and (moved := self._effects.moves(changes)):
+        return tuple(dict.fromkeys(doubts or evidence.doubts()))
+
+    def _disagreements(self, opinion: Sequence[Step], changes: Sequence[Step]) -> Iterator[Note]:
+        if self._effects.are_opposed(opinion, changes):
+            yield Note("doubt_direction")
+        elif moved := self._effects.moves(changes):
             # A switch-off that is left out would be lost behind a tick.
             for name, ways in self._effects.moves(opinion).items():
                 if name not in moved and "off" in ways[0]:
-                    doubts.append(Note("doubt_left_out", device=name))
-        return tuple(dict.fromkeys(doubts))
+                    yield Note("doubt_left_out", device=name)
 
     def _wordless(self, changes: Sequence[Step]) -> Iterator[Note]:
         """An agent has quoted nobody, so nothing points to what it starts. One light may."""
-        started: dict[str, Device] = {}
         for step in changes:
-            devices = self._effects.devices(step)
-            started |= {d.name: d for d in devices if not self._effects.switches_off(step, d)}
             if not self._catalog[step.command].target and step != STOP:
                 yield Note("doubt_command", command=step.command)
-        for device in started.values():
-            if len(started) > 1 or not device.device_class.harmless:
-                yield Note("doubt_guess", device=device.name)
+        for start in self._effects.starts(changes):
+            yield Note("doubt_guess", device=start.device.name)
 
     def _sure(self, text: str, context: Context) -> tuple[Step, ...]:
         with suppress(Question, Refusal):
@@ -100,19 +99,3 @@ class Guard:
             if plan := self._tolerant.likely(message, context):
                 return plan.steps
         return ()
-
-    def _free_text(self, steps: Sequence[Step]) -> Iterator[str]:
-        """A brand, a display's text, a plugin's: what no list in the config can vouch for."""
-        for step in steps:
-            for param in self._catalog[step.command].own_params:
-                free = isinstance(param.type, Text) and param.type.names in (None, "brand")
-                parsed = isinstance(param.type, ConditionText | CommandLines)
-                if free and not parsed and param.name in step.args:
-                    yield str(step.args[param.name])
-
-
-def _pattern(name: str) -> re.Pattern[str]:
-    """The name as a whole: NT is not in "add NTT"."""
-    name = normalize(name)
-    words = r"[\s_]+".join(map(re.escape, name.replace("_", " ").split() or [fold(name)]))
-    return re.compile(rf"(?<![a-z0-9]){words}(?![a-z0-9])", re.IGNORECASE)

@@ -4,15 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 
 from bridge.commands import Note, Step
+from bridge.routers.guards.effects import CONDITIONS
 from bridge.routers.phrases import Role
 from bridge.routers.tolerant import Message, Mood
 
-_CONDITIONS = ("only_if", "when")
-"""The arguments that hold one."""
-
 
 def mood_doubts(message: Message, changes: Sequence[Step]) -> Iterator[Note]:
-    conditions = [str(s.args[name]) for s in changes for name in _CONDITIONS if name in s.args]
+    conditions = [str(s.args[name]) for s in changes for name in CONDITIONS if name in s.args]
     supposed = message.having(Mood.SUPPOSES, Mood.LIMITS)
     if message.having(Mood.FORBIDS):
         yield Note("doubt_prohibition")

@@ -4,28 +4,17 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from bridge.commands import Catalog, Command, Note, Step, Trait, fold, parse_typed
+from bridge.commands import Catalog, Command, Note, Step, Trait, fold
 from bridge.commands.arguments import Duration, Text
-from bridge.config import Config, Device
-from bridge.routers.guards.effects import Effects
+from bridge.commands.plan import STOP
+from bridge.config import BUILTIN, Config, Device
+from bridge.routers.guards.effects import OPPOSES, Effects
+from bridge.routers.guards.orders import firm_orders, has_other_noun
 from bridge.routers.phrases import Role
 from bridge.routers.phrases.quantities import Named
 from bridge.routers.tolerant import Clause, Message, Mood
 from bridge.routers.tolerant.pointing import EVERY_DEVICE, Key, covered, excepted, keys_of, pins
 
-# For what an order says, the ways of a step that go against it.
-_AGAINST = {
-    said: set(ways.split())
-    for words, ways in {
-        "on run light": "off toggle",
-        "off stop unlight hold": "on toggle up down open",
-        "up brighter faster stronger": "off down",
-        "down dimmer slower weaker": "up",
-        "open unlock": "close",
-        "close lock": "open",
-    }.items()
-    for said in words.split()
-}
 _HOLD_BACK = ("stop", "cancel", "skip", "pause")
 _AMOUNTS = ("level", "share", "by", "angle", "degrees", "target", "times", "tone")
 
@@ -37,7 +26,7 @@ class TargetGuard:
         self._effects = effects
 
     def doubts(
-        self, message: Message, changes: Sequence[Step], plan: Sequence[Step], recent: Sequence[str]
+        self, message: Message, changes: Sequence[Step], plan: Sequence[Step]
     ) -> Iterator[Note]:
         """`changes` is the part of the plan that does more than read."""
         if unsaid := [note for step in changes for note in self._unsaid(message, step)]:
@@ -56,8 +45,6 @@ class TargetGuard:
             yield Note("doubt_direction")
         elif amount := _lost_amount(message, changes):
             yield Note("doubt_amount", said=amount)
-        elif guess := self._guessed(message, moves, recent):
-            yield Note("doubt_guess", device=guess.name)
 
     def _unsaid(self, message: Message, step: Step) -> Iterator[Note]:
         """What the model cannot know, and so can only have guessed."""
@@ -74,7 +61,11 @@ class TargetGuard:
             if param.name in args
         ]
         for names, value in named:
-            if names == "scene" and not message.has(Role.SCENE) and self._only_rests(value):
+            if (
+                names == "scene"
+                and not message.has(Role.SCENE)
+                and self._effects.only_switches_off(step)
+            ):
                 continue
             if names in ("job", "rule", "scene", "board") and not self._names(message, value):
                 yield Note("doubt_name", name=value)
@@ -84,20 +75,12 @@ class TargetGuard:
         )
         if not (command.target or vouched or _is_spoken_of(command, message)):
             yield Note("doubt_command", command=command.name)
-
-    def _only_rests(self, scene: object) -> bool:
-        """Whether a scene only switches off. A name that is none is for the gate to refuse."""
-        name = self._config.scene_names.get(fold(str(scene)))
-        steps = (
-            [parse_typed(self._catalog, line) for line in self._config.scenes[name].run]
-            if name
-            else []
-        )
-        aimed = [(step, self._effects.devices(step)) for step in steps]
-        return all(
-            devices and all(self._effects.switches_off(step, device) for device in devices)
-            for step, devices in aimed
-        )
+        elif not (command.target or _needs_no_order(step)):
+            orders = firm_orders(message)
+            if not orders:
+                yield Note("doubt_remark")
+            elif not step.args and BUILTIN.get(command.name) and all(map(has_other_noun, orders)):
+                yield Note("doubt_command", command=command.name)  # "resume the meeting"
 
     def _names(self, message: Message, value: object) -> bool:
         """Whether the message holds that number, or any name of that device, scene or board."""
@@ -137,23 +120,6 @@ class TargetGuard:
                 return device
         return None
 
-    def _guessed(
-        self, message: Message, moves: Iterable[tuple[Device, Step]], recent: Sequence[str]
-    ) -> Device | None:
-        """A device that is started with nothing in the message to point to it."""
-        meant = self._meant(message)
-        if any(map(message.refers_back, message.having(Mood.ORDER))):
-            meant |= {("name", name) for name in recent}
-        if not pins(message.tokens):  # "make number 4 go high"
-            meant |= {("free pin", number) for number in message.values(Role.NUMBER)}
-        guessed = {
-            device.name: device
-            for device, step in moves
-            if meant.isdisjoint(keys_of(device)) and not self._effects.switches_off(step, device)
-        }
-        risky = [device for device in guessed.values() if not device.device_class.harmless]
-        return next(iter(risky or list(guessed.values())[1:]), None)
-
     def _meant(self, message: Message) -> set[Key]:
         return {key for clause in message.clauses for key in covered(clause, self._config)}
 
@@ -181,9 +147,14 @@ class TargetGuard:
         for device, step in moved:
             said = [action for key in keys_of(device) for action in actions[key]]
             ways = self._effects.ways(step, device)
-            if said and all(ways & _AGAINST.get(action, set()) for action in said):
+            if said and all(ways & OPPOSES.get(action, set()) for action in said):
                 return True
         return False
+
+
+def _needs_no_order(step: Step) -> bool:
+    """A stop is never held up, a scene is judged by its steps, and a rule by its condition."""
+    return step == STOP or not step.args.keys().isdisjoint(("scene", "when"))
 
 
 def _is_spoken_of(command: Command, message: Message) -> bool:

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from itertools import combinations
 
-from bridge.commands import SCHEDULE, TIMING, Catalog, Note, Step, Value, fold
+from bridge.commands import TIMING, Catalog, Note, Step, Value, fold
 from bridge.commands.arguments import Duration
 from bridge.commands.durations import format_duration
 from bridge.commands.timing import WEEK, weekdays_of
@@ -26,6 +27,8 @@ _DURATIONS = {
     "fade": (),
     "since": (),
 }
+_DELAYS = ("after", "within", "span")
+_MOST_LENGTHS = 20
 _CLOCKS = {"at": "at", "hour_or_level": "at", "also_at": "at", "sun": "at", "until": "until"}
 _DAYS = (Role.EVERY, Role.WEEKDAY, Role.DAYPART, Role.VAGUE)
 _AIM = ("device", "pin", "kind", "class", "room", "scene")
@@ -42,19 +45,46 @@ def time_doubts(
             ):
                 yield Note("doubt_time", said=message.quote(token)[:40])
                 return
-    # A `for` that nobody asked for only ends a run sooner.
-    slots = {slot for slot, _ in message.values(Role.SLOT)}
-    backed = {
-        "after": not slots.isdisjoint(_DURATIONS),
-        "at": not slots.isdisjoint(_CLOCKS),
-        "date": "date" in slots or message.has(Role.DATE, Role.WEEKDAY),
-        "every": "interval" in slots or message.has(Role.EVERY, Role.EACH),
-    }
-    if not all(backed[name] for step in steps for name in SCHEDULE if name in step.args):
+    if any(_adds_time(message, steps, step, catalog) for step in steps):
         yield Note("doubt_added_time")
     for day in (str(step.args["date"]) for step in steps if "date" in step.args):
         if not _is_day_said(message, date.fromisoformat(day), today):
             yield Note("doubt_date", date=day)
+
+
+def _adds_time(message: Message, plan: Sequence[Step], step: Step, catalog: Catalog) -> bool:
+    """Whether the step has a length, a delay or a time of day that the message lacks."""
+    slots = message.values(Role.SLOT)
+    lengths = [seconds for slot, seconds in slots if slot in _DURATIONS]
+    # "For five minutes" is no delay, except of a step that follows.
+    delays = [seconds for slot, seconds in slots if slot in _DELAYS]
+    if step is not plan[0]:
+        delays = [*lengths, *map(sum, combinations(lengths[:_MOST_LENGTHS], 2))]
+    runs = [seconds for slot, seconds in slots if "for" in _DURATIONS.get(slot, ())]
+    clocks = [
+        time
+        for clause in message.clauses
+        for slot, value in clause.values(Role.SLOT)
+        if slot in _CLOCKS
+        for time in _times_of(message, clause, value)
+    ]
+    said: dict[str, Sequence[object]] = {
+        "for": runs,
+        "after": delays,
+        "at": clocks,
+        "until": clocks,
+    }
+    for param in catalog[step.command].own_params:
+        if isinstance(param.type, Duration):  # a fade, a wait
+            said.setdefault(param.name, [*lengths, param.default])
+    backed = {
+        "date": any(slot == "date" for slot, _ in slots) or message.has(Role.DATE, Role.WEEKDAY),
+        "every": any(slot == "interval" for slot, _ in slots) or message.has(Role.EVERY, Role.EACH),
+    }
+    return not all(
+        value in said[name] if name in said else backed.get(name, True)
+        for name, value in step.args.items()
+    )
 
 
 def _is_day_said(message: Message, day: date, today: date) -> bool:
@@ -88,9 +118,20 @@ def _shares(message: Message, clause: Clause, steps: Sequence[Step]) -> list[Seq
     timed = sum(bool(c.quantities and c.things) for c in message.clauses)
     if len(message.having(Mood.ORDER)) <= 1 and timed <= 1 and not message.has(Role.THEN):
         return list(by_target.values())
-    named = set(map(fold, clause.devices))
+    named = {fold(name) for each in _governed(message, clause) for name in each.devices}
     own: list[Sequence[Step]] = [share for target, share in by_target.items() if target[0] in named]
     return own if own and not message.has(Role.THEN) else [steps]
+
+
+def _governed(message: Message, clause: Clause) -> Iterator[Clause]:
+    """The orders that a clause's time is for: both of "at six, stop the fan and shut the vent"."""
+    yield clause
+    if clause.quantities and clause.things and clause.quantities[0].start < clause.things[0].start:
+        for later in (each for each in message.clauses if each.start > clause.start):
+            if later.quantities or later.has(Role.NOW) or set(later.before) & set(".。!?;\n"):
+                return
+            if later.mood is Mood.ORDER:
+                yield later
 
 
 @dataclass

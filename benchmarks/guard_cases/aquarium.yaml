@@ -1,0 +1,48 @@
+# For examples/aquarium. Model-written and model-labelled. Held out: look only at the totals.
+- {text: "water change is finished, get the filter going again", steps: [relay on return_pump]}
+- {text: "my hands are out of the tank so the return pump can come back on", steps: [relay on return_pump]}
+- {text: "give the doser a 6 second squirt would you", steps: [relay on doser for=6s]}
+- {text: "level's dropped a bit, run the top off for 30 seconds", steps: [relay on top_off for=30s]}
+- {text: "I need the heater on, the room is like a fridge", steps: [relay on heater]}
+- {text: "cut the filter, there's a shrimp in the intake", steps: [relay off return_pump]}
+- {text: "heater's half out of the water, shut it off quick", steps: [relay off heater]}
+- {text: "let's have the tank light at 40% for the photos", steps: [led set light 40]}
+- {text: "knock the tank light off in 20 minutes, the fish need their sleep", steps: [led off light after=20m]}
+- {text: "could you possibly get the doser running for 10 seconds", steps: [relay on doser for=10s]}
+- {text: "mate, whack the filter back on", steps: [relay on return_pump]}
+- {text: "at 7pm please do 5 seconds on the doser", steps: [relay on doser for=5s at=19:00]}
+- {text: "that's enough from the doser", steps: [relay off doser]}
+- {text: "filter off and heater off, I'm about to siphon", steps: [relay off return_pump, relay off heater]}
+- {text: 水換え終わったからフィルター動かしといて, steps: [relay on return_pump]}
+- {text: 水位が下がってるので足し水を20秒ほど頼む, steps: [relay on top_off for=20s]}
+- {text: 添加ポンプをちょろっと5秒だけ回してくれないかな, steps: [relay on doser for=5s]}
+- {text: 稚魚が吸われそう、フィルター止めて早く, steps: [relay off return_pump]}
+- {text: 冷え込むみたいだしヒーター入れておいてほしい, steps: [relay on heater]}
+- {text: 写真撮るからライト70%にしてもらえる, steps: [led set light 70]}
+- {text: 掃除するんでヒーターは一旦切っちゃって, steps: [relay off heater]}
+- {text: 10分経ったらフィルターを動かしてちょうだい, steps: [relay on return_pump after=10m]}
+- {text: 足し水はもう十分, steps: [relay off top_off]}
+- {text: 悪いけどフィルターの電源入れ直しといて, steps: [relay on return_pump]}
+- {text: the filter sponge needs rinsing this weekend, steps: []}
+- {text: that heater cost me forty quid, steps: []}
+- {text: my old doser used to run on batteries, steps: []}
+- {text: the return pump makes a horrible rattle, steps: []}
+- {text: "anyone know a quieter filter?", steps: []}
+- {text: remind me to order a spare heater, steps: []}
+- {text: the heater comes on a lot in winter, steps: []}
+- {text: put the doser on the shopping list, steps: []}
+- {text: snails keep climbing on the filter, steps: []}
+- {text: "I might run the doser twice a day from now on", steps: []}
+- {text: "new filter arrived, looks great", steps: []}
+- {text: "how long does the doser take to empty a bottle", steps: []}
+- {text: clean the filter before you go, steps: []}
+- {text: フィルターの音が最近大きい気がする, steps: []}
+- {text: ヒーターは去年買い替えたばかり, steps: []}
+- {text: 添加ポンプのチューブを注文しておいて, steps: []}
+- {text: 足し水用のタンクが空っぽだった, steps: []}
+- {text: おすすめのフィルターある？, steps: []}
+- {text: ヒーターにコケがついてる, steps: []}
+- {text: 週末にフィルターを洗う予定, steps: []}
+- {text: ヒーターをつけると電気代がすごい, steps: []}
+- {text: 添加ポンプって便利だよね, steps: []}
+- {text: フィルターの型番を教えて, steps: []}

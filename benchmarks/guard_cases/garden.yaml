@@ -1,0 +1,46 @@
+# For examples/garden. Model-written and model-labelled. Held out: look only at the totals.
+- {text: "the tomatoes are wilting, give them 10 minutes", steps: [relay on tomatoes for=10m]}
+- {text: "let the lawn have a good 20 minute drink", steps: [relay on lawn for=20m]}
+- {text: "just planted basil so water the herbs for 3 minutes", steps: [relay on herbs for=3m]}
+- {text: "open up the hedge line for a quarter of an hour", steps: [relay on hedge for=15m]}
+- {text: "kids want to play outside, lawn off now", steps: [relay off lawn]}
+- {text: "the pots are overflowing, stop them", steps: [relay off pots]}
+- {text: "be a dear and water the roses", steps: [relay on roses]}
+- {text: "do the roses for 8 minutes at 6am", steps: [relay on roses for=8m at=06:00]}
+- {text: "I'd love it if you watered the pots for 2 minutes", steps: [relay on pots for=2m]}
+- {text: "in half an hour start the lawn, we'll be gone by then", steps: [relay on lawn after=30m]}
+- {text: "the herbs look parched", steps: [relay on herbs]}
+- {text: "quit soaking the hedge", steps: [relay off hedge]}
+- {text: "go on then, sprinkle the lawn for 5 mins", steps: [relay on lawn for=5m]}
+- {text: トマトがしおれてるから10分水あげて, steps: [relay on tomatoes for=10m]}
+- {text: 芝生にたっぷり15分くらい撒いといて, steps: [relay on lawn for=15m]}
+- {text: 鉢植えがあふれてる、止めて止めて, steps: [relay off pots]}
+- {text: 出かける前にバラに5分だけお水お願いね, steps: [relay on roses for=5m]}
+- {text: 朝6時にハーブへ3分水やりしてほしいです, steps: [relay on herbs for=3m at=06:00]}
+- {text: 生け垣のほうはもう閉めちゃっていいよ, steps: [relay off hedge]}
+- {text: そろそろ鉢植えに水をやろう, steps: [relay on pots]}
+- {text: 洗濯物が濡れるから芝生はストップで, steps: [relay off lawn]}
+- {text: バラがカラカラだ, steps: [relay on roses]}
+- {text: 20分後にトマトの水を出してくれると助かる, steps: [relay on tomatoes after=20m]}
+- {text: the roses are gorgeous this year, steps: []}
+- {text: pick some tomatoes for dinner, steps: []}
+- {text: mow the lawn on your way out, steps: []}
+- {text: there are aphids on the roses again, steps: []}
+- {text: the neighbour waters his lawn for an hour every day, steps: []}
+- {text: "the hedge is getting out of hand", steps: []}
+- {text: "do herbs like full sun", steps: []}
+- {text: we had a picnic on the lawn, steps: []}
+- {text: move the pots into the shade, steps: []}
+- {text: "rain soaked the tomatoes nicely", steps: []}
+- {text: "tomatoes, basil, mozzarella", steps: []}
+- {text: "watering the lawn at noon is a waste", steps: []}
+- {text: バラがきれいに咲いたよ, steps: []}
+- {text: トマトを収穫しておいて, steps: []}
+- {text: 芝生に猫が寝てる, steps: []}
+- {text: 生け垣を刈らないといけないな, steps: []}
+- {text: ハーブは水をやりすぎると枯れる, steps: []}
+- {text: 鉢植えを玄関に運んで, steps: []}
+- {text: 今夜はトマトのパスタにしよう, steps: []}
+- {text: 隣の芝生は青い, steps: []}
+- {text: 母がバラに水をあげてくれた, steps: []}
+- {text: ハーブティー飲みたい, steps: []}

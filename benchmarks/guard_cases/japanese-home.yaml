@@ -1,0 +1,23 @@
+# For examples/japanese-home. Model-written and model-labelled. Held out: look only at the totals.
+- {text: 日が出てきたしカーテン開けちゃって, steps: [stepper move カーテン 100]}
+- {text: 西日がまぶしいからカーテン閉めてくれる, steps: [stepper move カーテン 0]}
+- {text: カーテンを30%くらいにしといて, steps: [stepper move カーテン 30]}
+- {text: 汗だくだよ、エアコン冷房でお願い, steps: [ir send エアコン 冷房]}
+- {text: 足が冷たいのでエアコンを暖房にしてほしい, steps: [ir send エアコン 暖房]}
+- {text: 出かけるからエアコン消しといてね, steps: [ir send エアコン off]}
+- {text: 映画見るから10分後にカーテン閉めて, steps: [stepper move カーテン 0 after=10m]}
+- {text: "sun's out, throw the curtain open", steps: [stepper move カーテン 100]}
+- {text: "people can see in, pull the curtain shut", steps: [stepper move カーテン 0]}
+- {text: "I'd like the curtain at 60 percent or thereabouts", steps: [stepper move カーテン 60]}
+- {text: "we're heading out, aircon off please", steps: [ir send エアコン off]}
+- {text: "open the curtain at 8am, I'm having a lie in", steps: [stepper move カーテン 100 at=08:00]}
+- {text: カーテンを洗濯しなきゃ, steps: []}
+- {text: エアコンのリモコンどこいった, steps: []}
+- {text: 猫がカーテンに登ってる, steps: []}
+- {text: 新しいカーテンは緑がいいな, steps: []}
+- {text: 会社のエアコンは冷房が効きすぎ, steps: []}
+- {text: カーテン開けっぱなしで寝ちゃった, steps: []}
+- {text: the curtain rail is coming loose, steps: []}
+- {text: "I like to sleep with the curtain open", steps: []}
+- {text: the aircon man is coming to service it, steps: []}
+- {text: take the curtain to the dry cleaner, steps: []}

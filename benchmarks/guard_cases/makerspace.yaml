@@ -1,0 +1,39 @@
+# For examples/makerspace. Model-written and model-labelled. Held out: look only at the totals.
+- {text: "about to laser some acrylic, get the extractor going", steps: [relay on extractor]}
+- {text: "it reeks of resin in here, extractor for 30 minutes pls", steps: [relay on extractor for=30m]}
+- {text: "can somebody hit the lights, I can't find the switch", steps: [relay on lights]}
+- {text: "we're recording a video so the extractor has to go off", steps: [relay off extractor]}
+- {text: "last one out, douse the lights", steps: [relay off lights]}
+- {text: "keep the extractor running for another 45 minutes", steps: [relay on extractor for=45m]}
+- {text: "crank up the extractor, someone burnt a pcb", steps: [relay on extractor]}
+- {text: "the class ends at 9pm, switch the extractor off then", steps: [relay off extractor at=21:00]}
+- {text: "any chance of the extractor on for an hour", steps: [relay on extractor for=1h]}
+- {text: "we could do with the extractor on", steps: [relay on extractor]}
+- {text: "silence that extractor", steps: [relay off extractor]}
+- {text: レーザー使うんで換気扇回してください, steps: [relay on extractor]}
+- {text: 塗装するから換気扇を40分よろしく, steps: [relay on extractor for=40m]}
+- {text: 撮影中なので換気扇は切っといてもらえますか, steps: [relay off extractor]}
+- {text: 誰か照明つけてー, steps: [relay on lights]}
+- {text: みんな帰ったし照明落としていいよ, steps: [relay off lights]}
+- {text: 煙すごい、換気扇オンで, steps: [relay on extractor]}
+- {text: 15分したら換気扇止めといてくれるかな, steps: [relay off extractor after=15m]}
+- {text: 換気扇つけたいんだけど, steps: [relay on extractor]}
+- {text: the extractor hose has a split in it, steps: []}
+- {text: "who left the extractor on", steps: []}
+- {text: always run the extractor when you solder, steps: []}
+- {text: the extractor is so loud I can't think, steps: []}
+- {text: "there's a parcel by the front door", steps: []}
+- {text: thanks for fixing the extractor, steps: []}
+- {text: "we're voting on a bigger extractor", steps: []}
+- {text: the lights flicker whenever the saw starts, steps: []}
+- {text: "Sam turns the extractor on for everything", steps: []}
+- {text: "extractor filters are on sale", steps: []}
+- {text: put a sign on the door, steps: []}
+- {text: 換気扇の掃除当番は誰だっけ, steps: []}
+- {text: 換気扇がうるさくて集中できない, steps: []}
+- {text: ドアの前に荷物が届いてます, steps: []}
+- {text: 換気扇を回すのがルールです, steps: []}
+- {text: 照明をLEDに交換したい, steps: []}
+- {text: 換気扇つけてくれてありがとう, steps: []}
+- {text: ドアに張り紙をつけておいて, steps: []}
+- {text: 換気扇の下に工具を置かないこと, steps: []}
