@@ -58,8 +58,8 @@ def test_a_plugin_is_reached_through_dify_and_spoils_neither_the_json_nor_the_ex
     (tmp_path / "devices.yaml").write_text("plugins: [fish.py]")
     (tmp_path / "fish.py").write_text(PLUGIN)
     with FakeDify() as dify, sim(tmp_path, env=dify.env) as bridge:
-        dify.answers["the goldfish look hungry"] = answer("feed", grams=10)
-        fed = bridge.say("the goldfish look hungry")
+        dify.answers["tip 10 grams in for the fish"] = answer("feed", grams=10)
+        fed = bridge.say("tip 10 grams in for the fish")
         assert (fed["router"], fed["reply"]) == ("dify", "✓ feed grams=10 → Fed 10 g.")
         assert "\nfeed: grams" in dify.calls[0]["inputs"]["CommandReference"]
         assert "Feed the fish" in bridge.say("help feed")["reply"]
