@@ -56,6 +56,16 @@ def suggested_class(names: Iterable[str], among: Iterable[str]) -> DeviceClass |
     return None
 
 
+def class_by_rest(positions: Iterable[str], among: Iterable[str]) -> DeviceClass | None:
+    """The only class that rests in one of these positions: a `door` that is `locked` is a lock."""
+    classes = [CLASSES[name] for name in among]
+    for position in map(fold, positions):
+        having = [each for each in classes if position in each.closed_positions]
+        if len(having) == 1 and having[0].rests_closed:
+            return having[0]
+    return None
+
+
 def _places(device_class: DeviceClass, text: str) -> Iterable[tuple[int, int]]:
     """Where each of its words last ends in the text, and that word's length."""
     for words in (device_class.nouns, device_class.hints):

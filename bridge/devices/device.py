@@ -8,7 +8,7 @@ from pydantic import Field, InstanceOf
 
 from bridge.commands import Command, Move, Note, Param, Refusal, Step, Trait, Value, fold
 from bridge.commands.builtin.thermostat import thermostat_set
-from bridge.devices.classes import CLASSES, NO_CLASS, DeviceClass, suggested_class
+from bridge.devices.classes import CLASSES, NO_CLASS, DeviceClass, class_by_rest, suggested_class
 from bridge.devices.driver import Driver
 from bridge.devices.kind import Control, Kind
 from bridge.devices.options import Option, PinUse
@@ -128,13 +128,15 @@ class Device(Section):
 
     @cached_property
     def device_class(self) -> DeviceClass:
-        """As written, or else as its kind and names suggest. `NO_CLASS` has an empty name."""
+        """As written, or else as its kind, positions and names suggest, or `NO_CLASS`."""
         if self.written_class:
             return CLASSES[self.written_class]
         if self.has(Trait.READS) and not self.has(Trait.BINARY):
             return NO_CLASS
         classes = self.declared_kind.classes
-        suggested = suggested_class((self.name, *self.aliases), filter(None, classes))
+        among = [name for name in classes if name]
+        suggested = class_by_rest(self.choices("position"), among)
+        suggested = suggested or suggested_class((self.name, *self.aliases), among)
         return suggested or CLASSES.get(classes[0] or "", NO_CLASS)
 
     @property

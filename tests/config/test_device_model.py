@@ -29,6 +29,8 @@ def device(name, keys):
         ("r1", "kind: relay, pin: 2, aliases: [玄関の照明]", "light"),
         ("電気ストーブ", "kind: relay, pin: 2", "heater"),
         ("ドアの鍵", "kind: servo, pin: 2", "lock"),
+        ("door", "kind: servo, pin: 2, positions: {Locked: 0, unlocked: 90}", "lock"),
+        ("door", "kind: servo, pin: 2, positions: {closed: 0, open: 90}", "cover"),
         ("roses", "kind: relay, pin: 2, class: Valve", "valve"),
         ("pump_status", "kind: led, pin: 2", "light"),
         ("wheel", "kind: motor, pin: 2", ""),
