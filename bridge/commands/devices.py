@@ -92,9 +92,15 @@ class DeviceState:
     | fade, fade_to | Seconds left of a fade, and the level at its end |
     | stopped | A stop switched it off, and `resume` will start it |
     | fault | Its driver has failed, so `on` is None |
+    | lost | It counts its place, and that count is no longer right |
     """
     readings: Mapping[str, float] = field(default_factory=dict)
     """By the names in `Device.measures`, scaled. Empty when the sensor has failed."""
     failed: bool = False
     age: float = 0.0
     """Seconds since the report."""
+
+    @property
+    def in_doubt(self) -> bool:
+        """Whether it cannot say how it is: it has failed, or has lost count of its place."""
+        return bool(self.failed or self.values.get("fault") or self.values.get("lost"))

@@ -104,7 +104,7 @@ def _is_on(device: Device, state_of: StateOf) -> bool | None:
     """Whether it is away from rest: on, open or unlocked. None if that is not known."""
     sensed = device.state_from and not device.has(Trait.ON_OFF)
     state = state_of(device.state_from if sensed and device.state_from else device.name)
-    if state is None or state.failed:
+    if state is None or state.in_doubt:
         return None
     if sensed or device.has(Trait.BINARY):
         return any(state.readings.values())

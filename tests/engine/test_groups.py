@@ -91,6 +91,32 @@ async def test_status_counts(say):
     assert (await say("status only=on class=light")).endswith("Not known: desk lamp, porch light.")
 
 
+async def test_status_counts_nothing_as_off_that_may_be_on(tmp_path):
+    set_up = """
+    boards:
+      b: {model: pico, link: serial, i2c: {sda: 4, scl: 5}, expanders: {bank: {chip: mcp23017}}}
+    devices:
+      roses: {kind: relay, class: valve, pin: bank.0}
+      curtain: {kind: stepper, driver: uln2003, pins: [6, 7, 8, 9], travel: 40960}
+    """
+    async with wired(parse_config(set_up), tmp_path) as bridge:
+
+        async def say(text):
+            return (await bridge.chat.say(OWNER, text)).body
+
+        wire = bridge.rig.wires["b"]
+        await say("stepper move curtain 100")
+        wire.boot()
+        async with asyncio.timeout(30):
+            while "lost power" not in await say("status"):
+                await asyncio.sleep(0.05)
+        assert (await say("status only=off class=cover")).endswith("→ Not known: curtain.")
+        await say("relay on roses")
+        wire.hardware.shorted.add(4)
+        await say("relay off roses")
+        assert (await say("status only=on class=valve")).endswith("→ Not known: roses.")
+
+
 async def test_a_reed_switch_says_whether_the_door_is_open(say):
     assert "strike is closed, by reed" in await say("status strike")
     reed = say.bridge.engine.config.devices["reed"]
