@@ -77,7 +77,7 @@ def fill(config: Config, seconds: int, db: sqlite3.Connection) -> None:
         answer="pump is on. It goes off in 20s.",
         answer_ja="ポンプはオンです。20秒後に切れます。",
     )
-    log.append(db, [entry] * log.KEPT, simulated=False)
+    log.append(db, [entry] * log.KEPT[log.Sort.ACTION], simulated=False)
 
 
 async def filled(config: Config, folder: Path, years: int) -> None:

@@ -150,7 +150,7 @@ class _Past:
         """From commands, and what it did unbidden. A run may reach in from before the period."""
         catalog, runs = self.history.engine.catalog, list[_Run]()
         since, simulated = self.start - LOOKS_BACK, self.history.simulated
-        asked = log.latest(db, since, device.name, log.KEPT, simulated=simulated)
+        asked = log.latest(db, since, device.name, log.KEPT[log.Sort.ACTION], simulated=simulated)
         done = [e for e in asked if e.status == "done" and e.command and not device.thermostat]
         unbidden = log.switchings(db, since, device.name, simulated=simulated)
         entries: Iterator[log.Entry | log.Switching] = merge(unbidden, done, key=attrgetter("time"))

@@ -19,7 +19,7 @@ from bridge.commands import Language, Note, Notice, Person, Plan, Result, Step, 
 from bridge.engine import Engine, Event, StateChanged, describe
 from bridge.store import Database, StoreError, readings
 from bridge.store import log as command_log
-from bridge.store.log import Entry, Switching
+from bridge.store.log import Entry, Sort, Switching
 from bridge.store.readings import Measure, Reading
 
 log = logging.getLogger(__name__)
@@ -222,12 +222,13 @@ class Recorder:
         if "pin" in step.args and "board" in step.args:
             device = f"{step.args['board']}:{step.args['pin']}"
         reads = command is not None and command.effect == "reads"
-        entry = asked._replace(command=typed, device=device, status=status, only_reads=reads)
+        sort = Sort.READ if reads else Sort.ACTION
+        entry = asked._replace(command=typed, device=device, status=status, sort=sort)
         return self._answered(entry, notes)
 
     def _of_notice(self, now: float, notice: Notice, routine_of: str = "") -> Iterator[Entry]:
         device = routine_of or str(notice.notes[0].facts.get("device", ""))
-        entry = Entry(now, "board", device=device, routine=bool(routine_of))
+        entry = Entry(now, "board", device=device, sort=Sort.ROUTINE if routine_of else Sort.ACTION)
         yield self._answered(entry, notice.notes)
 
     def _answered(self, entry: Entry, notes: Sequence[Note]) -> Entry:
@@ -239,7 +240,7 @@ class Recorder:
 
         own = self._engine.config.language
         entry = entry._replace(answer=worded(own))
-        if entry.only_reads:
+        if entry.sort == Sort.READ:
             return entry
         return (
             entry._replace(answer_ja=worded("ja"))

@@ -3,12 +3,21 @@
 import math
 import sqlite3
 from collections.abc import Iterable, Iterator
+from enum import IntEnum
 from typing import NamedTuple
 
-KEPT = 50_000
-KEPT_READS = KEPT_ROUTINE = 5_000
-KEPT_SWITCHINGS = 20_000
-"""These have room of their own, as has a simulation, and so push nothing else out."""
+
+class Sort(IntEnum):
+    """What a row is. Each has room of its own, as has a simulation, and pushes no other out."""
+
+    ACTION = 0
+    READ = 1
+    ROUTINE = 2
+    """Such as a thermostat's news, which only that device's own history shows."""
+    SWITCHING = 3
+
+
+KEPT = {Sort.ACTION: 50_000, Sort.READ: 5_000, Sort.ROUTINE: 5_000, Sort.SWITCHING: 20_000}
 PRUNE_EVERY = 200
 LONGEST = 200
 """Characters in a field. The rest of a long message or answer is cut."""
@@ -27,16 +36,14 @@ class Entry(NamedTuple):
     device: str = ""
     status: str = ""
     answer: str = ""
-    only_reads: bool = False
+    sort: Sort = Sort.ACTION
     answer_en: str = ""
     answer_ja: str = ""
     """The answer in each language that it is not in already. The export leaves these out."""
-    routine: bool = False
-    """Such as a thermostat's switching, which only that device's own history shows."""
 
 
 class Switching(NamedTuple):
-    """What an output did unbidden. Its row is both `only_reads` and `routine`, and is not shown."""
+    """What an output did unbidden. It answers questions about the past, and is not shown."""
 
     time: float
     device: str
@@ -44,9 +51,7 @@ class Switching(NamedTuple):
 
     def entry(self) -> Entry:
         status = "on" if self.on else "off"
-        return Entry(
-            self.time, "board", device=self.device, status=status, only_reads=True, routine=True
-        )
+        return Entry(self.time, "board", device=self.device, status=status, sort=Sort.SWITCHING)
 
 
 _COLUMNS = ", ".join(Entry._fields)
@@ -59,14 +64,13 @@ def append(db: sqlite3.Connection, entries: Iterable[Entry], *, simulated: bool)
     ).rowcount
     (last,) = db.execute("SELECT max(id) FROM log").fetchone()
     if added > 0 and last % PRUNE_EVERY < added:
-        sort = "(simulated, only_reads, routine) = (:simulated, :reads, :routine)"
-        rooms = (0, 0, KEPT), (1, 0, KEPT_READS), (0, 1, KEPT_ROUTINE), (1, 1, KEPT_SWITCHINGS)
-        for reads, routine, kept in rooms:
+        alike = "simulated = :simulated AND sort = :sort"
+        for sort, kept in KEPT.items():
             db.execute(
-                f"""DELETE FROM log WHERE {sort} AND id <= (
-                    SELECT id FROM log WHERE {sort} ORDER BY id DESC LIMIT 1 OFFSET :kept
+                f"""DELETE FROM log WHERE {alike} AND id <= (
+                    SELECT id FROM log WHERE {alike} ORDER BY id DESC LIMIT 1 OFFSET :kept
                 )""",
-                {"simulated": simulated, "reads": reads, "routine": routine, "kept": kept},
+                {"simulated": simulated, "sort": sort, "kept": kept},
             )
 
 
@@ -87,8 +91,10 @@ def latest(
     """The last entries that are more than a look, oldest first. A `stop` concerns any device."""
     rows = db.execute(
         f"""SELECT {_COLUMNS} FROM log NOT INDEXED
-        WHERE simulated = :simulated AND time BETWEEN :since AND :end AND NOT only_reads
-            AND ((:device IS NULL AND NOT routine) OR device = :device OR command = 'stop')
+        WHERE simulated = :simulated AND time BETWEEN :since AND :end AND (
+            sort = {Sort.ACTION} AND (:device IS NULL OR device = :device OR command = 'stop')
+            OR sort = {Sort.ROUTINE} AND device = :device
+        )
         ORDER BY id DESC LIMIT :limit""",
         {"simulated": simulated, "since": since, "end": end, "device": device, "limit": limit},
     )
@@ -100,8 +106,8 @@ def switchings(
 ) -> list[Switching]:
     rows = db.execute(
         """SELECT time, status FROM log
-        WHERE simulated = ? AND only_reads AND routine AND device = ? AND time >= ? ORDER BY id""",
-        (simulated, device, since),
+        WHERE simulated = ? AND sort = ? AND device = ? AND time >= ? ORDER BY id""",
+        (simulated, Sort.SWITCHING, device, since),
     )
     return [Switching(time, device, status == "on") for time, status in rows]
 
@@ -109,7 +115,7 @@ def switchings(
 def everything(db: sqlite3.Connection, since: float) -> Iterator[tuple[bool, Entry]]:
     """Each entry, and whether it is from a simulation."""
     query = f"""SELECT simulated, {_COLUMNS} FROM log
-        WHERE time >= ? AND NOT (only_reads AND routine) ORDER BY id"""
+        WHERE time >= ? AND sort != {Sort.SWITCHING} ORDER BY id"""
     return ((bool(simulated), Entry(*row)) for simulated, *row in db.execute(query, (since,)))
 
 

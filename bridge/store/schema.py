@@ -97,8 +97,8 @@ MIGRATIONS: tuple[str, ...] = (
 
     ALTER TABLE log ADD COLUMN answer_en TEXT NOT NULL DEFAULT '';
     ALTER TABLE log ADD COLUMN answer_ja TEXT NOT NULL DEFAULT '';
-    ALTER TABLE log ADD COLUMN routine INTEGER NOT NULL DEFAULT 0;
-    CREATE INDEX log_by_sort ON log (simulated, only_reads, routine);
+    ALTER TABLE log RENAME COLUMN only_reads TO sort;
+    CREATE INDEX log_by_sort ON log (simulated, sort);
 
     -- For how long a row's readings stood, and the sum of each one times its seconds.
     ALTER TABLE readings ADD COLUMN seconds REAL;

@@ -44,7 +44,7 @@ def brand_rows(db: sqlite3.Connection) -> Iterator[Row]:
 
 
 def log_rows(db: sqlite3.Connection, since: float, zone: tzinfo) -> Iterator[Row]:
-    columns = log.Entry._fields[1 : log.Entry._fields.index("only_reads")]
+    columns = log.Entry._fields[1 : log.Entry._fields.index("sort")]
     yield "time", "utc_offset", *columns, "simulated"
     for simulated, entry in log.everything(db, since):
         yield (

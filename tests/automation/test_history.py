@@ -94,7 +94,7 @@ async def test_readings_reach_the_disk_once_a_minute(home):
 
 
 async def test_the_log_and_its_backlog_are_bounded(home, monkeypatch, caplog):
-    monkeypatch.setattr(log, "KEPT", 30)
+    monkeypatch.setitem(log.KEPT, log.Sort.ACTION, 30)
     monkeypatch.setattr(log, "PRUNE_EVERY", 1)
     monkeypatch.setattr(recorder, "BATCH", 10)
     monkeypatch.setattr(recorder, "BACKLOG", 15)
@@ -273,8 +273,8 @@ def test_a_lone_reading_is_a_dot_however_short_its_stretch():
 
 
 async def test_reads_push_no_real_entry_out(home, monkeypatch):
-    for name, value in {"KEPT": 10, "KEPT_READS": 5, "PRUNE_EVERY": 1}.items():
-        monkeypatch.setattr(log, name, value)
+    monkeypatch.setattr(log, "KEPT", {log.Sort.ACTION: 10, log.Sort.READ: 5})
+    monkeypatch.setattr(log, "PRUNE_EVERY", 1)
     await home.open()
     await home.run("led on lamp")
     for _ in range(30):
