@@ -121,13 +121,17 @@ class Rules:
                 watch.name, watch.condition.text, armed, None, bool(memory and memory.held)
             )
         self._memory[watch.name] = replace(memory, held=memory.held and not watch.protects)
-        if fresh and memory.fired is not None:
-            rested = max(0, self._clock.now() - memory.fired)
-            watch.cools_until = self._clock.uptime() + watch.cooldown - rested
+        if fresh:
+            self._cool_since_last_run(watch)
         for subject in dict.fromkeys((c.test is Test.OFFLINE, c.subject) for c in clauses):
             self._by_subject.setdefault(subject, []).append(watch)
         if any(clause.test in (Test.FAILED, Test.OFFLINE) for clause in clauses):
             self._polled.append(watch)  # silence is no event
+
+    def _cool_since_last_run(self, watch: Watch) -> None:
+        fired = self._memory[watch.name].fired
+        rested = math.inf if fired is None else max(0, self._clock.now() - fired)
+        watch.cools_until = self._clock.uptime() + watch.cooldown - rested
 
     def is_held(self, watch: Watch) -> bool:
         return self._memory[watch.name].held
@@ -137,7 +141,7 @@ class Rules:
         return [watch for watch in self.watches.values() if self.is_held(watch)]
 
     def hold(self, watches: Iterable[Watch]) -> None:
-        """Until `release`, these only switch off."""
+        """Until `release`, these only switch off and tell."""
         for watch in watches:
             if not watch.protects:
                 watch.redo.clear()
@@ -148,6 +152,7 @@ class Rules:
         for watch in watches:
             self._memory[watch.name] = replace(self._memory[watch.name], held=False, armed=True)
             self._loops.forget(watch.name)
+            self._cool_since_last_run(watch)  # an alert while it was held was no run
 
     def overridden(self, device: str) -> Iterator[Note]:
         """For whoever switches on what a cut-out has switched off, while its condition holds."""
@@ -243,7 +248,7 @@ class Rules:
         if not (self._services.started and (memory.armed or watch.redo)):
             return
         steps = self._steps_now(watch, memory)
-        if not steps and (memory.held or not memory.armed):
+        if not steps and (not memory.armed or (memory.held and not watch.tell)):
             return
         # Bringing back what dropped out is no second run, unless it is a timed dose.
         cools = memory.armed or any("for" in step.args for step in steps)
@@ -276,15 +281,18 @@ class Rules:
         before, now = self._memory[watch.name], self._clock.now()
         redo, watch.redo = watch.redo, set()
         watch.cools_until = self._clock.uptime() + watch.cooldown
-        self._memory[watch.name] = replace(before, armed=False, fired=now)
+        self._memory[watch.name] = replace(
+            before, armed=False, fired=before.fired if before.held else now
+        )
         facts = self._senses.facts(watch.condition, event)
         heading = Note("rule_fired", name=watch.name, when=watch.condition.text, reading=facts)
+        said = (heading, Note("rule_is_held")) if before.held else (heading,)
         if not steps:
             plan = Plan((), "rule", text=f"rule {watch.name}")
-            result = Result("run", "rule", notes=(*self._alert_text(watch), heading))
+            result = Result("run", "rule", notes=(*self._alert_text(watch), *said))
             self._services.engine.hub.results.send(plan, watch.person, result)
             self._services.ledger.save()
-            self._tell(watch, heading)
+            self._tell(watch, *said)
             return
         # A new crossing starts its scene afresh, as a light that follows motion should.
         earlier = [run for run in self._runs.listed if run.by_rule and run.name == watch.name]
@@ -296,14 +304,19 @@ class Rules:
         run = Run(
             new_key(), steps, (), watch.person, now, name=watch.name, by_rule=True, started=started
         )
-        on_first = partial(self._fired, watch, heading, before, redo)
+        on_first = partial(self._fired, watch, said, before, redo)
         self._runs.add(run, on_first=on_first, tell=False, repeats=watch.chat is not None)
         self._runs.launch([run.key])
 
     def _fired(
-        self, watch: Watch, heading: Note, before: RuleMemory, redo: set[str], result: Result
+        self,
+        watch: Watch,
+        heading: tuple[Note, ...],
+        before: RuleMemory,
+        redo: set[str],
+        result: Result,
     ) -> None:
-        notes = [heading, *result_notes(result)]
+        notes = [*heading, *result_notes(result)]
         refused = not result.steps or any(
             step.status == "refused" and not self._services.steps.is_off(step.step)
             for step in result.steps

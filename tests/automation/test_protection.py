@@ -18,6 +18,19 @@ LOCK = (
 )
 
 
+async def test_a_rule_that_a_stop_has_paused_still_raises_its_alert(home):
+    flood = "when: soil > 80, cooldown: 1h, run: [led on lamp], tell: {text: Water}"
+    await home.open(f"rules: {{flood: {{{flood}}}}}")
+    await home.run("stop")
+    await home.sense("soil", 90)
+    await home.sense("soil", 95)
+    (alert,) = home.told("Water")
+    assert "until you type resume" in alert and home.runs("lamp") == 0
+    await home.run("resume")
+    await home.wait(1)
+    assert home.runs("lamp") == 1
+
+
 async def test_a_device_that_is_someone_elses_keeps_no_other_from_going_off(home):
     await home.open()
     await home.run("relay on pump", "relay on heater")

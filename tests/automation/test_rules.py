@@ -13,7 +13,7 @@ def rule(options="", when="soil < 30", run="led toggle lamp"):
 
 
 def fired(home):
-    return len(home.told("Rule dry"))
+    return sum("It is paused" not in notice for notice in home.told("Rule dry"))
 
 
 async def test_a_rule_fires_once_for_each_crossing(home):
