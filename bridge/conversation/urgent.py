@@ -80,7 +80,17 @@ class UrgentReader:
             with suppress(Refusal, Passed):
                 if (typed := self._exact.read(text)) and not typed.holds_stop:
                     return None
+            if stop.after_noun and self._is_about_some(text):
+                return None
         return stop
+
+    def _is_about_some(self, text: str) -> bool:
+        """Whether the grammar finds which devices or jobs are to stop."""
+        try:
+            plan = self._read(text, Context())
+        except (Refusal, Passed, Question):
+            return False
+        return plan is not None and not plan.holds_stop and not plan.doubts
 
     def _with_the_rest(self, text: str, stop: Stop) -> Plan:
         line = split_typed(self._catalog, text[:100].replace(";", "\n").strip().partition("\n")[0])

@@ -25,6 +25,8 @@ class Stop:
     certainty: Certainty
     rest: tuple[str, ...]
     """The clauses that say something else, in lower case."""
+    after_noun: bool = False
+    """Its 全部 follows a noun, and may be only all of those: ポンプ全部止めて."""
 
     def holds(self, *, addressed: bool) -> bool:
         return self.certainty >= (Certainty.IF_ADDRESSED if addressed else Certainty.SURE)
@@ -128,6 +130,7 @@ _JA_NO_ORDER_AFTER = (
 _JA_NO_ORDER_BEFORE = (
     r"[ぁ-ん]|ボタン|スイッチ|機能|装置|中|後|時(?!間)|状態|解除|方法|コマンド|テスト|禁止|不要|済"
 )
+_ALL_OF_A_NOUN = r"\w ?(?:全部|ぜんぶ|すべて|全て|全停止|全ストップ)"
 _SETS_A_CONDITION = (
     r"^(?:if|when|whenever|unless|once|after|at|in|every|tomorrow|tonight)\b"
     r"|(?:たら|なら|れば|場合は?|ときは?|時は|以外は?|[0-9]+(?:時|分|秒)半?後?に)$"
@@ -179,7 +182,13 @@ def find_stop(text: str) -> Stop | None:
     bare = {n for n in said if found[n] and _is(_BARE, clauses[n].words)}
     if any(n + 1 in bare for n in bare):  # "stop, stop"
         certainty = Certainty.SURE
-    return Stop(certainty, tuple(rest))
+    stops = [clauses[n].words for n in said if found[n]]
+    return Stop(certainty, tuple(rest), len(stops) == 1 and _follows_a_noun(stops[0]))
+
+
+def _follows_a_noun(words: str) -> bool:
+    verbs = _pattern(f"{_STOP_WORD}|{_STOP_IT}").findall(words)
+    return len(verbs) == 1 and _has(_ALL_OF_A_NOUN, words) and not _has("緊急|非常", words)
 
 
 def _clauses(text: str) -> Iterator[_Clause]:

@@ -77,6 +77,13 @@ def test_what_is_a_stop(holds_stop, table, expected):
     assert {text: got for text, got in found.items() if got != expected} == {}
 
 
+def test_all_of_some_devices_is_no_full_stop(holds_stop):
+    some = each("ポンプ全部止めて | ライトすべて停止 | 温室全部止めて | タイマー全部止めて")
+    whole = each("火事全部止めて | やばい全部止めて | 緊急停止です。ポンプ全部止めて")
+    whole.append("ストップ！ポンプ全部止めて")
+    assert [text for text in (*some, *whole) if holds_stop(text)] == whole
+
+
 def test_no_line_beside_a_stop_takes_it_away(holds_stop):
     chance = random.Random(1)
     others = [*each(NEVER), "x" * 5000, "あ" * 5000, "\ufffd", "please " * 900, '"', "「"]
