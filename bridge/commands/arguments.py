@@ -224,7 +224,8 @@ class Text(Type):
             raise Refusal(Note("not_text", name=name))
         visible = (letter for letter in str(value) if normalize(letter))
         text = " ".join(("".join(visible) if self.verbatim else normalize(str(value))).split())
-        if not text or any(unicodedata.category(letter) in ("Cc", "Cs") for letter in text):
+        unusual = "" if text.isprintable() else text
+        if not text or any(unicodedata.category(letter) in ("Cc", "Cs") for letter in unusual):
             raise Refusal(Note("not_text", name=name))
         if len(text) > self.longest:
             raise Refusal(Note("text_too_long", name=name, limit=self.longest))

@@ -61,10 +61,16 @@ class Step:
         return tuple(self.args.get(name) if dated or name != "date" else None for name in SCHEDULE)
 
     def given(self, args: Mapping[str, Value]) -> Self:
-        return replace(self, args={**self.args, **args})
+        return self.with_args({**self.args, **args})
 
     def without(self, *names: str) -> Self:
-        return replace(self, args={k: v for k, v in self.args.items() if k not in names})
+        if self.args.keys().isdisjoint(names):
+            return self
+        return self.with_args({k: v for k, v in self.args.items() if k not in names})
+
+    def with_args(self, args: Mapping[str, Value]) -> Self:
+        """As `replace` would make it, in a third of the time."""
+        return type(self)(self.command, args, self.beside, self.scene, self.guard)
 
 
 STOP = Step("stop")

@@ -35,10 +35,10 @@ def language_of(text: str) -> Language | None:
     Either language may quote a name from the other: "add the brand 日本電信電話" is English, as
     it has English words in a row and no hiragana to hold a Japanese sentence together.
     """
-    if re.search(_JAPANESE, text):
+    if not text.isascii() and re.search(_JAPANESE, text):
         english = _ENGLISH_WORDS.search(text) and not _KANA_ENDING.search(text)
         return "en" if english else "ja"
-    return "en" if any(character.isalpha() for character in text) else None
+    return "en" if any(map(str.isalpha, text)) else None
 
 
 def closest(name: str, known: Iterable[str]) -> str | None:

@@ -17,6 +17,7 @@ _WORD = re.compile(
           | (?P<bare>\S+) )""",
     re.VERBOSE,
 )
+_NEEDS_QUOTES = re.compile(r"""[\s=]|^["'「]""")
 _HEAD = re.compile(r"\s*[!/]?\s*(?P<first>\w+)(?:\s+(?P<second>\w+))?")
 _END_OF_WORD = re.compile(r"[.!。\s]*$|\s")
 
@@ -142,7 +143,7 @@ def format_typed(catalog: Catalog, step: Step) -> str:
     for name, value in sorted(step.args.items(), key=lambda item: item[0] != first):
         param = declared.params.get(name) if declared else None
         text = param.type.write(value) if param else str(value)
-        if re.search(r"""[\s=]|^["'「]""", text):
+        if _NEEDS_QUOTES.search(text):
             text = f"'{text}'" if '"' in text else f'"{text}"'
         bare = name == first and param is not None and isinstance(param.type, Text)
         words.append(text if bare else f"{name}={text}")

@@ -17,6 +17,7 @@ _PLAIN_WORDS = {
     if isinstance(command, Command) and " " not in command.name
 }
 _PART = re.compile(r"""(?:(?<![^\s=])(?:"[^"\n]*"|“[^”\n]*”|「[^」\n]*」)|[^;；\n])+""")
+_PARTING = re.compile("[;；\n]")
 _PREPOSITIONS = {"to", "at", "for", "by", "in", "until"}
 _ALL = {"all", "全部", "すべて"}
 
@@ -33,7 +34,7 @@ class Exact:
 
     def _lines(self, text: str) -> list[TypedLine | None]:
         """One command, or several on lines of their own or parted by semicolons."""
-        parts = _PART.findall(text)
+        parts = _PART.findall(text) if _PARTING.search(text) else [text]
         return [split_typed(self._catalog, part) for part in parts if part.strip()]
 
     def read(self, text: str) -> Plan | None:
