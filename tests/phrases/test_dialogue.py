@@ -2,7 +2,7 @@
 
 import pytest
 
-from bridge.commands import Note, Plan, Question, Step
+from bridge.commands import DeviceState, Note, Plan, Question, Step
 from bridge.config import Secrets
 from bridge.conversation.interpreter import Interpreter
 from bridge.conversation.resolver import Resolver
@@ -293,6 +293,60 @@ async def test_what_people_also_say_to_each_other_waits_if_it_is_overheard(green
     assert await greenhouse.does(text)
     assert await greenhouse.does(text, "pump", addressed=False)
     assert (await greenhouse.outcome(text, addressed=False)).endswith("? phrase_maybe_remark")
+
+
+DAILY = "relay on pump at=07:00 every=day; relay on pump at=18:30 every=day"
+
+
+@pytest.mark.parametrize(
+    ("text", "replies"),
+    [
+        (
+            "water the plants twice a day",
+            {
+                "7am and 6:30pm": DAILY,
+                "07:00, 18:30 please": DAILY,
+                "朝7時と夕方6時半": DAILY,
+                "7 and 6": None,
+                "7am": None,
+                "7am and 7am": None,
+            },
+        ),
+        (
+            "turn on the heater next friday at 7am",
+            {
+                "the first one": "relay on heater at=07:00 date=2030-01-04",
+                "next week": "relay on heater at=07:00 date=2030-01-11",
+                "the 11th": "relay on heater at=07:00 date=2030-01-11",
+                "the 5th": None,
+            },
+        ),
+        (
+            "fade out the desk lamp in 10 minutes",
+            {
+                "over": "led off desk_lamp fade=10m",
+                "after ten minutes": "led off desk_lamp fade=3s after=10m",
+                "after 5 minutes": None,
+            },
+        ),
+    ],
+)
+async def test_a_time_that_is_left_open_is_asked_for(greenhouse, text, replies):
+    assert {reply: await greenhouse.after_answer(text, reply) for reply in replies} == replies
+
+
+@pytest.mark.parametrize("text", ["中止", "oh wait, cancel it", "forget about it", "それなし"])
+async def test_second_thoughts_cancel_the_job(greenhouse, text):
+    assert (await greenhouse.does(text, "mister", job=4)).startswith("cancel 4")
+
+
+@pytest.mark.parametrize(("reading", "when"), [(50, "soil <= 20"), (10, "soil >= 20")])
+async def test_a_reading_reaches_a_number_from_where_it_is(greenhouse, reading, when):
+    def state(name):
+        return DeviceState(readings={"moisture": reading})
+
+    for text in ("tell me when the soil hits 20", "土の水分が20%になったら教えて"):
+        assert await greenhouse.does(text, state=state) == f'rule add "{when}"'
 
 
 async def test_more_time_puts_off_a_switch_off_that_was_just_set(greenhouse):

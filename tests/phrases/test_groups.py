@@ -8,7 +8,7 @@ import pytest
 from bridge.commands import DeviceState, Person, Question
 from bridge.config import parse_config
 from bridge.engine import Gate
-from tests.phrases.support import Listener
+from tests.phrases.support import Listener, typed
 
 OWNER = Person("terminal", "me", "me", owner=True)
 PINS = (13, 14, 16, 17, 18, 19, 21, 22, 23, 25, 26, 27, 32, 33)
@@ -189,3 +189,20 @@ async def test_a_lock_that_is_locked_does_not_hold_up_everything_else(yard):
     text = "turn everything off"
     assert await yard.does(text, state=all_are(False)) == "relay off kind=relay except=strike"
     assert await yard.does(text, state=all_are(True)) == "relay off kind=relay"
+
+
+VALVES = """
+boards: {b: {model: esp32, link: serial}}
+devices:
+  gas: {kind: servo, class: valve, pin: 13, positions: {closed: 0, open: 90}}
+  mains: {kind: servo, class: valve, pin: 4, positions: {closed: 0, open: 90}, confirm: true}
+  hatch: {kind: servo, pin: 16, positions: {closed: 0, open: 90}}
+  pump: {kind: relay, pin: 14}
+"""
+
+
+@pytest.mark.parametrize("text", ["turn everything off", "全部オフにして"])
+async def test_everything_off_closes_or_names_a_servos_valve(text):
+    plan = await Listener(parse_config(VALVES)).plan(text)
+    assert typed(plan) == "servo move gas position=closed; relay off pump"
+    assert [note.facts for note in plan.notes] == [{"devices": ("mains",)}]

@@ -29,12 +29,26 @@ take the desk lamp down 20 mate | led dim desk_lamp by=20
 扇風機ガタガタいってる、止めて | motor off fan
 作業終わったし扇風機もういいよ | motor off fan
 ヒーター消しとって | relay off heater
+20 mins of heater please | relay on heater for=20m
+have the heater come on in an hour | relay on heater after=1h
+bung the pump off next to the heater | relay off pump
+whack the fan off and then back on in 10 minutes | motor off fan; motor on fan after=10m
+that went badly, cancel job 2 | cancel 2
 """
 ANSWERED = """
 yo is the heater still chugging along | status heater
 any idea what the soil is reading, mate? | sensor read soil
 yo what's the humidity looking like in there | sensor read climate measure=humidity
 そういえばヒーターってまだ動いてんの？ | status heater
+when does the pump finish? | status pump
+last time the mister ran? | history mister ask=last
+anyone use the pump? | history pump ask=count
+what did the humidity peak at | history climate ask=highest measure=humidity
+desk board still reachable? | boards desk
+what's the schedule look like | jobs
+ポンプはいつ止まる？ | status pump
+ミストの前回の噴霧いつ？ | history mister ask=last
+湿度ってどこまで上がった？ | history climate ask=highest measure=humidity
 """
 # Each would be an offer but for the words that make it something else.
 QUIET = """
@@ -62,6 +76,18 @@ bung the shed light on
 bung the kitchen fan on
 bung the heater on for 3 furlongs
 bung the fan on and frobnicate the heater to 7
+anyone want the heater?
+bung the heater on at teatime
+put the heater on hold
+ヒーターを箱に入れて
+when did you buy the pump?
+how much power is the printer using?
+hold the heater for 20 minutes
+nudge the window 5 degrees
+frobnicate the window then bung the heater on
+ヒーターいつ買ったの？
+ヒーターじゃない、止めて
+ヒーターは残しといていい、全部消して
 ヒーターは消さんといて
 寒なったらヒーターつけてや
 先輩がヒーターつけてやって言うてた

@@ -109,7 +109,10 @@ def _take_values(clause: Clause, action: Action) -> None:
             plain = {"shade": "color", "degrees": "turn" if amount else "angle"}
             clause.fill(plain.get(slot, "by" if amount else "level"), value)
             sets = action.name == "set" and not (clause.verb and clause.verb.switches)
-            action.unmarked |= slot != "shade" and not sets and not isinstance(value, Named)
+            figure = slot != "shade" and not isinstance(value, Named)
+            if figure and (sets or action.name == "heat") and clause.verb and clause.verb.shifts:
+                raise Unplaced(Note("phrase_to_or_by", number=whole(float(value))))
+            action.unmarked |= figure and not sets
     for slot in _VALUES:
         if slot in slots:
             value = slots.pop(slot)
@@ -169,6 +172,8 @@ def _name(clause: Clause) -> str:
             name = "down" if RELATIVE[name] < 0 else "up"
         elif not name and state in ("up", "down") and verb.weak:  # "put it up to 80%"
             name = state
+    if name == "off" and state is None and "by" in clause.slots:  # "cut it by half"
+        name = "down"
     if not name and state is None:
         name = (
             "own"
@@ -195,8 +200,12 @@ def _settle_times(clause: Clause, action: str, *, verb_last: bool) -> None:
             clause.fill("at", as_hour(number))
         else:
             clause.fill("level", number)
-    if "within" in slots and action in OFF:  # 5分で消して
+    if "within" in slots and clause.verb and clause.verb.fades:  # 5秒でフェードアウト
+        clause.fill("fade", slots.pop("within"))
+    elif "within" in slots and action in OFF:  # 5分で消して
         clause.fill("after", slots.pop("within"))
+    elif "within" in slots and not clause.verb and Flag.POLITE in clause.flags:  # 5分でお願い
+        clause.fill("span", slots.pop("within"))
     if "span" in slots and action in _LASTING:
         # A bare "heater off 10 minutes" may be either, but ヒーターを10分止めて is for how long.
         if action in OFF and not (verb_last and clause.verb):

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from bridge.commands import Note, Plan, Step, Value
-from bridge.routers.phrases.lexer import TIME_ROLES, Token
+from bridge.routers.phrases.lexer import TIME_ROLES, Token, any_has
 from bridge.routers.phrases.plans import ROUTER
 from bridge.routers.phrases.roles import Role
 
@@ -41,7 +41,7 @@ _TWO_WORDS = re.compile(
 def match_brand(
     text: str, tokens: list[Token], shapes: Mapping[str, list[list[str]]]
 ) -> Plan | None:
-    if len(tokens) > _LONGEST or all(_TOPICS.isdisjoint(token.roles) for token in tokens):
+    if len(tokens) > _LONGEST or not any_has(tokens, _TOPICS):
         return None
     around: set[str] = set()
     while tokens and not _COURTESY.isdisjoint(tokens[0].roles):

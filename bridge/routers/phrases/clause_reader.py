@@ -12,11 +12,11 @@ _FORMS: dict[str, Flag] = {
     Role(flag): flag
     for flag in (
         *(Flag.PAST, Flag.ONGOING, Flag.NEGATION, Flag.CONDITION, Flag.PLAIN, Flag.LINK),
-        *(Flag.WISH, Flag.INTENT, Flag.REQUEST, Flag.ABILITY),
+        *(Flag.WISH, Flag.INTENT, Flag.REQUEST, Flag.ABILITY, Flag.PLANS),
     )
 }
 _PLACES = frozenset({Role.ROOM, Role.HERE, Role.EVERYWHERE})
-_DAYS = frozenset({Role.EVERY, Role.WEEKDAY, Role.MERIDIEM, Role.DAYPART, Role.DATE})
+_DAYS = frozenset({Role.EVERY, Role.WEEKDAY, Role.MERIDIEM, Role.DAYPART, Role.DATE, Role.PER_DAY})
 _TIMES = frozenset(
     {"for", "span", "within", "fade", "after", "since", "interval"}
     | {"at", "also_at", "hour_or_level", "sun", "until", "date"}
@@ -28,6 +28,10 @@ _ONLY_PART = frozenset(
 )
 _WHOLES: dict[str, Flag] = {
     Role(flag): flag for flag in (Flag.ALL, Flag.EVERYTHING, Flag.EVERYWHERE, Flag.HERE, Flag.ONE)
+}
+_QUALIFIERS = _WHOLES.keys() | {
+    *(Role.EACH, Role.PRONOUN, Role.DETERMINER, Role.BOARD, Role.POSITION),
+    *(Role.BOARD_NOUN, Role.DEVICE_NOUN, Role.ROOM_NOUN, Role.NUMBER_MARK),
 }
 _SETS = Verb(alone="set")
 # Words that do no more than flag their clause.
@@ -41,6 +45,7 @@ _FLAGS: dict[str, Flag] = {
         *(Flag.REQUEST, Flag.MIND, Flag.THANKS, Flag.WISH, Flag.INTENT, Flag.NOW, Flag.UTTERLY),
         *(Flag.PASSIVE, Flag.ASKS, Flag.REPORT, Flag.HISTORY, Flag.OVERALL, Flag.MARK),
         *(Flag.COMPLAINT, Flag.ABILITY, Flag.IN_TURN, Flag.PERMITS, Flag.GRADUAL),
+        Flag.PLANS,
     )
 }
 
@@ -86,11 +91,22 @@ class ClauseReader:
         open_ended = verb and verb.weak and not verb.idiomatic
         if self._maybe_state and open_ended and not clause.states and not clause.valued:
             clause.states.append(self._maybe_state)
+        elif self._is_terse_and_dated():
+            clause.states.append("on")
+            clause.flags.add(Flag.INTENT)  # "pinball on Friday at 7" may be an invitation
         if self._excepting and not clause.excepted:
             raise Unplaced("nothing follows its 'except'")
         if self._excepting:
             clause.flags.add(Flag.EXCEPTING)
         return clause
+
+    def _is_terse_and_dated(self) -> bool:
+        """In "heater on Friday at 7am" the one "on" has two jobs."""
+        clause = self._clause
+        bare = not (clause.verb or clause.states or clause.valued or Flag.FRONTED in clause.flags)
+        starts = clause.slots.keys() & {"at", "sun", "hour_or_level"}
+        lasts = clause.slots.keys() & {"for", "until"}  # which says "on" by itself
+        return bool(self._maybe_state and bare and clause.days and starts and not lasts)
 
     def _at(self, offset: int) -> Roles:
         index = self._index + offset
@@ -121,6 +137,10 @@ class ClauseReader:
         clause, (slot, value) = self._clause, roles[Role.SLOT]
         if slot in ("span", "for") and Role.BURST in self._at(1) and clause.verb:
             self._index += 1
+        elif slot == "span" and Role.REST in self._at(1) and clause.verb and clause.verb.gives:
+            self._index += 1
+            slot = "for"
+            clause.states.append("off")
         elif slot == "choice":
             self._choice(roles)
         elif slot in _TIMES and _has(self._at(-1), Role.DETERMINER, Role.ALL):
@@ -135,7 +155,7 @@ class ClauseReader:
             raise Unplaced("its colour names no device")  # "the red and green lights"
         if not self._named:
             clause.flags.add(Flag.FRONTED if slot in _TIMES else Flag.VALUE_FIRST)
-        clause.flags |= flags_for(roles, Flag.THERMAL, Flag.WAIT)
+        clause.flags |= flags_for(roles, Flag.THERMAL, Flag.TINT, Flag.WAIT)
         clause.attributes |= {"color"} if Role.TINT in roles and self._verb_last else set()
         clause.flags |= {Flag.MORE} if Role.ANOTHER in roles else set()
         if slot != "old":
@@ -258,8 +278,11 @@ class ClauseReader:
         clause.position = roles.get(Role.POSITION, clause.position)
         if self._verb_last:  # オンにして, 点滅をして, オンでお願い
             after, beyond = self._at(1), self._at(2)
+            asks = Role.PLACE in after and (not beyond or beyond.keys() == {Role.TAG})  # オフで
+            clause.flags |= {Flag.POLITE} if asks else set()
             self._index += (
-                Role.TO in after
+                asks
+                or Role.TO in after
                 or (Role.OBJECT in after and _has(beyond, Role.VERB, Role.PLEASE))
                 or (Role.PLACE in after and Role.PLEASE in beyond)
             )
@@ -275,6 +298,7 @@ class ClauseReader:
             self._excepting = False
         if _has(roles, Role.VERB, Role.DESCRIPTIVE):
             clause.flags.add(Flag.VERBAL)
+        clause.flags |= flags_for(roles, Flag.PLANS)
         clause.states.append(state)
         return True
 
@@ -289,9 +313,14 @@ class ClauseReader:
         ):
             return "on" if verb.action("on") else None
         if verb and verb.fades and self._tokens[self._index].text.lower() == "in":
-            return None if not _PLACES.isdisjoint(self._ahead()) else "up"
-        wanted = Role.ATTRIBUTIVE in roles and Role.MASS in self._at(1) and Role.TO in self._at(2)
-        return roles[Role.ATTRIBUTIVE] if wanted else None
+            if not _PLACES.isdisjoint(self._ahead()):
+                return None
+            self._clause.flags.add(Flag.UTTERLY)
+            return "up"
+        asked = Role.TO in self._at(2) or (
+            Role.OBJECT in self._at(2) and Role.PLEASE in self._at(3)
+        )
+        return roles.get(Role.ATTRIBUTIVE) if asked and Role.MASS in self._at(1) else None
 
     def _day(self, roles: Roles) -> bool:
         clause = self._clause
@@ -308,6 +337,9 @@ class ClauseReader:
         if self._tokens[self._index].text.lower().startswith("on "):  # "turn it on Friday at 7"
             self._maybe_state = "on"
         clause.flags |= flags_for(roles, Flag.EVENING)
+        if Role.PER_DAY in roles:
+            clause.fill("per_day", roles[Role.PER_DAY])
+            clause.days.append("day")
         if Role.DATE in roles:
             clause.fill("date", roles[Role.DATE])
         if daypart := roles.get(Role.MERIDIEM) or roles.get(Role.DAYPART):
@@ -369,10 +401,12 @@ class ClauseReader:
 
     def _qualifier(self, roles: Roles) -> bool:
         target, before, ahead = self._target, self._at(-1), self._ahead()
-        if Role.EACH in roles and NOUNS.isdisjoint(ahead):
+        timed = self._verb_last and before.get(Role.SLOT, ("",))[0] in ("span", "for")
+        if Role.EACH in roles and (timed or NOUNS.isdisjoint(ahead)):
             self._clause.flags.add(Flag.EACH)
-            return Role.SLOT in before and not ahead  # "for 5 minutes each"
-        if flags := {_WHOLES[role] for role in roles if role in _WHOLES}:
+            return timed or (Role.SLOT in before and not ahead)  # "for 5 minutes each"
+        if wholes := roles.keys() & _WHOLES:
+            flags = {_WHOLES[role] for role in wholes}
             target.flags |= flags | flags_for(roles, Flag.EACH)
             self._named = self._named or Flag.EVERYTHING in flags
         elif Role.PRONOUN in roles and not (
@@ -411,6 +445,8 @@ class ClauseReader:
             flags.add(Flag.SOFTENER)
         if Role.MODAL in roles and not self._index and Role.DETERMINER in self._at(1):
             flags |= {Flag.REQUEST, Flag.ABILITY}
+        if Role.LEAVE in roles and not self._index and Role.VERB in self._at(1):
+            flags |= {Flag.REQUEST, Flag.WISH, Flag.LEAVE}
         if Role.EXCESS in roles and _has(self._at(1), Role.STATE, Role.SLOT):
             return False  # "lights too low"
         if Role.AMOUNT in roles:
@@ -508,6 +544,7 @@ _READERS: tuple[tuple[_Reader, Set[str]], ...] = (
     (ClauseReader._state, {Role.STATE, Role.UNDERWAY, Role.ATTRIBUTIVE, Role.BEFORE_DELAY}),
     (ClauseReader._day, _DAYS | {Role.EACH}),
     (ClauseReader._noun, THINGS | {Role.NUMBER, Role.MODE, Role.SCENE_NOUN, Role.ATTRIBUTE}),
+    (ClauseReader._qualifier, _QUALIFIERS),
 )
 
 
@@ -516,4 +553,4 @@ def _readers(roles: tuple[str, ...], verb_last: bool) -> list[_Reader]:
     """Those that are worth trying on a word with these roles."""
     last = ClauseReader._particle if verb_last else ClauseReader._preposition
     fitting = [reader for reader, takes in _READERS if not takes.isdisjoint(roles)]
-    return [*fitting, ClauseReader._qualifier, ClauseReader._flag, ClauseReader._exception, last]
+    return [*fitting, ClauseReader._flag, ClauseReader._exception, last]

@@ -1,16 +1,16 @@
 """What surrounds an order and changes nothing: greetings, the bot's name, emoji."""
 
 from bridge.routers.phrases.clauses import NAMES, NOUNS, has_verb
-from bridge.routers.phrases.lexer import Token
+from bridge.routers.phrases.lexer import Token, any_has
 from bridge.routers.phrases.roles import Role
 
 _NAME = frozenset({Role.NAME})
 _OPENERS = frozenset({Role.GREETING, Role.NAME, Role.ASIDE, Role.PAUSE})
-_AROUND = _OPENERS | {Role.EMOJI, Role.QUOTE}
+_AROUND = _OPENERS | {Role.EMOJI, Role.QUOTE, Role.INTERJECTION}
 
 
 def trim(tokens: list[Token]) -> list[Token]:
-    if all(_AROUND.isdisjoint(token.roles) for token in tokens):
+    if not any_has(tokens, _AROUND):
         return tokens
     tokens = _without_quotes(_without_emoji(tokens))
     if len(tokens) > 2 and Role.PLEASE in tokens[0].roles and is_only(tokens[1], _NAME):
@@ -21,7 +21,9 @@ def trim(tokens: list[Token]) -> list[Token]:
     if corrects and has_verb(tokens[2:]):
         tokens = tokens[2:]  # "no, turn off the pump"
     start, stop = 0, len(tokens)
-    while start < stop and is_only(tokens[start], _OPENERS):
+    # "Oops, turn it off" is an order, but "oops, heater off" tells what has happened.
+    openers = _OPENERS | {Role.INTERJECTION} if _exclaims_and_urges(tokens) else _OPENERS
+    while start < stop and is_only(tokens[start], openers):
         start += 1
     while start < stop and Role.PAUSE in tokens[stop - 1].roles:
         stop -= 1
@@ -32,6 +34,12 @@ def trim(tokens: list[Token]) -> list[Token]:
         if tokens[at].roles.keys().isdisjoint({Role.PLEASE, Role.THANKS, Role.MARK, Role.PAUSE}):
             break
     return tokens
+
+
+def _exclaims_and_urges(tokens: list[Token]) -> bool:
+    return any(Role.INTERJECTION in token.roles for token in tokens[:3]) and (
+        has_verb(tokens) or any(Role.PLEASE in token.roles for token in tokens)
+    )
 
 
 def is_only(token: Token, roles: frozenset[str]) -> bool:

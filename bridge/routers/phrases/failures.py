@@ -36,7 +36,9 @@ def looks_like_order(tokens: list[Token], *, verb_last: bool) -> bool:
         return False
     states = [roles[Role.STATE] for roles in words if Role.STATE in roles]
     moves = verb.alone not in ("", "set", "show") or any(map(verb.action, states))
-    valued = bool(present & {Role.NUMBER, Role.COLOR, Role.PHRASE}) and not verb.idiomatic
+    valued = bool(present & {Role.NUMBER, Role.COLOR, Role.PHRASE}) and (
+        verb.shifts or not verb.idiomatic
+    )
     named = any(not _THINGS.isdisjoint(roles) for roles in words if roles is not edge)
     return (moves or valued) and named
 

@@ -14,7 +14,7 @@ from bridge.routers.phrases.clauses import Unplaced
 from bridge.routers.phrases.courtesy import trim
 from bridge.routers.phrases.gaps import Gaps, plan_or_question
 from bridge.routers.phrases.holes import Filler
-from bridge.routers.phrases.lexer import Lexer, Token
+from bridge.routers.phrases.lexer import Lexer, Token, any_has
 from bridge.routers.phrases.orders import Situation
 from bridge.routers.phrases.plans import is_harmless, make_plan
 from bridge.routers.phrases.reasons import Reasoned, without_name, without_reason, without_remark
@@ -90,7 +90,7 @@ class Grammar:
             yield partial(self.as_it_stands, text, self.tokens(text, other), other, context)
         if sentence := self._half_typed(text):
             yield partial(self.as_it_stands, sentence, self.tokens(sentence, "en"), "en", context)
-        if all(_URGES.isdisjoint(token.roles) for token in whole):
+        if not any_has(whole, _URGES):
             return
         # Beside other words, "it" may be in them.
         alone = Context(state=context.state, addressed=context.addressed)

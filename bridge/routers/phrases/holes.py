@@ -55,6 +55,7 @@ class Filler:
         self._finder = situation.finder
         self._order = order
         self._forms = load_forms(situation.language)
+        self._doubts: list[Note] = []
 
     def plan(self, form: Form, holes: Mapping[str, str]) -> Plan:
         doubts = (_DOUBTS[form.doubt],) if form.doubt else ()
@@ -80,7 +81,7 @@ class Filler:
         )
         if len(steps) > MAX_COMMANDS or any(s.args.keys() - command.params.keys() for s in steps):
             raise Unplaced("its command cannot take all that")
-        return Plan(steps, ROUTER, doubts)
+        return Plan(steps, ROUTER, (*doubts, *self._doubts))
 
     def _unnamed(self, command: Command, form: Form) -> list[Args]:
         recent = self._situation.context.recent
@@ -133,7 +134,10 @@ class Filler:
 
     def _clause(self, text: str, *allowed: Flag) -> Clause:
         """A piece of a clause: it has no verb or state, and no word that could turn its sense."""
-        tokens = join_quantities(self._tokens(text))
+        words = self._tokens(text)
+        if any(Role.UNKNOWN in word.roles for word in words):
+            raise Unplaced(f"{text!r} has a word that it does not know")
+        tokens = join_quantities(words)
         clause = ClauseReader(tokens, verb_last=self._situation.verb_last, nominal=True).read()
         if clause.verb or clause.states or clause.excepted or clause.flags - {*_PLAIN, *allowed}:
             raise Unplaced(f"{text!r} is more than its hole takes")
@@ -331,7 +335,17 @@ class Filler:
             raise Unplaced("its number fits no one measure")
         measure, number = fitting[0]
         subject = f"{device.name}.{measure}" if len(device.measures) > 1 else device.name
+        if relation == "reaches":
+            relation = self._way_to(device.name, measure, number)
         return f"{subject} {relation} {number}"
+
+    def _way_to(self, sensor: str, measure: str, number: float) -> str:
+        """Whether it has to rise or to fall to that number."""
+        state = self._situation.context.state(sensor)
+        reading = state.readings.get(measure) if state else None
+        if reading is None:
+            self._doubts.append(Note("phrase_rising", number=number))
+        return "<=" if reading is not None and reading > number else ">="
 
 
 _AROUND_NUMBER = (Role.NUMBER_MARK, Role.DETERMINER)

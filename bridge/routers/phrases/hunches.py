@@ -76,7 +76,7 @@ def may_be_remark(
         or (Flag.PERMITS in flags and action.name not in ENDS)
         or (Flag.PLAIN in flags and (chore or timing.scheduled))
         or (Flag.WISH in flags and (chore or any(t.names_scene for t in clause.targets)))
-        or _may_be_talk(clause, timing)
+        or (not (names and action.name in OFF) and _may_be_talk(clause, timing))
     )
 
 

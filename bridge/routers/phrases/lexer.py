@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from functools import cache, lru_cache
 from itertools import chain
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from bridge.commands import Language, language_of, normalize
@@ -28,7 +29,7 @@ TIME_ROLES = frozenset(
         Role.EVERY,
         Role.WEEKDAY,
     }
-    | {Role.VAGUE, Role.SUN, Role.INTERVAL}
+    | {Role.VAGUE, Role.SUN, Role.INTERVAL, Role.PER_DAY}
 )
 
 _UNSPACED = "\u3005-\u3007\u3040-\u30ff\u3400-\u9fff"
@@ -40,6 +41,7 @@ _ATOM = re.compile(
     | (?:(?<![0-9a-z])[-−])?                                # a number, with its sign
       (?: [0-9]+(?:,[0-9]{{3}}(?![0-9]))*(?:\.[0-9]+)? | (?<![a-z.])\.[0-9]+ )
     | [:;]-?[)dp](?![a-z])                                  # a smiley
+    | (?<=[0-9 ][ap]m)-(?=[0-9])                            # 9am-5pm
     | \n | (?!(?<=[a-z])-[a-z0-9])[^\s_・*]                 # any other character
     """,
     re.VERBOSE,
@@ -57,6 +59,7 @@ _SPOKEN_FOR = frozenset("".join(_SYMBOLS.values()) + "°")
 _MOODS = re.compile("[😀-🙏🤐-🤯🥰-🥺👆-👐💓-💟🏻-🏿☺❤✨♪☆★♡♥♀♂🎉\ufe0f\u200d]")
 _UNKNOWN: Roles = {Role.UNKNOWN: True}
 _UNKNOWN_COST = 100
+_ROLES = attrgetter("roles")
 _PREFIX: Roles = {}
 _FIRST_WINS = (Role.VERB, Role.MEASURE)
 
@@ -73,6 +76,10 @@ class Token(NamedTuple):
     end: int
 
 
+def any_has(tokens: Iterable[Token], roles: Set[str]) -> bool:
+    return not all(map(roles.isdisjoint, map(_ROLES, tokens)))
+
+
 class Lexer:
     def __init__(self, config: Config) -> None:
         self._config = config
@@ -81,25 +88,27 @@ class Lexer:
 
     def tokens(self, text: str, language: Language | None = None) -> list[Token]:
         """The whole text. What is no known word has the role `unknown`."""
-        text = normalize(text).replace("İ", "I")  # the one letter that `lower` lengthens
+        if not text.isascii():
+            text = normalize(text).replace("İ", "I")  # the one letter that `lower` lengthens
         return list(self._cut(text, language or language_of(text) or self._config.language))
 
     def _tokens(self, text: str, language: Language) -> list[Token]:
         lexicon, slips = self._lexicon(language), load_vocabulary(language).slips
-        found = list(_ATOM.finditer(text.lower()))
-        atoms = [atom if (atom := m[0]) in lexicon else slips.get(atom, atom) for m in found]
+        lower = text.lower()
+        spans = [found.span() for found in _ATOM.finditer(lower)]
+        atoms = [a if (a := lower[i:j]) in lexicon else slips.get(a, a) for i, j in spans]
         cuts = _cheapest_cuts(atoms, lexicon)
         tokens: list[Token] = []
         index = 0
         while index < len(atoms):
             stop, roles = cuts[index]
-            start = found[index].start()
+            start = spans[index][0]
             while roles is _UNKNOWN and stop < len(atoms):
                 continues = cuts[stop][1] is _UNKNOWN or atoms[stop] == "ー"
-                if not continues or found[stop].start() != found[stop - 1].end():
+                if not continues or spans[stop][0] != spans[stop - 1][1]:
                     break
                 stop += 1
-            end = found[stop - 1].end()
+            end = spans[stop - 1][1]
             tokens.append(Token(text[start:end], roles, start, end))
             index = stop
         return tokens
@@ -120,7 +129,8 @@ def _common_lexicon(language: Language) -> _Lexicon:
 def _extended(base: _Lexicon, entries: Iterable[Entry]) -> _Lexicon:
     lexicon = dict(base)
     for word, role, value in entries:
-        key = " ".join(_ATOM.findall(word))
+        plain = word.isascii() and word.isalpha()
+        key = word if plain else " ".join(_ATOM.findall(word))
         roles = lexicon.get(key) or {}
         if role not in roles or role not in _FIRST_WINS:
             lexicon[key] = {**roles, role: value}

@@ -72,20 +72,24 @@ def _is_light_itself(clause: Clause) -> bool:
 
 def _may_be_compound(clause: Clause, action: Action) -> bool:
     """As "flash light" and "dim light" are."""
-    bare = not (clause.flags or clause.states or clause.slots or clause.days)
+    if clause.flags or clause.states or clause.slots or clause.days:
+        return False
     noun = clause.nouns[0].roles if len(clause.nouns) == 1 else {}
     singular = Role.MASS in noun and Role.PLURALS not in noun and not clause.targets[0].placed
-    return bare and singular and action.name in ("blink", "dimmer", "open", "close", "run")
+    return singular and action.name in ("blink", "dimmer", "open", "close", "run")
 
 
 def _describes_light(clause: Clause, action: Action, *, verb_last: bool) -> bool:
     """To "give me red light" is to set a colour, but "turn on the red light" names a lamp."""
+    if Flag.ADJECTIVE not in clause.flags and action.name not in _COMPARATIVES:
+        return True
     nouns = [noun.roles for noun in clause.nouns]
     of_light = all(Role.MASS in roles for roles in nouns)
     weak = clause.verb is None or clause.verb.weak
     if Flag.ADJECTIVE in clause.flags:
         one = Flag.DETERMINED in clause.flags and not all(Role.PLURALS in roles for roles in nouns)
-        idiom = one and not (Flag.THERMAL in clause.flags or "color" in clause.slots)
+        one = one or any(Flag.PRONOUN in target.flags for target in clause.targets)
+        idiom = one and not clause.flags & {Flag.THERMAL, Flag.TINT}  # "give it the green light"
         lit = (
             action.name == "on" and "color" in action.values and Flag.DETERMINED not in clause.flags
         )
@@ -107,7 +111,8 @@ def _is_terse_order(clause: Clause, action: Action, *, verb_last: bool) -> bool:
     of_light = all(Role.MASS in roles for roles in nouns)
     if Flag.STATE_FIRST in flags:
         if verb_last:
-            return name in _COMPARATIVES and clause.states[0] == "more"  # もっと光を
+            asked = clause.states[0] == "more" or (of_light and Flag.POLITE in flags)
+            return name in _COMPARATIVES and asked  # もっと光を
         if name == "off":  # "off the lights", as some varieties of English have it
             return bool(nouns) and (of_light or Flag.DETERMINED in flags)
         if name in ("up", "down"):  # "up the brightness"

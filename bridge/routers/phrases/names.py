@@ -158,9 +158,18 @@ def _spellings(name: str, role: Role, vocabulary: Vocabulary) -> Iterator[str]:
     if vocabulary.verb_last and not name.isascii():
         yield re.sub("[0-9]{1,3}", lambda digits: number2kanji(int(digits[0])), name)
         if role in (Role.PHRASE, Role.SCENE):
-            yield name.replace("を", "")
+            for said in dict.fromkeys((name, name.replace("を", ""))):
+                yield from _with_endings(said)
         if numbered := _ENDS_IN_DIGIT.fullmatch(name):
             yield from (numbered[1] + digit for digit in vocabulary.digits[int(numbered[2])])
+
+
+def _with_endings(phrase: str) -> Iterator[str]:
+    """A phrase that is an order takes an order's endings: お風呂沸かして, 風呂沸かしといて."""
+    yield phrase
+    if phrase.endswith("て"):
+        for said in dict.fromkeys((phrase, re.sub("^お(?=[\u3400-\u9fff])", "", phrase))):
+            yield from (said[:-1] + ending for ending in ("て", "といて", "ちゃって"))
 
 
 def _with_articles(phrase: str) -> Iterator[str]:
@@ -179,6 +188,7 @@ def _parts(config: Config, vocabulary: Vocabulary) -> Iterator[Entry]:
     nouns = {noun for noun in nouns | vocabulary.optional_heads if not noun.isascii()}
     compound = re.compile(f"(.+?)({'|'.join(map(re.escape, sorted(nouns))) or '(?!)'})")
     busy = {word for word, role, _ in vocabulary.entries if role not in (Role.VERB, Role.MEASURE)}
+    colors = {word for word, role, _ in vocabulary.entries if role == Role.COLOR}
     parts: dict[str, set[str]] = defaultdict(set)
     heads: dict[str, set[str]] = defaultdict(set)
     for name, device in config.device_names.items():
@@ -194,6 +204,9 @@ def _parts(config: Config, vocabulary: Vocabulary) -> Iterator[Entry]:
             short = words[-2]
             if short not in busy and short not in config.room_names:
                 heads[short].add(device)
+            elif short in colors:  # tomato is a colour, but "the tomatoes" are `tomato_valve`
+                for plural in _plurals(short):
+                    heads[plural].add(device)
     for name in config.device_names:
         if " " in name and len(like := heads.get(name.split()[-1], ())) > 1:
             yield name, Role.LIKE, like

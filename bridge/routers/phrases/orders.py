@@ -7,10 +7,11 @@ from datetime import datetime
 from typing import NamedTuple
 
 from bridge.commands import Catalog, DeviceState, Language, Note, Step, Trait
+from bridge.commands.durations import format_duration
 from bridge.devices import Control, Device
 from bridge.routers.phrases.actions import ENDS, OF_LIGHT, OFF, ON, RELATIVE, Action, read_action
 from bridge.routers.phrases.clauses import Clause, Target, Unplaced
-from bridge.routers.phrases.gaps import Gaps
+from bridge.routers.phrases.gaps import Gap, Gaps
 from bridge.routers.phrases.hunches import may_be_remark, may_mean_recent, means_lights
 from bridge.routers.phrases.lexer import Roles, Token
 from bridge.routers.phrases.mood import is_order
@@ -44,6 +45,7 @@ class Order:
     steps: list[tuple[Step, Names]] = field(default_factory=list)
     """Without their timing, each with the devices that it moves."""
     doubts: list[Note] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     waits: float | None = None
     """Seconds from the order before it, if it follows that one in the same job."""
     left_out: Names = NOBODY
@@ -55,13 +57,28 @@ class Order:
 
 
 def read_order(clause: Clause, situation: Situation) -> Order:
+    _ask_if_fade_or_delay(clause, situation)
     action = read_action(clause, verb_last=situation.verb_last)
     if not is_order(clause, action, verb_last=situation.verb_last):
         raise Unplaced("it reads as a remark, not an order")
     timing = read_timing(clause, situation.now, situation.gaps)
+    if Flag.PLANS in clause.flags and not timing.scheduled:
+        raise Unplaced(Note("phrase_vague_time"))
     if clause.slots:
         raise Unplaced(f"nothing takes its {next(iter(clause.slots))!r} quantity")
     return _Aiming(Order(clause, action, timing, doubts=list(timing.doubts)), situation).order()
+
+
+def _ask_if_fade_or_delay(clause: Clause, situation: Situation) -> None:
+    """In "fade it out in 10 seconds", the time may be how long that takes or when it starts."""
+    slots, fades = clause.slots, clause.verb and clause.verb.fades
+    if fades and "after" in slots and "fade" not in slots:
+        if situation.verb_last or Flag.FRONTED in clause.flags:
+            return
+        choices = tuple(f"{word} {format_duration(slots['after'])}" for word in ("over", "after"))
+        note = Note("phrase_fade_or_delay", over=choices[0], after=choices[1])
+        if situation.gaps.ask(Gap("timing", note, choices), choices[0]) == choices[0]:
+            slots["fade"] = slots.pop("after")
 
 
 class _Aiming:
@@ -95,9 +112,17 @@ class _Aiming:
         if Flag.MORE in self._clause.flags:
             self._extend()
         order = self._order
+        if Flag.LEAVE in order.clause.flags and not self._only_adjusts_lights():
+            raise Unplaced("it asks for leave, and gives no order")
         if may_be_remark(order.clause, order.action, order.timing, order.names, self._finder):
             order.doubts.append(Note("phrase_maybe_remark"))
         return order
+
+    def _only_adjusts_lights(self) -> bool:
+        """As "can I make it orange" does. "Can I turn it off?" may ask whether anyone minds."""
+        order = self._order
+        harmless = order.names and order.names <= self._finder.harmless
+        return bool(harmless and order.action.values and not order.timing)
 
     def _step(self, device: Device, gaps: Gaps) -> Step:
         def state() -> DeviceState | None:
@@ -146,8 +171,7 @@ class _Aiming:
                 if self._read_state and len(names) > 1:
                     sorts += [(finder.devices[n], frozenset({n})) for n in finder.ordered(names)]
                     continue
-                aimed = device.step_args
-                step = Step(step.command, {k: v for k, v in step.args.items() if k not in aimed})
+                step = step.without(*device.step_args)
                 key = (step.command, *step.args.items())
                 alike[key] = step, names | alike.get(key, (step, NOBODY))[1]
             if not alike:
@@ -275,14 +299,18 @@ class _Aiming:
         if action.name == "stop" and anywhere and not (clause.verb and clause.verb.idiomatic):
             self._order.steps.append((Step("stop"), NOBODY))
             return
-        running = self._finder.with_trait(Trait.ON_OFF)
+        running = self._finder.with_trait(Trait.ON_OFF) | self._finder.having("class", "valve")
         coded = self._finder.having("choice", "off") - self._finder.with_trait(Trait.POSITION)
         # One that would ask for a yes must not hold up the others, if it is off already.
         guarded = self._finder.having("confirm", True) & running
         states = {name: self._situation.context.state(name) for name in guarded}
         now = not self._order.timing.scheduled
         resting = {name for name, state in states.items() if now and state and state.on is False}
-        self._aim(replace(target, within=(running | coded) - resting or running))
+        # A servo cannot tell that it is closed, so it would always ask.
+        apart = guarded - self._finder.with_trait(Trait.ON_OFF)
+        self._aim(replace(target, within=(running | coded) - resting - apart or running))
+        if apart := apart - self._order.names:
+            self._order.notes.append(Note("phrase_own_yes", devices=self._finder.ordered(apart)))
         # "Turn everything off" is plain, but 全部消して is also "delete them all".
         plain = (
             action.attributes or (clause.verb and clause.states) or Flag.EVERYTHING in target.flags
@@ -298,7 +326,7 @@ class _Aiming:
         if narrowed and not clause.excepted and self._by_its_verb(target):
             return
         if target.board and not placed and len(target.parts) < 2 and action.name == "stop":
-            running = finder.with_trait(Trait.ON_OFF)
+            running = finder.with_trait(Trait.ON_OFF) | finder.having("class", "valve")
             self._aim(Target(board=target.board, within=running, flags={Flag.ALL}))
             self._order.doubts.append(Note("phrase_whole_board", board=target.board))
             return

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 _PIECE = re.compile(r"\{\w+\}|<\w+>|[()\[\]|]|[^\s()\[\]|{<]+|<")
-_HOLE = "(?:(?<![a-z])|(?![a-z])).+?(?:(?<![a-z])|(?![a-z]))"
+_HOLE = "(?:(?<![a-z])|(?![a-z]))(?:[a-z]++ *+|[^a-z\n])+?"
 _CLOSERS = {"(": ")", "[": "]"}
 
 

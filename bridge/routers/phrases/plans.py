@@ -41,12 +41,14 @@ def make_plan(clauses: list[Clause], situation: Situation) -> Plan:
             doubts.append(Note("phrase_greeting"))  # "good night, lights off"
         orders = _without_restated_ends(orders)
         doubts += _join_times(orders, situation)
-    _reject_contradictions(orders, situation)
+    if sum(len(order.steps) for order in orders) > 1:
+        _reject_contradictions(orders, situation)
     steps = [step for order in orders for step in _timed(order, situation)]
     steps += [step for at, step in enumerate(reads) if step not in reads[:at]]
     left_out = situation.finder.ordered({name for order in orders for name in order.left_out})
-    notes = (Note("left_out", devices=left_out[:25]),) if left_out else ()
-    return Plan(tuple(steps), ROUTER, tuple(dict.fromkeys(doubts)), notes=notes)
+    notes = [Note("left_out", devices=left_out[:25])] if left_out else []
+    notes += [note for order in orders for note in order.notes]
+    return Plan(tuple(steps), ROUTER, tuple(dict.fromkeys(doubts)), notes=tuple(notes))
 
 
 def is_harmless(plan: Plan, finder: DeviceFinder, catalog: Catalog, *, offs: bool = True) -> bool:
@@ -233,11 +235,14 @@ def _timed(order: Order, situation: Situation) -> list[Step]:
         timing = replace(timing, after=None)
         steps += [Step("wait", {"duration": whole(order.waits)})] if order.waits else []
     for step, _ in order.steps:
+        if not timing:
+            steps.append(step)
+            continue
         params = situation.catalog[step.command].params
         if not params.keys() >= timing.length.keys():
             raise Unplaced(Note("phrase_no_duration"))
         if timing.scheduled and "at" not in params:
             raise Unplaced("that command cannot be scheduled")
         step = step.without("for") if timing.length else step
-        steps += [step.given(args) for args in timing.arguments()] if timing else [step]
+        steps += [step.given(args) for args in timing.arguments()]
     return steps

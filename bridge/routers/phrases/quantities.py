@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import webcolors
 
-from bridge.routers.phrases.lexer import Roles, Token
+from bridge.routers.phrases.lexer import Roles, Token, any_has
 from bridge.routers.phrases.numbered import join_numbered
 from bridge.routers.phrases.roles import Role
 
@@ -93,6 +93,12 @@ class CalendarDay(NamedTuple):
     day: int
 
 
+class DayOfWeek(NamedTuple):
+    day: str
+    week: str
+    """`this`, `following`, or the `next` that may be either."""
+
+
 class Named(float):
     """A level that was given by a word, such as "full": always a level, never an amount."""
 
@@ -112,7 +118,7 @@ class _Found(NamedTuple):
 
 
 def join_quantities(tokens: list[Token]) -> list[Token]:
-    if all(_STARTERS.isdisjoint(token.roles) for token in tokens):
+    if not any_has(tokens, _STARTERS):
         return tokens
     return _Reader(join_numbered(tokens)).read()
 
@@ -333,6 +339,14 @@ class _Reader:
             return None
         return _Found("date", CalendarDay(int(month), int(day)), stop) if month and day else None
 
+    def _day_of_week(self, index: int) -> _Found | None:
+        """Next Friday, Friday next week, 来週の金曜."""
+        first, second = self._roles(index), self._roles(index + 1)
+        day, week = (first.get(role) or second.get(role) for role in (Role.WEEKDAY, Role.WEEK))
+        if not (day and week) or second.get(Role.WEEK) == "next":
+            return None
+        return _Found("date", DayOfWeek(day, week), index + 2)
+
     def _sun(self, index: int) -> _Found | None:
         """Sunset, half an hour before sunset, 日没の30分前."""
         if event := self._roles(index).get(Role.SUN):
@@ -486,6 +500,7 @@ _LENGTHS = frozenset({Role.NUMBER, Role.DURATION, Role.INDEFINITE, Role.COUPLE})
 # In the order in which they are tried, each with the roles of the words that it may begin at.
 _READERS: tuple[tuple[Callable[[_Reader, int], _Found | None], Set[str]], ...] = (
     (_Reader._date, {Role.MONTH, Role.NUMBER}),
+    (_Reader._day_of_week, {Role.WEEK, Role.WEEKDAY}),
     (_Reader._sun, _LENGTHS | {Role.SUN}),
     (_Reader._clock, {Role.NUMBER, Role.CLOCK, Role.OFFSET}),
     (_Reader._seconds, _LENGTHS | {Role.UNIT, Role.INTERVAL}),

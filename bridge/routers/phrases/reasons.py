@@ -22,7 +22,7 @@ from bridge.routers.phrases.vocabulary import expand, load_vocabulary, word_list
 _WEIGHTY = (
     TIME_ROLES
     | {Role.NUMBER, Role.COUNT, Role.CONDITION, Role.QUOTE, Role.BUT, Role.THEN, Role.EXCEPT}
-    | {Role.MARK, Role.EXCEPTED, Role.REPORTED, Role.SIDE}
+    | {Role.MARK, Role.EXCEPTED, Role.REPORTED, Role.SIDE, Role.ORDINAL}
 )
 _WEIGHTY_AFTER = _WEIGHTY | {
     Role.AND,
@@ -63,11 +63,14 @@ def without_remark(
     text = text.rstrip(" .!。")
     for form, holes in load_forms(language).reasons.fitting(text, most=16):
         order = trim(lexer.tokens(holes["order"], language))
-        if not has_verb(order) or any(Role.UNKNOWN in token.roles for token in order):
+        if not _urges(order) or any(Role.UNKNOWN in token.roles for token in order):
             continue
         said = " ".join(words for name, words in holes.items() if name != "order")
         trails = text.startswith(holes["order"])
         remark = lexer.tokens(said, language)
+        before = lexer.tokens(text.removesuffix(holes["order"]), language) if not trails else ()
+        if any(Role.NEGATION in t.roles and Role.LACK not in t.roles for t in before):
+            continue  # a form may cut a word in two: 換気扇じゃない、止めて
         if trails and Role.COUNT in order[-1].roles:  # "blink it once I'm home"
             continue
         if form.any_remark and not _is_statement(remark, trails=trails):
@@ -81,6 +84,12 @@ def without_remark(
             order = [*lexer.tokens(holes["thing"], language), COMPLAINT, *order]
         if _stands_apart(order, remark, _WEIGHTY, trails=trails):
             yield order, form.lights_only
+
+
+def _urges(order: list[Token]) -> bool:
+    """With no verb and no "please", "lights on because of the cat" only explains a fact."""
+    asks = len(order) > 2 and Role.PLACE in order[-1].roles  # ファンはオフで
+    return has_verb(order) or asks or any(Role.PLEASE in token.roles for token in order)
 
 
 def _is_statement(remark: list[Token], *, trails: bool) -> bool:
@@ -97,8 +106,7 @@ def _stands_apart(
     order: list[Token], reason: list[Token], weighty: frozenset[Role], *, trails: bool
 ) -> bool:
     present = {role for token in order for role in token.roles}
-    # "Lights on because of the cat" has no verb, and explains a fact.
-    if not has_verb(order) or _AIMS.isdisjoint(present) or present & {Role.PLAIN, Role.INTENT}:
+    if not _urges(order) or _AIMS.isdisjoint(present) or present & {Role.PLAIN, Role.INTENT}:
         return False
     words = [token.roles for token in reason if not _is_fragment(token)]
     if any(not weighty.isdisjoint(roles) for roles in words):

@@ -52,11 +52,13 @@ def set_aside(text: str, tokens: list[Token], language: Language) -> Remarked | 
             break
         start = ends[-1]
     lights_only = False
-    for pattern in (after, after, occasion):
-        starts = (cut for cut in cuts if start < cut < stop)
-        cut = next((cut for cut in starts if pattern.fullmatch(masked, cut, stop)), stop)
-        lights_only = pattern is occasion and cut < stop
-        stop = cut
+    for pattern, most in ((after, 2), (occasion, 1)):
+        for _ in range(most):
+            starts = (cut for cut in cuts if start < cut < stop)
+            cut = next((cut for cut in starts if pattern.fullmatch(masked, cut, stop)), None)
+            if cut is None:
+                break
+            lights_only, stop = pattern is occasion, cut
     if (start, stop) == (0, len(masked)) or _THING in masked[stop:]:
         return None
     apart = masked[:start].rstrip().endswith(tuple(_MARKS))

@@ -1,12 +1,13 @@
 """Short replies: yes or no, and the bare answer to a question of ours."""
 
 from dataclasses import replace
-from itertools import takewhile
+from datetime import date
+from itertools import groupby, takewhile
 
 import webcolors
 
 from bridge.commands import Question, Value, fold
-from bridge.commands.durations import whole
+from bridge.commands.durations import format_duration, whole
 from bridge.routers.phrases.clause_reader import ClauseReader
 from bridge.routers.phrases.clauses import NAMES, THINGS, Clause, Unplaced
 from bridge.routers.phrases.gaps import ALL, DeviceName, OpenSentence, RoomName
@@ -20,6 +21,7 @@ from bridge.routers.phrases.vocabulary import choice_names
 _PADDING = frozenset(
     {Role.PAUSE, Role.PLEASE, Role.THANKS, Role.NAME, Role.EMOJI, Role.TAG, Role.NOW, Role.DOES}
 )
+_LISTING = frozenset({Role.AND, Role.WITH, Role.PAUSE})
 _REFUSING = frozenset({Role.NO, Role.NEGATION})
 _NUMBERS = ("level", "speed", "by", "angle", "times", "tone", "job", "pin", "percent", "target")
 _DURATIONS = ("for", "after", "since", "interval", "fade", "duration")
@@ -37,7 +39,8 @@ def agreement(tokens: list[Token]) -> bool | None:
         mixed = Role.YES in roles[0] and Role.GREETING not in roles[0]
         return False if all(not allowed.isdisjoint(each) for each in roles) and not mixed else None
     agreed = any(Role.YES in each for each in roles)
-    plain = all(Role.YES in each or not _PADDING.isdisjoint(each) for each in roles)
+    exclaims = bool(roles) and not {Role.GREETING, Role.INTERJECTION}.isdisjoint(roles[0])
+    plain = all(Role.YES in each or not _PADDING.isdisjoint(each) for each in roles[exclaims:])
     return True if agreed and plain else None
 
 
@@ -60,7 +63,13 @@ def answer(
         return _free_name(text, tokens)
     if picked := _picked(question, tokens):
         return picked
+    if argument == "date":
+        return _date(question, tokens)
     try:
+        if argument == "timing":
+            return _fade_or_delay(question, tokens)
+        if argument == "hours":
+            return _times(question, tokens, verb_last=verb_last)
         if len(tokens) == 1 and Role.NUMBER in tokens[0].roles and argument in _NUMBERS:
             return whole(tokens[0].roles[Role.NUMBER])
         if len(tokens) == 1 and argument == "position":
@@ -96,6 +105,8 @@ def _bare(tokens: list[Token]) -> list[Token]:
         not ending.isdisjoint(tokens[-1].roles) or tokens[-1].text.lower() in ("one", "ones")
     ):  # fmt: skip
         tokens = tokens[:-1]
+    if [token.text.lower() for token in tokens[:2]] == ["the", "one"]:  # "the one in the shed"
+        return tokens[2:]
     return tokens
 
 
@@ -179,6 +190,41 @@ def _quantity(question: Question, clause: Clause) -> Value | None:
     if slot not in fits:
         return None
     return value if isinstance(value, str) else whole(float(value))
+
+
+def _fade_or_delay(question: Question, tokens: list[Token]) -> str | None:
+    """One of "over 10m" and "after 10m", in any words for the same length or in none."""
+    joined = join_quantities(tokens)
+    roles = joined[0].roles if len(joined) == 1 else {}
+    slot, seconds = roles.get(Role.SLOT, ("", 0))
+    fades = slot == "fade" or Role.BEFORE_FADE in roles or Role.NOW in roles
+    if not (fades or slot == "after" or Role.BEFORE_DELAY in roles):
+        return None
+    choice = question.choices[not fades]
+    return choice if not slot or choice.endswith(f" {format_duration(seconds)}") else None
+
+
+def _date(question: Question, tokens: list[Token]) -> str | None:
+    """One of two days, by its week or its number: "this week", "the 8th", 1月8日."""
+    around = {Role.DETERMINER, Role.DAY_MARK, Role.MONTH, Role.OF, Role.WEEKDAY}
+    said = [t.roles for t in tokens if around.isdisjoint(t.roles) or Role.WEEK in t.roles]
+    if len(said) != 1 or not question.choices:
+        return None
+    if week := {"this": 1, "following": 2}.get(said[0].get(Role.WEEK, "")):
+        return question.choices[week - 1]
+    number = said[0].get(Role.NUMBER) or said[0].get(Role.ORDINAL)
+    return next((day for day in question.choices if date.fromisoformat(day).day == number), None)
+
+
+def _times(question: Question, tokens: list[Token], *, verb_last: bool) -> str | None:
+    """A list of times, each of which must be plain by itself: "7am, noon and 6pm"."""
+    times = []
+    for joins, words in groupby(tokens, lambda token: not _LISTING.isdisjoint(token.roles)):
+        if not joins:
+            clause = ClauseReader(join_quantities([*words]), verb_last=verb_last).read()
+            plain = not (clause.targets or clause.verb or clause.states)
+            times.append(_time(question, clause) if plain else None)
+    return ",".join(filter(None, times)) if times and all(times) else None
 
 
 def _time(question: Question, clause: Clause) -> str | None:

@@ -122,6 +122,8 @@ class Role(StrEnum):
     DATE = auto()
     EVERY = auto()
     WEEKDAY = auto()
+    WEEK = auto()  # says which Friday: "next", 来週の
+    PER_DAY = auto()  # "twice a day"
     MONTH = auto()
     DAY_MARK = auto()  # the "th" of "8th"
     SUN = auto()
@@ -131,6 +133,8 @@ class Role(StrEnum):
     RANGE = auto()  # the "to" of "9 to 5"
     WAIT = auto()
     BURST = auto()  # "a 30-second run"
+    PLANS = auto()  # asks for a job, so it needs a time: "schedule"
+    REST = auto()  # "a 10-minute break"
     IN_TURN = auto()
     GRADUAL = auto()
     VAGUE = auto()
@@ -177,6 +181,7 @@ class Role(StrEnum):
     PLEASE = auto()
     REQUEST = auto()
     ABILITY = auto()
+    LEAVE = auto()  # "can I"
     MODAL = auto()  # "could the lights be dimmed"
     MIND = auto()
     HELPER = auto()
@@ -188,6 +193,7 @@ class Role(StrEnum):
     GREETING = auto()
     NAME = auto()  # what people call the bot
     CORRECTION = auto()
+    INTERJECTION = auto()
     ASIDE = auto()
     COMPLAINT = auto()
     REASON = auto()
@@ -250,6 +256,7 @@ class Flag(StrEnum):
     HELPER = auto()
     HISTORY = auto()
     INTENT = auto()
+    LEAVE = auto()
     LINK = auto()
     LUMINOUS = auto()
     MARK = auto()
@@ -261,6 +268,7 @@ class Flag(StrEnum):
     PASSIVE = auto()
     PAST = auto()
     PLAIN = auto()
+    PLANS = auto()
     REPORT = auto()
     REQUEST = auto()
     SOFTENER = auto()
@@ -269,6 +277,7 @@ class Flag(StrEnum):
     TAG = auto()
     THANKS = auto()
     THERMAL = auto()
+    TINT = auto()
     TOPIC = auto()
     UTTERLY = auto()
     WEEKDAY = auto()

@@ -26,7 +26,7 @@ from bridge.routers.phrases.courtesy import trim
 from bridge.routers.phrases.failures import looks_like_order, why_not
 from bridge.routers.phrases.gaps import OpenSentence
 from bridge.routers.phrases.grammar import Grammar
-from bridge.routers.phrases.lexer import Token
+from bridge.routers.phrases.lexer import Token, any_has
 from bridge.routers.phrases.plans import ROUTER
 from bridge.routers.phrases.repair import Repair, Repairer
 from bridge.routers.phrases.roles import Role
@@ -143,7 +143,7 @@ class Phrases:
         self, text: str, tokens: list[Token], language: Language, context: Context
     ) -> Plan | None:
         """The plan that the sentence would give with one name put right."""
-        if all(_REPAIRABLE.isdisjoint(token.roles) for token in tokens):
+        if not any_has(tokens, _REPAIRABLE):
             return None
         repairs, alone = [], replace(context, recent=(), job=None)
         if language == "ja" and self._repairer.may_be_homophone(tokens):

@@ -13,6 +13,7 @@ from bridge.routers.phrases.quantities import join_quantities
 from bridge.routers.phrases.roles import Flag, Role, flags_for
 
 _JOINERS = frozenset({Role.AND, Role.THEN, Role.PAUSE, Role.ASIDE})
+_PARTING = _JOINERS | {Role.BUT, Role.VERB, Role.MARK, Role.COMPLAINT}
 _AFTER_VERB = frozenset(
     {
         Role.PLEASE,
@@ -77,6 +78,10 @@ def _parts(tokens: list[Token], *, verb_last: bool) -> Iterator[tuple[set[Flag],
     has_verb = has_noun = False
     for index, token in enumerate(tokens):
         roles = token.roles
+        if _PARTING.isdisjoint(roles) and not (verb_last and has_verb):  # most words
+            part.append(token)
+            has_noun = has_noun or not _NOUN_ROLES.isdisjoint(roles)
+            continue
         following = tokens[index + 1].roles if index + 1 < len(tokens) else {}
         joins = is_only(token, _JOINERS) or (Role.BUT in roles and Role.VERB in following)
         if verb_last:

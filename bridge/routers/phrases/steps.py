@@ -84,6 +84,10 @@ class StepMaker:
         verbs = (*words.on_verbs.get("en", ()), *words.off_verbs.get("en", ()))
         return name in ("lock", "unlock") and name in verbs
 
+    def _is_valve(self) -> bool:
+        """Whether off is closed. "Off" says nothing of a lock."""
+        return self._device.device_class.rests_closed and not self._locks("lock")
+
     def _has(self, attribute: str) -> bool:
         device = self._device
         return {
@@ -282,6 +286,9 @@ class StepMaker:
             return self._choice(said) or self._control(Control.POSITION, said)
         if name == "press":
             return (usual or self._cannot()).given({"for": PRESS})
+        if name in ("stop", "off") and not usual and self._is_valve():
+            self._name = "close"
+            return self._opened()
         if name == "stop" or (name == "off" and not usual and self._device.step_for(Control.HALT)):
             return self._control(Control.HALT)
         if values.keys() & {"angle", "turn"}:
@@ -303,8 +310,8 @@ class StepMaker:
         ends = (*words.open_positions, *words.closed_positions)
         if self._locks(name):
             name = "open" if name == "unlock" else "close"
-        elif name in ("on", "off") and words.rests_closed and not self._locks("lock"):
-            name = "open" if name == "on" else "close"  # a valve; "on" says nothing of a lock
+        elif name in ("on", "off") and self._is_valve():
+            name = "open" if name == "on" else "close"
         elif name in ("up", "down", "drop") and name.replace("drop", "down") in ends:
             name = "open" if name == "up" else "close"
         elif name in ("set", "move") and not self._choice(*choice_names("lock")):

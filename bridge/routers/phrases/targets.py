@@ -226,7 +226,7 @@ class DeviceFinder:
         several = Flag.ONE not in flags and bool(
             _is_every(target) or _plural(target) or excepted or stopped or not nouns
         )
-        left_out = self._excluded(excepted, aim.names)
+        left_out = self._excluded(excepted, aim.names) if excepted else NOBODY
         anywhere = Flag.HERE not in flags and (_is_every(target) or stopped)
         room = self.config.default_room
         if not (target.room or anywhere) and (len(aim.names) > 1 or Flag.HERE in flags):
@@ -309,6 +309,8 @@ class DeviceFinder:
     def steps(self, step: Step, names: Names, aim: Aim) -> list[tuple[Step, Names]]:
         """One device's step for all of those of its kind, as few steps as will say it."""
         first = self.devices[min(names)]
+        if len(names) == 1 and not (aim.room and first.device_class.harmless):
+            return [(Step(step.command, first.step_args | dict(step.args)), names)]
         inside = names & self.having("room", aim.room) if aim.room else names & self.everyone
         args = self.group_args(inside, aim.room) if inside else {}
         skipped = args.get("except", ())
@@ -385,9 +387,10 @@ def _shortened(choices: Iterable[str]) -> tuple[str, ...]:
 
 def _is_every(target: Target) -> bool:
     """The house's lamps are all of them, but "the house pump" is one."""
-    several = _plural(target) or not target.nouns
-    whole = Flag.ALL in target.flags or Flag.EVERYTHING in target.flags
-    return whole or (Flag.EVERYWHERE in target.flags and several)
+    if not (flags := target.flags):
+        return False
+    whole = Flag.ALL in flags or Flag.EVERYTHING in flags
+    return whole or (Flag.EVERYWHERE in flags and (_plural(target) or not target.nouns))
 
 
 def _plural(target: Target) -> bool:

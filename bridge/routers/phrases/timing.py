@@ -9,7 +9,7 @@ from bridge.commands import Note, Value
 from bridge.commands.durations import format_duration, whole
 from bridge.routers.phrases.clauses import Clause, Unplaced
 from bridge.routers.phrases.gaps import Gap, Gaps
-from bridge.routers.phrases.quantities import CalendarDay, SunTime, TimeOfDay
+from bridge.routers.phrases.quantities import CalendarDay, DayOfWeek, SunTime, TimeOfDay
 from bridge.routers.phrases.roles import Flag
 
 DAY = 24 * 60
@@ -84,6 +84,9 @@ def read_timing(clause: Clause, clock: Callable[[], datetime], gaps: Gaps) -> Ti
         timing.length["for"] = whole(slots.pop("for"))
     start = slots.pop("at", None) or slots.pop("sun", None)
     end, daypart, day = (slots.pop(slot, None) for slot in ("until", "daypart", "date"))
+    per_day = int(slots.pop("per_day", 0))
+    if isinstance(day, DayOfWeek):
+        day = _which_day(day, now.date(), gaps)
     days = tuple(dict.fromkeys(",".join(clause.days).split(","))) if clause.days else ()
     if Flag.WEEKDAY in clause.flags and Flag.EVERY not in clause.flags and len(days) == 1:
         if day is not None:
@@ -99,8 +102,12 @@ def read_timing(clause: Clause, clock: Callable[[], datetime], gaps: Gaps) -> Ti
         raise Unplaced("it is both now and later")
     if start is not None:
         timing = _start(timing, clause, start, daypart, day, end, now, gaps)
+    elif per_day and not daypart:
+        timing.at = _ask_times(per_day, gaps)
     elif days or (daypart and not end) or (day is not None and not end):
         raise Unplaced(Note("phrase_vague_time"))
+    if per_day and len(set(timing.at)) != per_day:
+        raise Unplaced(Note("phrase_how_often", count=per_day))
     if end is not None:
         if timing.length or len(timing.at) > 1:
             raise Unplaced("it has two ends")
@@ -110,6 +117,41 @@ def read_timing(clause: Clause, clock: Callable[[], datetime], gaps: Gaps) -> Ti
             raise Unplaced(Note("phrase_other_day"))
         timing.length["until"] = written(moment)
     return timing
+
+
+def _which_day(said: DayOfWeek, today: date, gaps: Gaps) -> CalendarDay:
+    """To some people a week begins on Sunday, and "next Friday" may be this week's or not."""
+    number = _WEEK.index(said.day)
+    if said.week == "this":
+        dates = {today + timedelta((number - today.weekday()) % 7)}
+    else:
+        starts = (0, 1) if said.week == "following" else (0,)
+        ahead = (7 + (number + s) % 7 - (today.weekday() + s) % 7 for s in starts)
+        dates = {today + timedelta(days) for days in ahead}
+    if said.week == "next":
+        dates.add(today + timedelta((number - today.weekday()) % 7 or 7))
+    choices = tuple(day.isoformat() for day in sorted(dates))
+    chosen = choices[0]
+    if len(choices) > 1:
+        note = Note("phrase_which_date", sooner=choices[0], later=choices[1])
+        chosen = str(gaps.ask(Gap("date", note, choices), chosen))
+    if chosen not in choices:
+        raise Unplaced("the answer is neither day")
+    day = date.fromisoformat(chosen)
+    return CalendarDay(day.month, day.day)
+
+
+def _ask_times(count: int, gaps: Gaps) -> tuple[int, ...]:
+    meanwhile = ",".join(written(hour * 60) for hour in range(count))
+    answer = gaps.ask(Gap("hours", Note("phrase_which_times", count=count)), meanwhile)
+    return tuple(map(_minutes, str(answer).split(",")))
+
+
+def _minutes(answer: str) -> int:
+    hours, _, minutes = answer.partition(":")
+    if not (hours.isdigit() and minutes.isdigit()):
+        raise Unplaced("the answer is no time")
+    return int(hours) * 60 + int(minutes)
 
 
 def _merged(days: tuple[str, ...]) -> tuple[str, ...]:
@@ -212,10 +254,7 @@ def _one_of(times: list[int], argument: str, gaps: Gaps) -> int:
     gap = Gap(
         argument, Note("phrase_which_time", morning=morning, evening=evening), (morning, evening)
     )
-    hours, _, minutes = str(gaps.ask(gap, evening)).partition(":")
-    if not (hours.isdigit() and minutes.isdigit()):
-        raise Unplaced("the answer is no time")
-    return int(hours) * 60 + int(minutes)
+    return _minutes(str(gaps.ask(gap, evening)))
 
 
 def clock_times(clock: TimeOfDay, daypart: str | None) -> list[int]:

@@ -14,6 +14,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
+from itertools import repeat
 from typing import Any, get_args
 
 import webcolors
@@ -58,6 +59,11 @@ class Verb:
     """The level that it implies: "maximise"."""
 
     @property
+    def shifts(self) -> bool:
+        """Whether a bare figure after it may be an amount: "nudge it 5 degrees"."""
+        return self.takes_value and not self.holds
+
+    @property
     def weak(self) -> bool:
         """Whether it needs a state or a value to mean anything."""
         return self.alone in ("", "set")
@@ -88,6 +94,8 @@ class Vocabulary:
 
 def expand(pattern: str) -> list[str]:
     """Every spelling that a pattern allows."""
+    if "(" not in pattern and "[" not in pattern:
+        return [" ".join(text.split()) for text in pattern.split("|")]
 
     def alternatives(pieces: Iterator[str]) -> list[str]:
         done: list[str] = []
@@ -190,7 +198,7 @@ def _words(roles: Mapping[str, str | Mapping[str, str]]) -> Iterator[Entry]:
                 value = float(key)
             elif role == Role.MEASURE:
                 value = tuple(key.split())
-            yield from ((word, Role(role), value) for word in expand(pattern))
+            yield from zip(expand(pattern), repeat(Role(role)), repeat(value))
 
 
 def _verbs(

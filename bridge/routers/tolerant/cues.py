@@ -8,7 +8,7 @@ a `|` are only layout, and `{name}` stands for the cue of that name.
 import re
 import tomllib
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 
 from bridge.commands import Language
@@ -24,10 +24,16 @@ class Cues:
         self._compiled: dict[str, re.Pattern[str]] = {}
         self.actions = {action: self._compile(cue) for action, cue in data["actions"].items()}
         """Loose ways to ask for each action, in the order in which they are tried."""
+        self._topics = data["topics"]
         self.verbs: Mapping[str, str] = data["verbs"]
         """The plain verb for each action."""
         self.forms: Mapping[str, str] = data["forms"]
         """How a plain sentence is put together."""
+
+    @cached_property
+    def topics(self) -> list[tuple[re.Pattern[str], str]]:
+        """The cue of each sort of question, with its plain sentence."""
+        return [(self._compile(topic["cue"]), topic["say"]) for topic in self._topics]
 
     def __getitem__(self, name: str) -> re.Pattern[str]:
         if name not in self._compiled:

@@ -71,6 +71,8 @@ def _body(clause: Clause, cues: Cues) -> int:
         if token.start < at:
             continue
         rest = clause.masked_from(token.start)
+        if cues["portion"].match(rest):
+            return token.start
         if opener := cues["opener"].match(rest):
             at = token.start + opener.end()
         elif token.start in timed or (
@@ -173,6 +175,8 @@ def _leading_order(clause: Clause, cues: Cues) -> Mood | None:
             return None
         if verb.holds and not clause.quantities:
             return Mood.FORBIDS  # "leave it on"
+        if verb.holds and state is None and _implied(clause) == "on":
+            return None  # "hold it for an hour" may be to run it, or to keep it back
         own = verb.action(state) or verb.alone
         clause.action = (state or _implied(clause)) if own in ("", "set") else own
         if state is None or verb.action(state):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import pairwise
 
 from bridge.commands import Catalog, Note, Plan, Question, Step
 from bridge.config import Config
@@ -13,11 +14,14 @@ from bridge.routers.tolerant.menu import Menu, menu_steps
 from bridge.routers.tolerant.message import Message, read_message
 from bridge.routers.tolerant.rewrite import plain_orders, plain_questions
 from bridge.routers.tolerant.spans import THING_ROLES, has
+from bridge.routers.tolerant.topics import plain_topics
 
 ROUTER = "tolerant"
 _LONGEST = 300
 """Characters. In anything longer, one device and one verb do not stand out."""
-_OURS = THING_ROLES | {Role.PART, Role.MEASURE}
+_OURS = THING_ROLES | {Role.PART, Role.MEASURE, Role.JOB, Role.JOBS, Role.BOARD, Role.UNIT}
+_ASIDES = (Mood.REMARK, Mood.REPORTS)
+_MOST_REMARKS = 2
 _OFFER = Note("tolerant_offer")
 
 
@@ -41,6 +45,8 @@ class Tolerant:
     def likely(self, message: Message, context: Context) -> Plan | None:
         """A read, or a move with a doubt that has it offered. May raise `Question`."""
         orders = message.having(Mood.ORDER)
+        if plan := self._beside_remarks(message, context):
+            return plan
         if _is_barred(message, orders):
             return None
         try:
@@ -72,6 +78,20 @@ class Tolerant:
         read = device.step_for(Control.READ) or Step("status", device.step_args)
         return Plan((read,), ROUTER)
 
+    def _beside_remarks(self, message: Message, context: Context) -> Plan | None:
+        """One of the grammar's whole sentences, after a remark: "it rained, skip the next run"."""
+        clauses = message.clauses
+        for at in range(1, min(len(clauses), _MOST_REMARKS + 1)):
+            if clauses[at - 1].mood not in _ASIDES or clauses[at - 1].quantities:
+                break
+            if message.cues["tied"].search(clauses[at].before):
+                break
+            steps = self._first([message.text[clauses[at].start :]], Context(), alone=False) or ()
+            effects = {self._catalog[step.command].effect for step in steps}
+            if effects and effects.isdisjoint(("moves", "reads")):
+                return Plan(steps, ROUTER, (_OFFER,))
+        return None
+
     def _moves(self, message: Message, orders: list[Clause], context: Context) -> list[Step]:
         """All that it orders, or nothing: half of it would pass for the whole."""
         steps: list[Step] = []
@@ -86,15 +106,20 @@ class Tolerant:
         return steps if any(map(self._changes, steps)) else []
 
     def _reads(self, message: Message, clause: Clause, context: Context) -> tuple[Step, ...]:
+        # Among many unknown words a name may be a coincidence: "is the water safe in Spain?"
+        slack = 4 if context.addressed else 2
+        recent = bool(context.recent)
+        if clause.unknown <= slack + 1 and (context.addressed or clause.things):
+            steps = self._first(plain_topics(message, clause, recent=recent), context, alone=False)
+            if steps and not any(map(self._changes, steps)):
+                return steps
         if clause.mood not in (Mood.ASKS, Mood.WONDERS):
             return ()
         sensed = any(self._config.devices[name].measures for name in clause.devices)
         about_state = clause.has(Role.MEASURE) or message.cues["state"].search(clause.masked)
-        # Among many unknown words a name may be a coincidence: "is the water safe in Spain?"
-        slack = 4 if context.addressed else 2
         if clause.unknown > (slack + 2 if about_state else slack if sensed else slack - 2):
             return ()
-        sentences = plain_questions(message, clause, recent=bool(context.recent))
+        sentences = plain_questions(message, clause, recent=recent)
         steps = self._first(sentences, context, alone=False) or ()
         return () if any(map(self._changes, steps)) else steps
 
@@ -126,6 +151,11 @@ def _is_barred(message: Message, orders: list[Clause]) -> bool:
     remarks = message.having(Mood.REMARK) if orders else []
     if any(any(c.values(Role.DATE)) or c.says(Role.BRAND, Role.JOB) for c in remarks):
         return True
+    # So may one that names a thing, before a "then".
+    for earlier, later in pairwise(message.clauses):
+        unread = earlier.mood is Mood.REMARK and earlier.things and later.mood is Mood.ORDER
+        if unread and message.cues["sequence"].search(later.before):
+            return True
     ordered = {name for clause in orders for name in clause.devices}
     # "Fan on, but don't touch the heater" forbids something else.
     return bool(orders) and any(

@@ -17,16 +17,18 @@ def plain_orders(message: Message, clause: Clause, *, recent: bool) -> Iterator[
     cues = message.cues
     if clause.things and not clause.unknown and not clause.has(Role.ONGOING):
         yield from _as_said(message, clause)
-    things = _object(message, clause, recent=recent)
+    things = object_of(message, clause, recent=recent)
     # An exception that is not beside what it is an exception to would be lost.
     loose_ends = clause.says(Role.EXCEPT) and not any(m.has(Role.EXCEPT) for m in clause.things)
-    if things is None or loose_ends or not clause.action:
+    if things is None or loose_ends or not clause.action or cues["loose_end"].search(clause.masked):
         return
     values = [message.quote(span) for span in clause.quantities if _matters(message, span)]
     if clause.action in _GRADED:
         values += [token.text for token in clause.tokens if Role.SLIGHTLY in token.roles][:1]
     verbs = [cues.forms["space"].join(token.text for token in clause.verb)] if clause.verb else []
-    if clause.loose and clause.action in cues.verbs:
+    # "Nudge it 5 degrees" may be by so much.
+    shifts = any(Role.VERB in word.roles and word.roles[Role.VERB].shifts for word in clause.verb)
+    if clause.loose and clause.action in cues.verbs and not (shifts and clause.action == "set"):
         verbs.append(cues.verbs[clause.action])
         # "Bump it to 32", and "on at 40%". The 7 of "on at 7" may be an hour.
         said = " ".join(values)
@@ -47,16 +49,17 @@ def plain_questions(message: Message, clause: Clause, *, recent: bool) -> Iterat
     if not clause.unknown:
         yield from _as_said(message, clause)
     # A device's state now is no answer to "when", "how long" or "last night".
-    timed = any(_matters(message, span) and _is_time(span) for span in clause.quantities)
+    timed = any(_matters(message, span) and is_time(span) for span in clause.quantities)
     if clause.mood is not Mood.ASKS or timed or cues["asks_when"].search(clause.masked):
         return
     measures = [names[0] for names in clause.values(Role.MEASURE)]
-    things = _object(message, clause, recent=recent)
+    things = object_of(message, clause, recent=recent)
     places = [message.quote(m) for m in clause.mentions if m.has(Role.ROOM) and not m.is_thing]
     for thing in [things] if things else places[:1]:
         for measure in measures[:1]:
             yield cues.forms["measure"].format(measure=measure, things=thing)
-    alone = not (things or places or cues["other_place"].search(clause.masked))
+    elsewhere = any(cues[cue].search(clause.masked) for cue in ("other_place", "other_thing"))
+    alone = not (things or places or elsewhere)
     if measures and alone and clause.unknown <= 1:
         yield cues.forms["any_measure"].format(measure=measures[0])
     if things:
@@ -74,12 +77,12 @@ def _matters(message: Message, quantity: Span) -> bool:
     return not message.cues["no_time"].fullmatch(message.quote(quantity).lower())
 
 
-def _is_time(quantity: Span) -> bool:
+def is_time(quantity: Span) -> bool:
     spans = any(slot in ("since", "for", "span", "at") for slot, _ in quantity.values(Role.SLOT))
     return spans or quantity.has(Role.DATE, Role.DAYPART, Role.WEEKDAY, Role.EVERY, Role.VAGUE)
 
 
-def _object(message: Message, clause: Clause, *, recent: bool) -> str | None:
+def object_of(message: Message, clause: Clause, *, recent: bool) -> str | None:
     """What the clause is about, in words that the grammar knows."""
     cues = message.cues
     if clause.things:
@@ -98,7 +101,9 @@ def _object(message: Message, clause: Clause, *, recent: bool) -> str | None:
 def _named(message: Message, clause: Clause) -> str | None:
     cues, things = message.cues, clause.things
     verb_last = load_vocabulary(message.language).verb_last
-    exact = [mention for mention in things if mention.is_exact]
+    # Of "the light next to the dryer", the dryer is not the thing, however exact its name.
+    placed = cues["beside"].match(clause.masked_from(things[0].end))
+    exact = [mention for mention in (things[:1] if placed else things) if mention.is_exact]
     chosen = _listed(message, clause, exact or things)
     if chosen is None or (not exact and _is_elsewhere(message, clause, chosen[0])):
         return None

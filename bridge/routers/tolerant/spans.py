@@ -26,7 +26,7 @@ _VALUE_ROLES = frozenset(
     {
         *(Role.SLOT, Role.NUMBER, Role.CLOCK, Role.MERIDIEM, Role.POSITION, Role.UTTERLY),
         *(Role.EVERY, Role.WEEKDAY, Role.DATE, Role.DAYPART, Role.VAGUE),
-        *(Role.SUN, Role.INTERVAL, Role.CHOICE, Role.GRADUAL, Role.IN_TURN),
+        *(Role.SUN, Role.PER_DAY, Role.INTERVAL, Role.CHOICE, Role.GRADUAL, Role.IN_TURN),
     }
 )
 _OBJECT_STARTS = frozenset({Role.DETERMINER, Role.PRONOUN, Role.PIN, Role.DEVICE, Role.ALL})
@@ -36,6 +36,8 @@ NO_WORD = Token("", {}, 0, 0)
 
 
 def has(token: Token, roles: Collection[str]) -> bool:
+    if isinstance(roles, frozenset):  # which is the quicker way round
+        return not roles.isdisjoint(token.roles)
     return not token.roles.keys().isdisjoint(roles)
 
 
@@ -107,8 +109,11 @@ def whole_words(tokens: list[Token]) -> list[Token]:
         if Role.UNKNOWN in token.roles or token.text.isascii() or Role.VERB in token.roles:
             continue
         before, after = _at(tokens, index - 1), _at(tokens, index + 1)
+        if Role.NUMBER in token.roles and Role.UNIT in after.roles:  # 小一時間 is still a time
+            continue
         edges = [(token.text[-1], after.text[:1])] if _touches(token, after, after) else []
-        if _touches(before, token, before) and (len(token.text) > 1 or not has(token, NAME_ROLES)):
+        named = has(token, NAME_ROLES - {Role.ACTIVITY})  # the 水 of 噴水 is no watering
+        if _touches(before, token, before) and (len(token.text) > 1 or not named):
             edges.append((token.text[0], before.text[-1:]))
         scripts = (_KATAKANA, _KANJI) if len(token.text) == 1 else (_KATAKANA,)
         if any(script.match(a) and script.match(b) for a, b in edges for script in scripts):
