@@ -143,3 +143,8 @@ def test_the_guards_see_each_start_that_the_gate_would_make():
             assert risky <= {start.device.name for start in effects.starts([step])}, step
             harmful += bool(risky)
     assert harmful > 30
+
+
+def test_a_flood_of_orders_is_left_to_a_person(guard):
+    assert codes(guard, "bung the heater on, " * 25, "relay on heater") == []
+    assert codes(guard, "bung the heater on, " * 26, "relay on heater") == ["many"]

@@ -6,6 +6,7 @@ one holds a plan until it finds an order for the device, in that direction, with
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from bridge.commands import Note, Step, fold
 from bridge.config import Config, Device
@@ -24,6 +25,8 @@ from bridge.routers.tolerant import Clause, Message, Mood
 from bridge.routers.tolerant.pointing import Key, covered, excepted, keys_of
 
 _MOMENTS = ("at", "also_at", "sun", "after", "until")
+_MOST = 25
+"""Starts in a plan, or orders in a message. Past that, a person should look at it."""
 _STOPS = ("off", "stop", "hold")
 
 
@@ -41,13 +44,21 @@ class Evidence:
     """Whether the tolerant reader has the same plan, which settles its directions and figures."""
 
     def doubts(self) -> Iterator[Note]:
-        orders = firm_orders(self.message)
-        for start in self.effects.starts(self.changes):
+        starts = self.effects.starts(self.changes)
+        orders = firm_orders(self.message) if starts else []
+        if max(len(starts), len(orders)) > _MOST:
+            yield Note("doubt_many")
+            return
+        for start in starts:
             if doubt := self._lacking(start, orders):
                 yield doubt
                 return
         if not self.agreed:
             yield from self.values.unsaid_by_plugins(self.message, self.changes)
+
+    @cached_property
+    def _moves(self) -> dict[str, list[set[str]]]:
+        return self.effects.moves(self.changes)
 
     def _lacking(self, start: Start, orders: Sequence[Clause]) -> Note | None:
         device, message = start.device, self.message
@@ -55,7 +66,7 @@ class Evidence:
             return Note("doubt_own_condition", condition=start.condition)
         own = [clause for clause in orders if self._is_for(clause, start)]
         if not own:
-            named = any(self._is_named(clause, start) for clause in message.clauses)
+            named = any(self._is_named(clause, start) for clause in message.clauses[:_MOST])
             return Note("doubt_no_order" if named else "doubt_guess", device=device.name)
         given = {fold(str(value)) for step in self.changes for value in step.args.values()}
         for clause in [clause for clause in own if clause.mood is Mood.ORDER] or own:
@@ -73,7 +84,7 @@ class Evidence:
 
     def _loses_its_end(self, start: Start, orders: Sequence[Clause]) -> bool:
         """Whether the last word on the device is "off", and the plan's is not."""
-        last = self.effects.moves(self.changes).get(start.device.name, [set()])[-1]
+        last = self._moves.get(start.device.name, [set()])[-1]
         ends = not start.step.args.keys().isdisjoint(("for", "until"))
         return orders[-1].action in _STOPS and not ends and last.isdisjoint(("off", "close"))
 
@@ -115,7 +126,7 @@ class Evidence:
         return not keys.isdisjoint(keys_of(device)) and not self._has_rival(clause, keys, device)
 
     def _has_rival(self, clause: Clause, keys: set[Key], device: Device) -> bool:
-        settled = {*excepted(self.message), *self.effects.moves(self.changes)}
+        settled = {*excepted(self.message), *self._moves}
         rooms = set(clause.values(Role.ROOM)) - settled
         here = device.room and device.room == self.config.default_room
         if here and not rooms and not clause.has(Role.ALL, Role.EVERYTHING, Role.EVERYWHERE):
