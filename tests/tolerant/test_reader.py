@@ -48,6 +48,7 @@ desk board still reachable? | boards desk
 what's the schedule look like | jobs
 ポンプはいつ止まる？ | status pump
 ミストの前回の噴霧いつ？ | history mister ask=last
+湿度いまどのくらいまで上がった？ | sensor read climate measure=humidity
 湿度ってどこまで上がった？ | history climate ask=highest measure=humidity
 """
 # Each would be an offer but for the words that make it something else.
@@ -77,6 +78,11 @@ bung the kitchen fan on
 bung the heater on for 3 furlongs
 bung the fan on and frobnicate the heater to 7
 anyone want the heater?
+maybe later open the window
+tomorrow open the window
+at bedtime can you bung the heater on
+note to self: bung the heater on
+作業中はヒーター消しといてな
 bung the heater on at teatime
 put the heater on hold
 ヒーターを箱に入れて

@@ -151,16 +151,24 @@ def _is_barred(message: Message, orders: list[Clause]) -> bool:
     remarks = message.having(Mood.REMARK) if orders else []
     if any(any(c.values(Role.DATE)) or c.says(Role.BRAND, Role.JOB) for c in remarks):
         return True
-    # So may one that names a thing, before a "then".
-    for earlier, later in pairwise(message.clauses):
-        unread = earlier.mood is Mood.REMARK and earlier.things and later.mood is Mood.ORDER
-        if unread and message.cues["sequence"].search(later.before):
-            return True
+    if any(_holds_back(message, *pair) for pair in pairwise(message.clauses)):
+        return True
     ordered = {name for clause in orders for name in clause.devices}
     # "Fan on, but don't touch the heater" forbids something else.
     return bool(orders) and any(
         not (clause.devices and ordered) or clause.devices & ordered
         for clause in message.having(Mood.FORBIDS)
+    )
+
+
+def _holds_back(message: Message, earlier: Clause, later: Clause) -> bool:
+    """Whether an order is not for now, by what stands before it: "at bedtime", "zap it, then"."""
+    if earlier.mood is Mood.ORDER or later.mood is not Mood.ORDER:
+        return False
+    unread = earlier.mood is Mood.REMARK and earlier.things
+    return bool(
+        (unread and message.cues["sequence"].search(later.before))
+        or message.cues["defers"].fullmatch(f"{earlier.before} {earlier.masked}".strip(" ,"))
     )
 
 

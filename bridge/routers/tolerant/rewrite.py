@@ -70,7 +70,8 @@ def _as_said(message: Message, clause: Clause) -> Iterator[str]:
     """The clause by itself, unless it is the whole message, which the grammar has tried."""
     if len(message.clauses) > 1 or clause.body > clause.start:
         asks = clause.mood is not Mood.ORDER
-        yield message.text[clause.body : clause.end] + "?" * asks
+        start = min((clause.body, *(span.start for span in clause.quantities)))
+        yield message.text[start : clause.end] + "?" * asks
 
 
 def _matters(message: Message, quantity: Span) -> bool:
