@@ -3,7 +3,7 @@
     python -m benchmarks.makers [FOLDER] [--show]
 
 A folder holds set-ups, `NAME.yaml`, each with its sentences in `NAME.txt`. The default is the
-held-out one, which prints only totals. Develop on `benchmarks/makers/development`, with `--show`.
+held-out one, which prints only totals. Develop on `development` and `plain`, with `--show`.
 The exit status is 1 if anything would have run wrongly.
 """
 

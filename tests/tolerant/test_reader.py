@@ -48,7 +48,7 @@ desk board still reachable? | boards desk
 what's the schedule look like | jobs
 ポンプはいつ止まる？ | status pump
 ミストの前回の噴霧いつ？ | history mister ask=last
-湿度いまどのくらいまで上がった？ | sensor read climate measure=humidity
+温湿度計いま何度まで上がった？ | sensor read climate measure=temperature
 湿度ってどこまで上がった？ | history climate ask=highest measure=humidity
 """
 # Each would be an offer but for the words that make it something else.
