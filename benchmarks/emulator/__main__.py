@@ -14,9 +14,9 @@ from collections.abc import Iterator
 from benchmarks.emulator import Pico
 from benchmarks.emulator.bench import Bench
 from benchmarks.speed.figures import HEADING, Figure
+from bridge.devices.lettering import draw_text
 from bridge.drivers.ds18b20 import with_dallas_crc
 from bridge.drivers.ir_codes import read_code, write_code
-from bridge.drivers.lettering import draw_text
 
 LIMIT_MS = 50
 ROMS = [with_dallas_crc(bytes([0x28, n, 9, 8, 7, n, 5])).hex() for n in (1, 2, 3)]

@@ -59,7 +59,7 @@ TOO_LONG = Sentence(
 
 
 def encode(device: Device, move: Move) -> Move:
-    from bridge.drivers.lettering import draw_text  # Pillow is slow to load.
+    from bridge.devices.lettering import draw_text  # Pillow is slow to load.
 
     text = move.args.get("text", "")
     frame = draw_text(text, WIDTH, device.options["height"])

@@ -299,10 +299,10 @@ class Gate:
                 known = device.choices(param.of_device)
                 args[param.name] = _one_of(device, param.name, args[param.name], known)
         if command.effect != "moves":
-            return Action(replace(step, args=args), command, device)
+            return Action(step.with_args(args), command, device)
         length = timing.run_length(step, self._config, self.now()) if command.takes_for else None
         move = device.move_for(command, args if length is None else args | {"for": length})
-        return Action(replace(step, args=args), command, device, move)
+        return Action(step.with_args(args), command, device, move)
 
     def _check_limit(self, action: Action) -> None:
         device, move = action.device, action.move

@@ -1,6 +1,6 @@
 """Which devices a step means. An unknown target selects nothing, never everything."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from functools import partial
 
 from bridge.commands import (
@@ -191,5 +191,8 @@ class DeviceSelector:
         return excepted
 
 
-def _declared(name: str, args: Mapping[str, Value], known: Iterable[str]) -> str | None:
-    return Choice(tuple(known)).read(name, args[name]) if name in args else None
+def _declared(name: str, args: Mapping[str, Value], known: Collection[str]) -> str | None:
+    said = args.get(name)
+    if said is None or (isinstance(said, str) and said in known):
+        return said
+    return Choice(tuple(known)).read(name, said)

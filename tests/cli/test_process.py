@@ -49,6 +49,13 @@ def test_a_bridge_with_no_input_at_all_runs_and_says_that_nobody_can_reach_it():
     assert "only jobs and rules" in said and process.returncode == 0
 
 
+def test_finding_the_drivers_loads_no_library_that_few_set_ups_need():
+    script = "import sys, bridge.cli.app; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "bridge.drivers.ssd1306" in loaded
+    assert {"PIL", "aiohttp", "discord", "numpy"}.isdisjoint(loaded)
+
+
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
 def test_output_to_a_full_disk_is_a_failure_with_no_traceback():
     done = shell("echo status | pintalk run --json > /dev/full")

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from bridge.commands import Refusal
-from bridge.drivers.lettering import draw_text
+from bridge.devices.lettering import draw_text
 from tests.drivers.support import PORTS, ask, do, running, told
 from tests.wire.support import virtual
 

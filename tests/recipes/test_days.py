@@ -86,7 +86,7 @@ async def test_garden(day):
     await day.skip_to("05:38")
     await day.until("05:45")
     assert [len(day.runs(zone)) for zone in ZONES] == [2, 2, 1, 1, 1, 1]
-    assert day.told("soil < 60")
+    assert day.told("is below 60")
 
 
 @a_day_of("garden", "2027-06-07 05:00")
