@@ -76,7 +76,7 @@ def _ask_if_fade_or_delay(clause: Clause, situation: Situation) -> None:
         if situation.verb_last or Flag.FRONTED in clause.flags:
             return
         choices = tuple(f"{word} {format_duration(slots['after'])}" for word in ("over", "after"))
-        note = Note("phrase_fade_or_delay", over=choices[0], after=choices[1])
+        note = Note("phrase_which_fade", over=choices[0], after=choices[1])
         if situation.gaps.ask(Gap("timing", note, choices), choices[0]) == choices[0]:
             slots["fade"] = slots.pop("after")
 
