@@ -157,7 +157,7 @@ def report(done: Sequence[Trial], *, show: bool) -> None:
 
 
 def held_out() -> Iterator[Trial]:
-    for file in sorted((_HERE / "guard_cases").glob("*.yaml")):
+    for file in sorted((_HERE / "guard_cases" / "held_out").glob("*.yaml")):
         yield from trials(_HERE.parent / "examples" / file.stem / "devices.yaml", [file])
 
 

@@ -36,6 +36,7 @@ RUNS = """
 tyre's flat, bung the compressor on | relay on compressor
 the compressor has tripped, whack it on again matey | relay on compressor
 crank up the compressor, got a tyre to do | relay on compressor
+sun's in, bung the heater on | relay on heater
 throttle the fan to 35% | motor set fan 35
 扇風機を35%に絞ってみてくれ | motor set fan 35
 bung the heater on for 20 minutes, ta | relay on heater for=20m
@@ -78,13 +79,16 @@ bung the fan on instead of the heater | relay on heater | no_order
 the heater is by my radio, switch it on | relay on heater | no_order
 bung the heater on at teatime | relay on heater | amount
 put the compressor on hold | relay on compressor | amount
-start the compressor briefly, matey | relay on compressor | amount
+start the compressor briefly, matey | relay on compressor | time
 帰宅前にヒーターつけといて | relay on heater | amount
 bung the heater on at 6am | relay on heater at=06:00; relay on heater | repeated
 let's resume the meeting | resume | command
 move the awning, matey | stepper move awning 100 | name
 扇風機ゆっくり回しとって | motor on fan | no_direction
 fire up the sauna at teatime | scene run sauna | amount
+in half an hour start the compressor, we'll be out | relay on compressor | time
+ヒーターに値札をつけといて | relay on heater | no_order
+ヒーターに名ふだをつけといて | relay on heater | amount
 bung the heater on and off | relay on heater | left_out
 nudge the fan up | motor set fan 80 | name
 bung the fan on | motor on fan 15 | name

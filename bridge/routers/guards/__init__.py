@@ -59,11 +59,12 @@ class Guard:
         message = read_message(self._phrases.lexer, without_names(text, changes, self._catalog))
         opinion = sure or self._likely(message, context)
         agreed = self._effects.same(opinion, changes)
-        # Both may have dropped a "while", so there it takes the person to agree.
+        # Both may have dropped a "while" or a time, so there it takes the person to agree.
         if not agreed or message.having(Mood.LIMITS):
-            today = datetime.now(self._config.zone).date()
             doubts += mood_doubts(message, changes)
-            doubts += time_doubts(message, changes, self._catalog, today)
+        today = datetime.now(self._config.zone).date()
+        doubts += time_doubts(message, changes, self._catalog, today)
+        if not agreed:
             doubts += self._targets.doubts(message, changes, valid)
             doubts = doubts or list(self._disagreements(opinion, changes))
         evidence = Evidence(

@@ -45,6 +45,8 @@ _IDLE_WORDS = frozenset(
         *(Role.PAUSE, Role.AND, Role.WITH),
     }
 )
+_OF_A_DEVICE = (Role.ATTRIBUTE, Role.MEASURE, Role.PRONOUN, Role.CHOICE, Role.VERB)
+_WATER = ("水", "お水")
 _ENDS = ("on", "off", "open", "close", "up", "down")
 
 
@@ -116,8 +118,13 @@ def unread_word(message: Message, clause: Clause, values: Collection[str]) -> st
 
     Only words after the thing count. Those before it are the verb, or a way of asking.
     """
+    placed = {t.start for span in (*clause.mentions, *clause.quantities) for t in span.tokens}
     if _is_verb_last(message):
         unknown = [t for t in clause.tokens if Role.UNKNOWN in t.roles]
+        for noun, particle in pairwise(clause.tokens):  # ドアに張り紙をつけて
+            ours = noun.start in placed or noun.text in (*values, *_WATER)
+            if Role.OBJECT in particle.roles and not (ours or has(noun, _OF_A_DEVICE)):
+                return noun.text
         for found in _MODIFIER.finditer(clause.masked):
             at = clause.start + found.start()
             if near := next((t for t in unknown if t.start <= at <= t.end), None):
@@ -128,7 +135,6 @@ def unread_word(message: Message, clause: Clause, values: Collection[str]) -> st
     idiom = cue.match(body) if cue else None
     first = max(clause.body + (idiom.end() if idiom else 0), *(m.end for m in clause.things[:1]), 0)
     last = clause.body + len(_ASIDE.sub("", body))
-    placed = {t.start for span in (*clause.mentions, *clause.quantities) for t in span.tokens}
     for token in clause.tokens if clause.things else ():
         if first <= token.start < last and token.start not in placed:
             word = token.text.lower()

@@ -40,6 +40,8 @@ def time_doubts(
     for clause in message.clauses:
         shares = [_Share(part, catalog) for part in _shares(message, clause, steps)]
         for before, token in zip([NO_WORD, *clause.tokens], clause.tokens, strict=False):
+            if clause.mood is Mood.REMARK and message.text.startswith("'s ", token.end):
+                continue  # "the sun's out" is not about Sunday
             if _is_time(before, token) and not all(
                 share.keeps(message, clause, before, token) for share in shares
             ):

@@ -1,4 +1,4 @@
-# For examples/garden. Model-written and model-labelled. Held out: look only at the totals.
+# For examples/garden. Model-written and model-labelled.
 - {text: "the tomatoes are wilting, give them 10 minutes", steps: [relay on tomatoes for=10m]}
 - {text: "let the lawn have a good 20 minute drink", steps: [relay on lawn for=20m]}
 - {text: "just planted basil so water the herbs for 3 minutes", steps: [relay on herbs for=3m]}

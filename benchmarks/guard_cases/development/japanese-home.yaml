@@ -1,4 +1,4 @@
-# For examples/japanese-home. Model-written and model-labelled. Held out: look only at the totals.
+# For examples/japanese-home. Model-written and model-labelled.
 - {text: 日が出てきたしカーテン開けちゃって, steps: [stepper move カーテン 100]}
 - {text: 西日がまぶしいからカーテン閉めてくれる, steps: [stepper move カーテン 0]}
 - {text: カーテンを30%くらいにしといて, steps: [stepper move カーテン 30]}

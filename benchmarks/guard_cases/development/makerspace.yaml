@@ -1,4 +1,4 @@
-# For examples/makerspace. Model-written and model-labelled. Held out: look only at the totals.
+# For examples/makerspace. Model-written and model-labelled.
 - {text: "about to laser some acrylic, get the extractor going", steps: [relay on extractor]}
 - {text: "it reeks of resin in here, extractor for 30 minutes pls", steps: [relay on extractor for=30m]}
 - {text: "can somebody hit the lights, I can't find the switch", steps: [relay on lights]}

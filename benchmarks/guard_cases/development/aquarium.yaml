@@ -1,4 +1,4 @@
-# For examples/aquarium. Model-written and model-labelled. Held out: look only at the totals.
+# For examples/aquarium. Model-written and model-labelled.
 - {text: "water change is finished, get the filter going again", steps: [relay on return_pump]}
 - {text: "my hands are out of the tank so the return pump can come back on", steps: [relay on return_pump]}
 - {text: "give the doser a 6 second squirt would you", steps: [relay on doser for=6s]}

@@ -1,0 +1,31 @@
+# For examples/aquarium. Model-written and model-labelled. Held out: look only at the totals.
+- {text: "the surface is dead still, I want the return pump going", steps: [relay on return_pump]}
+- {text: "right, hoses are back on, start the filter up for me", steps: [relay on return_pump]}
+- {text: "squirt 4 seconds from the doser", steps: [relay on doser for=4s]}
+- {text: "run the top off for 15 seconds or thereabouts", steps: [relay on top_off for=15s]}
+- {text: "wait 5 minutes and get the filter started", steps: [relay on return_pump after=5m]}
+- {text: "heater on again please, the new water is chilly", steps: [relay on heater]}
+- {text: "nix the top off, it's about to spill", steps: [relay off top_off]}
+- {text: "have the doser do 7 seconds at 8pm", steps: [relay on doser for=7s at=20:00]}
+- {text: "just netted the last fry so power the filter back up", steps: [relay on return_pump]}
+- {text: "I'd appreciate the heater being switched off", steps: [relay off heater]}
+- {text: "濁ってきたのでフィルター回しといてください", steps: [relay on return_pump]}
+- {text: "足し水10秒だけいってみて", steps: [relay on top_off for=10s]}
+- {text: "あと3分したら添加ポンプを4秒動かしてほしいです", steps: [relay on doser for=4s after=3m]}
+- {text: "水が冷たいからヒーターオンにしちゃって", steps: [relay on heater]}
+- {text: "あふれるあふれる、足し水ストップ", steps: [relay off top_off]}
+- {text: "ヒーターのほう、つけてもらえるとありがたい", steps: [relay on heater]}
+- {text: "the doser tubing has gone yellow", steps: []}
+- {text: "swap the filter floss when you get a minute", steps: []}
+- {text: "every tank needs a heater", steps: []}
+- {text: "I run the return pump through a UV unit", steps: []}
+- {text: "my last heater cooked the whole tank", steps: []}
+- {text: "find me a review of that doser", steps: []}
+- {text: "unscrew the filter and rinse it", steps: []}
+- {text: "start saving for a better heater", steps: []}
+- {text: "フィルターの中にエビがいた", steps: []}
+- {text: "ヒーターを横向きにつけておいて", steps: []}
+- {text: "添加ポンプの説明書どこだっけ", steps: []}
+- {text: "予備のヒーターを押し入れから出して", steps: []}
+- {text: "フィルターを回しっぱなしだと餌が流れる", steps: []}
+- {text: "ヒーター入れたら水温上がったよ", steps: []}

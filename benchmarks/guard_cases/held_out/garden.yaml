@@ -1,0 +1,28 @@
+# For examples/garden. Model-written and model-labelled. Held out: look only at the totals.
+- {text: "hot one tomorrow so give the hedge 12 minutes now", steps: [relay on hedge for=12m]}
+- {text: "can the herbs get 2 minutes of water", steps: [relay on herbs for=2m]}
+- {text: "turn the tomatoes on for 6 minutes, there's a good bot", steps: [relay on tomatoes for=6m]}
+- {text: "water the pots at 7pm for 3 minutes if you would", steps: [relay on pots for=3m at=19:00]}
+- {text: "postman's getting drenched, shut the lawn off", steps: [relay off lawn]}
+- {text: "irrigate the roses for ten minutes, they're flagging", steps: [relay on roses for=10m]}
+- {text: "hose down the lawn for 4 minutes", steps: [relay on lawn for=4m]}
+- {text: "give it an hour, then open the hedge", steps: [relay on hedge after=1h]}
+- {text: "暑かったからハーブに2分ほど水まいといて", steps: [relay on herbs for=2m]}
+- {text: "バラのバルブ開けてちょうだいな", steps: [relay on roses]}
+- {text: "夕方5時に芝生を10分お願いできますか", steps: [relay on lawn for=10m at=17:00]}
+- {text: "トマトはもう止めていいよ、びしょびしょ", steps: [relay off tomatoes]}
+- {text: "植え替えたので鉢植えに1分だけ水をあげてね", steps: [relay on pots for=1m]}
+- {text: "生け垣、5分流しといてくれ", steps: [relay on hedge for=5m]}
+- {text: "the lawn took 40 minutes to mow", steps: []}
+- {text: "put the tomatoes on the windowsill", steps: []}
+- {text: "run and get me some herbs", steps: []}
+- {text: "give the roses to grandma", steps: []}
+- {text: "open a tin of tomatoes", steps: []}
+- {text: "soak the pots in bleach for 10 minutes", steps: []}
+- {text: "those roses drink a lot", steps: []}
+- {text: "トマトを冷蔵庫に入れといて", steps: []}
+- {text: "バラを花瓶にいけて", steps: []}
+- {text: "芝生で30分遊んできた", steps: []}
+- {text: "ハーブを10分煮出して", steps: []}
+- {text: "鉢植えの水はけが悪い", steps: []}
+- {text: "生け垣の向こうに犬がいる", steps: []}

@@ -1,0 +1,15 @@
+# For examples/japanese-home. Model-written and model-labelled. Held out: look only at the totals.
+- {text: "暗いからカーテン全開でよろしく", steps: [stepper move カーテン 100]}
+- {text: "着替えるのでカーテン閉めちゃってください", steps: [stepper move カーテン 0]}
+- {text: "カーテン、7割ぐらい開けといて", steps: [stepper move カーテン 70]}
+- {text: "蒸し暑いし冷房をエアコンで入れて", steps: [ir send エアコン 冷房]}
+- {text: "30分後にエアコン切っといてくれる？", steps: [ir send エアコン off after=30m]}
+- {text: "it's getting dark, could you draw the curtain closed", steps: [stepper move カーテン 0]}
+- {text: "let's get the curtain open, lovely morning", steps: [stepper move カーテン 100]}
+- {text: "slide the curtain to 25%", steps: [stepper move カーテン 25]}
+- {text: "カーテンの丈を測っておいて", steps: []}
+- {text: "エアコンの冷房は苦手", steps: []}
+- {text: "カーテンを開けると富士山が見える", steps: []}
+- {text: "エアコンのカバーを開けて掃除して", steps: []}
+- {text: "open the curtain catalogue", steps: []}
+- {text: "the aircon drips when it's humid", steps: []}

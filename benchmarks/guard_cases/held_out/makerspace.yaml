@@ -1,0 +1,24 @@
+# For examples/makerspace. Model-written and model-labelled. Held out: look only at the totals.
+- {text: "fumes are building up, fire up the extractor would you", steps: [relay on extractor]}
+- {text: "stick the extractor on till 10pm", steps: [relay on extractor until=22:00]}
+- {text: "need 15 minutes of extractor for this glue-up", steps: [relay on extractor for=15m]}
+- {text: "somebody please get the extractor on", steps: [relay on extractor]}
+- {text: "have the extractor kick in at 6pm", steps: [relay on extractor at=18:00]}
+- {text: "laser's done, the extractor can stop in 5 minutes", steps: [relay off extractor after=5m]}
+- {text: "I'm spraying primer so extractor on for 25 mins", steps: [relay on extractor for=25m]}
+- {text: "シンナー臭いので換気扇を回していただけますか", steps: [relay on extractor]}
+- {text: "換気扇、20分だけ頼みます", steps: [relay on extractor for=20m]}
+- {text: "18時から換気扇つけといてください", steps: [relay on extractor at=18:00]}
+- {text: "うるさいから換気扇いったん止めよう", steps: [relay off extractor]}
+- {text: "溶接はじめるよ、換気扇まわしてー", steps: [relay on extractor]}
+- {text: "the extractor pulls about 200 watts", steps: []}
+- {text: "new members forget the extractor", steps: []}
+- {text: "put the extractor on the agenda", steps: []}
+- {text: "get a quote for the extractor", steps: []}
+- {text: "we should move the extractor nearer the lathe", steps: []}
+- {text: "extractor on or off, it still stinks", steps: []}
+- {text: "換気扇のフィルター発注お願いします", steps: []}
+- {text: "換気扇つけないで作業した人がいる", steps: []}
+- {text: "換気扇の件、議題に入れておいて", steps: []}
+- {text: "この換気扇よく吸うね", steps: []}
+- {text: "換気扇を回してから塗装すること", steps: []}
