@@ -33,6 +33,7 @@ take the desk lamp down 20 mate | led dim desk_lamp by=20
 have the heater come on in an hour | relay on heater after=1h
 bung the pump off next to the heater | relay off pump
 whack the fan off and then back on in 10 minutes | motor off fan; motor on fan after=10m
+in half an hour start the pump, we'll be gone by then | relay on pump after=30m
 that went badly, cancel job 2 | cancel 2
 """
 ANSWERED = """
@@ -78,6 +79,8 @@ bung the kitchen fan on
 bung the heater on for 3 furlongs
 bung the fan on and frobnicate the heater to 7
 anyone want the heater?
+the class ends at 9pm, switch the fan off then
+ヒーターに張り紙をつけておいて
 maybe later open the window
 tomorrow open the window
 at bedtime can you bung the heater on

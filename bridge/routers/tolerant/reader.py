@@ -166,8 +166,10 @@ def _holds_back(message: Message, earlier: Clause, later: Clause) -> bool:
     if earlier.mood is Mood.ORDER or later.mood is not Mood.ORDER:
         return False
     unread = earlier.mood is Mood.REMARK and earlier.things
+    sequence = message.cues["sequence"]
     return bool(
-        (unread and message.cues["sequence"].search(later.before))
+        (unread and sequence.search(later.before))
+        or (earlier.quantities and sequence.search(later.after))  # "it ends at 9, stop it then"
         or message.cues["defers"].fullmatch(f"{earlier.before} {earlier.masked}".strip(" ,"))
     )
 
