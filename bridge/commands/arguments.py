@@ -8,6 +8,7 @@ import re
 import unicodedata
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, Any
 
 import webcolors
@@ -45,7 +46,7 @@ class Param:
     needs: Trait | None = None
     """It is of no use to a device without this trait."""
 
-    @property
+    @cached_property
     def of_device(self) -> str | None:
         """What it names, if that is something which its device has, such as a position."""
         names = self.type.names if isinstance(self.type, Text) else None

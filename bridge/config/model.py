@@ -199,8 +199,11 @@ class Config(AutomationSections):
         """The devices that have all that is given, in the order of the file."""
         given = kind, device_class, trait, room, board
         wanted = [self._index.get(key, {}) for key in enumerate(given) if key[1] is not None]
-        fewest = min(wanted, key=len, default=self.devices)
-        return [d for name, d in fewest.items() if all(name in others for others in wanted)]
+        fewest, *others = sorted(wanted, key=len) or [self.devices]
+        names: Iterable[str] = fewest
+        for other in others:
+            names = filter(other.__contains__, names)
+        return [fewest[name] for name in names]
 
     @cached_property
     def _index(self) -> Mapping[tuple[int, str | None], Mapping[str, Device]]:

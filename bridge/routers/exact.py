@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import cached_property
 
 from bridge.commands import Catalog, Command, Note, Plan, Refusal, Step, closest, fold, split_typed
 from bridge.commands.builtin import automation, boards, core
@@ -28,6 +29,15 @@ class Exact:
     def __init__(self, catalog: Catalog, config: Config) -> None:
         self._catalog = catalog
         self._config = config
+
+    @cached_property
+    def _by_initials(self) -> dict[str, list[str]]:
+        """The commands that are no everyday words, by their first two letters."""
+        names: dict[str, list[str]] = {}
+        for command in self._catalog:
+            if command.name not in _PLAIN_WORDS:
+                names.setdefault(command.name[:2], []).append(command.name)
+        return names
 
     async def route(self, text: str, context: Context) -> Plan | None:
         return self.read(text)
@@ -112,11 +122,10 @@ class Exact:
         meant_as_typed = len(words) <= 8 and ("=" in text or text.lstrip()[:1] in "!/")
         if not words or not (meant_as_typed or len(words) <= 3):
             return
-        names = [command.name for command in self._catalog]
-        if not meant_as_typed:
-            names = [
-                name for name in names if name[:2] == words[0][:2] and name not in _PLAIN_WORDS
-            ]
+        if meant_as_typed:
+            names = [command.name for command in self._catalog]
+        else:
+            names = self._by_initials.get(words[0][:2], [])
         for said in (" ".join(words[:2]), words[0]) if names else ():
             match = closest(said, [name for name in names if name.count(" ") == said.count(" ")])
             if match:

@@ -168,7 +168,7 @@ class _Clause:
 def find_stop(text: str) -> Stop | None:
     text = normalize(text)
     lower = text.lower()
-    if not any(hint in lower for hint in _HINTS):
+    if not any(map(lower.__contains__, _HINTS)):
         return None
     clauses = list(_clauses(text))
     said = [n for n, clause in enumerate(clauses) if not _is(_OUTCRY, clause.words)]

@@ -22,6 +22,7 @@ _TIMES = frozenset(
     | {"at", "also_at", "hour_or_level", "sun", "until", "date"}
 )
 _NOTHING: Roles = {}
+_FARTHEST_LOOK = 6
 _ONLY_PART = frozenset(
     {Role.PART, Role.BOARD, Role.NUMBERED, Role.ENTRANCE}
     | {Role.COLOR, Role.POSITION, Role.CHOICE, Role.LEVEL}
@@ -68,6 +69,8 @@ class ClauseReader:
         """`nominal` says that the tokens are a noun phrase or a quantity, with no verb."""
         self._nominal = nominal
         self._tokens = tokens
+        # A look past either end falls on the padding.
+        self._roles = [token.roles for token in tokens] + [_NOTHING] * _FARTHEST_LOOK
         self._verb_last = verb_last
         self._index = 0
         self._clause = Clause()
@@ -77,8 +80,9 @@ class ClauseReader:
         self._maybe_state: str | None = None
 
     def read(self) -> Clause:
-        while self._index < len(self._tokens):
-            roles = self._tokens[self._index].roles
+        count = len(self._tokens)
+        while self._index < count:
+            roles = self._roles[self._index]
             for reader in _readers(tuple(roles), self._verb_last):
                 if reader(self, roles):
                     break
@@ -109,8 +113,7 @@ class ClauseReader:
         return bool(self._maybe_state and bare and clause.days and starts and not lasts)
 
     def _at(self, offset: int) -> Roles:
-        index = self._index + offset
-        return self._tokens[index].roles if 0 <= index < len(self._tokens) else _NOTHING
+        return self._roles[self._index + offset]
 
     def _ahead(self) -> Roles:
         """The next word that is not a determiner."""

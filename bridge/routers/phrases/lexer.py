@@ -94,9 +94,9 @@ class Lexer:
 
     def _tokens(self, text: str, language: Language) -> list[Token]:
         lexicon, slips = self._lexicon(language), load_vocabulary(language).slips
-        lower = text.lower()
-        spans = [found.span() for found in _ATOM.finditer(lower)]
-        atoms = [a if (a := lower[i:j]) in lexicon else slips.get(a, a) for i, j in spans]
+        found = list(_ATOM.finditer(text.lower()))
+        spans = list(map(re.Match.span, found))
+        atoms = [a if a in lexicon else slips.get(a, a) for a in map(re.Match.group, found)]
         cuts = _cheapest_cuts(atoms, lexicon)
         tokens: list[Token] = []
         index = 0
@@ -148,10 +148,10 @@ def _cheapest_cuts(atoms: list[str], lexicon: _Lexicon) -> list[tuple[int, Roles
     costs = [0] * (count + 1)
     cuts: list[tuple[int, Roles]] = [(0, _UNKNOWN)] * count
     for index in range(count - 1, -1, -1):
-        best, cut = costs[index + 1] + _UNKNOWN_COST, (index + 1, _UNKNOWN)
         key, stop = atoms[index], index + 1
+        best, cut = costs[stop] + _UNKNOWN_COST, (stop, _UNKNOWN)
         while (roles := lexicon.get(key)) is not None:
-            if roles and costs[stop] + 1 <= best:
+            if roles and costs[stop] < best:
                 best, cut = costs[stop] + 1, (stop, roles)
             if stop == count:
                 break

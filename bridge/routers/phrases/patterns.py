@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 _PIECE = re.compile(r"\{\w+\}|<\w+>|[()\[\]|]|[^\s()\[\]|{<]+|<")
 _HOLE = "(?:(?<![a-z])|(?![a-z]))(?:[a-z]++ *+|[^a-z\n])+?"
+_WORD = re.compile("([a-z]+|[0-9]+|[^ ]) *")
 _CLOSERS = {"(": ")", "[": "]"}
 
 
@@ -87,13 +88,11 @@ def _walk(nodes: list[_Node], text: str, at: int) -> Iterator[tuple[int, Holes]]
             yield from _walk(rest, text, _past_spaces(text, at + len(node)))
     elif _is_edge(text, at):
         follows = _initials(rest)
-        for stop in range(at + 1, len(text) + 1):
-            following = _past_spaces(text, stop)
-            if follows is not None and text[following : following + 1] not in follows:
-                continue
-            if text[stop - 1] != " " and _is_edge(text, stop):
+        for word in _WORD.finditer(text, at):
+            following = word.end()
+            if follows is None or text[following : following + 1] in follows:
                 for end, holes in _walk(rest, text, following):
-                    yield end, {node.name: (at, stop), **holes}
+                    yield end, {node.name: (at, word.end(1)), **holes}
 
 
 def _initials(nodes: list[_Node]) -> set[str] | None:
