@@ -173,13 +173,13 @@ async def test_they_are_simulated_prompted_stopped_and_listed(aquarium, tmp_path
 
 
 async def test_a_model_commands_the_new_kinds(tmp_path):
-    dark, hello = "give the curtain a nudge, say a quarter", "greet me with a Hello, screen"
+    loose, hello = "shimmy the curtain to 25%", "greet me with a Hello, screen"
     with FakeDify() as dify:
-        dify.answers[dark] = answer("stepper move", device="curtain", percent=25)
+        dify.answers[loose] = answer("stepper move", device="curtain", percent=25)
         dify.answers[hello] = answer("display show", device="screen", text="Hello")
         secrets = Secrets({"PINTALK_API_TOKEN": TOKEN, **dify.env})
         async with served(parse_config(TANK), tmp_path, secrets=secrets) as bridge:
-            for text, said in [(dark, "to 25% open"), (hello, "“Hello”")]:
+            for text, said in [(loose, "to 25% open"), (hello, "“Hello”")]:
                 reply = await done(bridge, text)
                 assert (reply["router"], said in reply["reply"]) == ("dify", True)
 
