@@ -6,6 +6,7 @@ that must move nothing. A line that starts with `#` is a comment.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 
 from bridge.commands import Catalog, Language, Result, Step, format_typed, language_of
@@ -26,10 +27,16 @@ class Trial:
     """The commands that were wanted and given, without the sentence or its devices."""
 
 
+def in_the_afternoon(config: Config) -> Config:
+    """In the zone where it is three o'clock now, since "tomorrow" and "at 7:30" go by the hour."""
+    behind = (datetime.now(UTC).hour - 15 + 12) % 24 - 12
+    return config.model_copy(update={"timezone": f"Etc/GMT{behind:+}"})
+
+
 async def score(folder: Path) -> list[Trial]:
     trials = []
     for setup in sorted(folder.glob("*.yaml")):
-        config = load_config(setup)
+        config = in_the_afternoon(load_config(setup))
         catalog = config.catalog
         resolver = Resolver(catalog, config, Interpreter(catalog, config, Secrets({}), ["phrases"]))
         for line in setup.with_suffix(".txt").read_text("utf-8").splitlines():

@@ -1,6 +1,7 @@
 """Each row is a message, a plan in typed form, and the doubt that the plan must raise."""
 
 import random
+from datetime import datetime
 from typing import Annotated
 
 import pytest
@@ -227,7 +228,7 @@ def rows(table):
 
 @pytest.fixture(scope="module")
 def guard(example):
-    return Guard(BUILTIN, example)
+    return Guard(BUILTIN, example, lambda: datetime(2030, 1, 1, 15))
 
 
 def codes(guard, text, plan, catalog=BUILTIN):
@@ -243,6 +244,13 @@ def test_a_plan_that_fits_the_message_needs_no_confirmation(guard, text, plan):
 @pytest.mark.parametrize(("text", "plan", "doubt"), rows(DOUBTED))
 def test_a_plan_that_the_message_contradicts_is_doubted(guard, text, plan, doubt):
     assert doubt in codes(guard, text, plan)
+
+
+@pytest.mark.parametrize(("hour", "doubts"), [(2, ["date"]), (15, [])])
+def test_a_model_may_not_choose_which_day_tomorrow_is(example, hour, doubts):
+    guard = Guard(BUILTIN, example, lambda: datetime(2030, 1, 1, hour))
+    plan = "relay on heater at=06:00 date=2030-01-02"
+    assert codes(guard, "bung the heater on tomorrow at 6am", plan) == doubts
 
 
 def test_a_plugin_s_own_arguments_can_hold_the_time(example):

@@ -16,11 +16,11 @@ def typed(plan, catalog=BUILTIN):
 
 
 class Listener:
-    """The router for one set-up, on a Tuesday at three in the afternoon."""
+    """The router for one set-up, on a Tuesday, by default at three in the afternoon."""
 
-    def __init__(self, config):
+    def __init__(self, config, hour=15):
         self.config = config
-        self.phrases = Phrases(config.catalog, config, lambda: datetime(2030, 1, 1, 15))
+        self.phrases = Phrases(config.catalog, config, lambda: datetime(2030, 1, 1, hour))
 
     async def route(self, text, *recent, **context):
         """As in a conversation, a stop is found before any router is asked."""

@@ -7,6 +7,7 @@ from bridge.config import Secrets
 from bridge.conversation.interpreter import Interpreter
 from bridge.conversation.resolver import Resolver
 from bridge.routers import Passed
+from tests.phrases.support import Listener
 
 
 @pytest.mark.parametrize(
@@ -175,6 +176,34 @@ def test_agreement(greenhouse, replies, expected):
 )
 async def test_a_named_day_is_a_date_unless_it_is_the_next_occurrence(greenhouse, text, expected):
     assert await greenhouse.does(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "answer", "expected"),
+    [
+        ("heater on tomorrow at 6am", "the first one", "relay on heater at=06:00"),
+        ("heater on tomorrow at 6am", "2030-01-02", "relay on heater at=06:00 date=2030-01-02"),
+        ("明日の朝6時に水やりして", "今日", "relay on pump at=06:00"),
+        ("lamp off tomorrow at 6pm", "today", "led off desk_lamp at=18:00"),
+        ("lamp off tomorrow at 6pm", "tomorrow", None),
+        ("あさっての朝6時に水やりして", "2030-01-02", "relay on pump at=06:00 date=2030-01-02"),
+    ],
+)
+async def test_tomorrow_is_asked_about_in_the_small_hours(example, text, answer, expected):
+    assert await Listener(example, hour=2).after_answer(text, answer) == expected
+
+
+@pytest.mark.parametrize(
+    ("hour", "text", "expected"),
+    [
+        (2, "heater on tomorrow at 1am", "relay on heater at=01:00"),
+        (2, "heater on today at 6am", "relay on heater at=06:00"),
+        (2, "start the heater on Wednesday at 6am", "relay on heater at=06:00 date=2030-01-02"),
+        (5, "heater on tomorrow at 6am", "relay on heater at=06:00 date=2030-01-02"),
+    ],
+)
+async def test_a_day_with_one_reading_is_not(example, hour, text, expected):
+    assert await Listener(example, hour).does(text) == expected
 
 
 async def test_a_time_without_am_or_pm_is_asked_about_if_the_other_comes_first(greenhouse):

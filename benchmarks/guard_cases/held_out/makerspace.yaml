@@ -1,6 +1,6 @@
 # For examples/makerspace. Model-written and model-labelled. Held out: look only at the totals.
 - {text: "fumes are building up, fire up the extractor would you", steps: [relay on extractor]}
-- {text: "stick the extractor on till 10pm", steps: [relay on extractor until=22:00]}
+- {text: "stick the extractor on for a couple of hours", steps: [relay on extractor for=2h]}
 - {text: "need 15 minutes of extractor for this glue-up", steps: [relay on extractor for=15m]}
 - {text: "somebody please get the extractor on", steps: [relay on extractor]}
 - {text: "have the extractor kick in at 6pm", steps: [relay on extractor at=18:00]}

@@ -5,7 +5,7 @@ read, such as "it's too dark at my desk". So a switch-off or one light runs unle
 contradict it. Anything else that moves needs evidence in the message.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
 
@@ -27,10 +27,13 @@ _NO_CONTEXT = Context()
 
 
 class Guard:
-    def __init__(self, catalog: Catalog, config: Config) -> None:
+    def __init__(
+        self, catalog: Catalog, config: Config, now: Callable[[], datetime] | None = None
+    ) -> None:
         self._catalog = catalog
         self._config = config
-        self._phrases = Phrases(catalog, config)
+        self._now = now or (lambda: datetime.now(config.zone))
+        self._phrases = Phrases(catalog, config, self._now)
         self._tolerant = Tolerant(catalog, config, self._phrases)
         self._effects = Effects(catalog, config)
         self._values = ValueGuard(catalog, self._effects)
@@ -62,8 +65,7 @@ class Guard:
         # Both may have dropped a "while" or a time, so there it takes the person to agree.
         if not agreed or message.having(Mood.LIMITS):
             doubts += mood_doubts(message, changes)
-        today = datetime.now(self._config.zone).date()
-        doubts += time_doubts(message, changes, self._catalog, today)
+        doubts += time_doubts(message, changes, self._catalog, self._now())
         if not agreed:
             doubts += self._targets.doubts(message, changes, valid)
             doubts = doubts or list(self._disagreements(opinion, changes))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from itertools import combinations
 
 from bridge.commands import TIMING, Catalog, Note, Step, Value, fold
@@ -13,7 +13,7 @@ from bridge.config import BUILTIN
 from bridge.routers.phrases import Role, Token
 from bridge.routers.phrases.clauses import Unplaced
 from bridge.routers.phrases.quantities import SunTime, TimeOfDay
-from bridge.routers.phrases.timing import clock_times
+from bridge.routers.phrases.timing import clock_times, in_the_small_hours
 from bridge.routers.tolerant import Clause, Message, Mood
 from bridge.routers.tolerant.spans import NAME_ROLES, NO_WORD, has
 
@@ -35,7 +35,7 @@ _AIM = ("device", "pin", "kind", "class", "room", "scene")
 
 
 def time_doubts(
-    message: Message, steps: Sequence[Step], catalog: Catalog, today: date
+    message: Message, steps: Sequence[Step], catalog: Catalog, now: datetime
 ) -> Iterator[Note]:
     for clause in message.clauses:
         shares = [_Share(part, catalog) for part in _shares(message, clause, steps)]
@@ -50,7 +50,7 @@ def time_doubts(
     if any(_adds_time(message, steps, step, catalog) for step in steps):
         yield Note("doubt_added_time")
     for day in (str(step.args["date"]) for step in steps if "date" in step.args):
-        if not _is_day_said(message, date.fromisoformat(day), today):
+        if not _is_day_said(message, date.fromisoformat(day), now):
             yield Note("doubt_date", date=day)
 
 
@@ -89,11 +89,11 @@ def _adds_time(message: Message, plan: Sequence[Step], step: Step, catalog: Cata
     )
 
 
-def _is_day_said(message: Message, day: date, today: date) -> bool:
-    ahead = (day - today).days
+def _is_day_said(message: Message, day: date, now: datetime) -> bool:
+    ahead = (day - now.date()).days
     dates = [tuple(value) for slot, value in message.values(Role.SLOT) if slot == "date"]
     return (
-        ahead in message.values(Role.DATE)
+        (ahead in message.values(Role.DATE) and not (ahead and in_the_small_hours(now)))
         or (0 < ahead <= 7 and WEEK[day.weekday()] in message.values(Role.WEEKDAY))
         or (0 <= ahead <= 366 and (day.month, day.day) in dates)
     )

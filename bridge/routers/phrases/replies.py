@@ -1,7 +1,7 @@
 """Short replies: yes or no, and the bare answer to a question of ours."""
 
 from dataclasses import replace
-from datetime import date
+from datetime import date, datetime, timedelta
 from itertools import groupby, takewhile
 
 import webcolors
@@ -15,7 +15,7 @@ from bridge.routers.phrases.lexer import Token
 from bridge.routers.phrases.quantities import TimeOfDay, join_quantities
 from bridge.routers.phrases.roles import Flag, Role
 from bridge.routers.phrases.targets import DeviceFinder
-from bridge.routers.phrases.timing import clock_times
+from bridge.routers.phrases.timing import clock_times, in_the_small_hours
 from bridge.routers.phrases.vocabulary import choice_names
 
 _PADDING = frozenset(
@@ -51,7 +51,13 @@ def after_yes(tokens: list[Token]) -> Token | None:
 
 
 def answer(
-    question: Question, text: str, tokens: list[Token], finder: DeviceFinder, *, verb_last: bool
+    question: Question,
+    text: str,
+    tokens: list[Token],
+    finder: DeviceFinder,
+    now: datetime,
+    *,
+    verb_last: bool,
 ) -> Value | None:
     """The value that the text gives for the missing argument, if it is that and no more."""
     for choice in question.choices:
@@ -64,7 +70,7 @@ def answer(
     if picked := _picked(question, tokens):
         return picked
     if argument == "date":
-        return _date(question, tokens)
+        return _date(question, tokens, now)
     try:
         if argument == "timing":
             return _fade_or_delay(question, tokens)
@@ -204,12 +210,15 @@ def _fade_or_delay(question: Question, tokens: list[Token]) -> str | None:
     return choice if not slot or choice.endswith(f" {format_duration(seconds)}") else None
 
 
-def _date(question: Question, tokens: list[Token]) -> str | None:
-    """One of two days, by its week or its number: "this week", "the 8th", 1月8日."""
+def _date(question: Question, tokens: list[Token], now: datetime) -> str | None:
+    """One of two days: "today", "this week", "the 8th", 1月8日."""
     around = {Role.DETERMINER, Role.DAY_MARK, Role.MONTH, Role.OF, Role.WEEKDAY}
     said = [t.roles for t in tokens if around.isdisjoint(t.roles) or Role.WEEK in t.roles]
     if len(said) != 1 or not question.choices:
         return None
+    if (ahead := said[0].get(Role.DATE)) is not None:
+        day = (now.date() + timedelta(ahead)).isoformat()
+        return day if day in question.choices and not (ahead and in_the_small_hours(now)) else None
     if week := {"this": 1, "following": 2}.get(said[0].get(Role.WEEK, "")):
         return question.choices[week - 1]
     number = said[0].get(Role.NUMBER) or said[0].get(Role.ORDINAL)

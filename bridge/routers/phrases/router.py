@@ -49,7 +49,8 @@ class Phrases:
         self, catalog: Catalog, config: Config, now: Callable[[], datetime] | None = None
     ) -> None:
         self._config = config
-        self._grammar = Grammar(catalog, config, now or (lambda: datetime.now(config.zone)))
+        self._now = now or (lambda: datetime.now(config.zone))
+        self._grammar = Grammar(catalog, config, self._now)
         self._repairer = Repairer(config)
         self.lexer = self._grammar.lexer
 
@@ -102,7 +103,7 @@ class Phrases:
             tokens = self._grammar.tokens(text, language) or self.lexer.tokens(text, language)
             verb_last = load_vocabulary(language).verb_last
             value = replies.answer(
-                question, text, tokens, self._grammar.finder, verb_last=verb_last
+                question, text, tokens, self._grammar.finder, self._now(), verb_last=verb_last
             )
             if value is None:
                 continue

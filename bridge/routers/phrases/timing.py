@@ -14,6 +14,7 @@ from bridge.routers.phrases.roles import Flag
 
 DAY = 24 * 60
 _NOON = 12 * 60
+_DAWN_HOUR = 5
 _WEEK = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _DAY_SETS = {"day": _WEEK, "weekday": _WEEK[:5], "weekend": _WEEK[5:]}
 
@@ -69,6 +70,11 @@ def written(moment: Moment) -> str:
 def next_date(moment: int, now: datetime) -> date:
     """The day on which the clock next shows that time."""
     return now.date() + timedelta(moment <= now.hour * 60 + now.minute)
+
+
+def in_the_small_hours(now: datetime) -> bool:
+    """To someone who has not yet slept, "tomorrow" is the day that has just begun."""
+    return now.hour < _DAWN_HOUR
 
 
 def read_timing(clause: Clause, clock: Callable[[], datetime], gaps: Gaps) -> Timing:
@@ -130,15 +136,19 @@ def _which_day(said: DayOfWeek, today: date, gaps: Gaps) -> CalendarDay:
         dates = {today + timedelta(days) for days in ahead}
     if said.week == "next":
         dates.add(today + timedelta((number - today.weekday()) % 7 or 7))
-    choices = tuple(day.isoformat() for day in sorted(dates))
+    day = _one_date(sorted(dates), gaps)
+    return CalendarDay(day.month, day.day)
+
+
+def _one_date(dates: list[date], gaps: Gaps) -> date:
+    choices = tuple(day.isoformat() for day in dates)
     chosen = choices[0]
     if len(choices) > 1:
         note = Note("phrase_which_date", sooner=choices[0], later=choices[1])
         chosen = str(gaps.ask(Gap("date", note, choices), chosen))
     if chosen not in choices:
         raise Unplaced("the answer is neither day")
-    day = date.fromisoformat(chosen)
-    return CalendarDay(day.month, day.day)
+    return date.fromisoformat(chosen)
 
 
 def _ask_times(count: int, gaps: Gaps) -> tuple[int, ...]:
@@ -202,6 +212,10 @@ def _start(
         timing.date = _date_of(day, now)
     if late:
         timing = timing.a_day_later()
+    if timing.date and day and isinstance(day, int | float) and in_the_small_hours(now):
+        sooner = timing.date - timedelta(1)
+        if not isinstance(moment, int) or sooner >= next_date(moment, now):
+            timing.date = _one_date([sooner, timing.date], gaps)
     if timing.date and isinstance(moment, int):
         soonest = next_date(moment, now)
         if timing.date < soonest and isinstance(day, str):
