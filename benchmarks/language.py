@@ -18,6 +18,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import cycle
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 import psutil
@@ -56,20 +57,34 @@ class Resolver:
         self._process = process
 
     def ask(self, text: str) -> Row:
-        assert self._process.stdin and self._process.stdout
-        print(" ".join(text.splitlines()), file=self._process.stdin, flush=True)
-        answer: Row = json.loads(self._process.stdout.readline())
-        return answer
+        self._write([text])
+        return self._read()
 
-    def milliseconds(self, texts: Sequence[str], passes: int) -> float:
-        """Its processor time for each line, after a first pass that loads what it needs."""
-        watched = psutil.Process(self._process.pid)
+    def milliseconds(self, texts: Sequence[str], passes: int, *, piped: bool = False) -> float:
+        """Its processor time for each line, after a first pass that loads what it needs.
+
+        Unless they are `piped` in together, it sleeps between lines and wakes with cold caches.
+        """
+        watched, lines = psutil.Process(self._process.pid), [*texts] * passes
         for text in texts:
             self.ask(text)
         before = sum(watched.cpu_times()[:2])
-        for text in [*texts] * passes:
-            self.ask(text)
-        return float(sum(watched.cpu_times()[:2]) - before) * 1000 / (len(texts) * passes)
+        if piped:
+            Thread(target=self._write, args=[lines]).start()
+        for line in lines:
+            if not piped:
+                self._write([line])
+            self._read()
+        return float(sum(watched.cpu_times()[:2]) - before) * 1000 / len(lines)
+
+    def _write(self, texts: Sequence[str]) -> None:
+        lines = "\n".join(" ".join(text.splitlines()) for text in texts)
+        print(lines, file=self._process.stdin, flush=True)
+
+    def _read(self) -> Row:
+        assert self._process.stdout
+        answer: Row = json.loads(self._process.stdout.readline())
+        return answer
 
 
 @contextmanager
@@ -182,12 +197,11 @@ def table(data: Path, peer: str) -> Iterator[tuple[str, ...]]:
             yield from accuracy_rows(language, both)
             if language == "en":
                 orders = [row["text"] for row in rows if row["intent"] in score["FITS"]]
-                mine, theirs = phrases.milliseconds(orders, 5), other.milliseconds(orders, 1)
-                yield (
-                    "en: time per order",
-                    f"{mine:.2f} ms (1/{theirs / mine:.1f})",
-                    f"{theirs:.2f} ms",
-                )
+                for title, piped in ("one by one", False), ("piped in together", True):
+                    mine = phrases.milliseconds(orders, 10, piped=piped)
+                    theirs = other.milliseconds(orders, 1, piped=piped)
+                    share = f"{mine:.2f} ms (1/{theirs / mine:.1f})"
+                    yield f"en: time per order, {title}", share, f"{theirs:.2f} ms"
 
 
 def main() -> None:
