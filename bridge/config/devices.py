@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any
 
@@ -71,6 +71,9 @@ class DeviceKeys(Keys):
         kind = self.declared.kinds.get(chosen.get("kind") or "")
         driver = self._driver(kind, chosen.get("driver"), path, source) if kind else None
         own = {**(kind.options if kind else {}), **(driver.options if driver else {})}
+        if kind and not driver:  # Only the driver could say what its keys may hold.
+            unread = {key for each in self.declared.drivers_of(kind) for key in each.options}
+            node = replace(node, value={k: v for k, v in written.items() if k not in unread})
         values = Keys(Device, self.required, {**self.keys, **own}).read(node, path, source)
         if kind:
             self._drop_unused(values, kind, driver, path, source)

@@ -53,6 +53,7 @@ def test_a_flood_of_problems_ends():
         ("kind: relay", "pin: This key is missing"),
         ("pin: 4", "kind: This key is missing"),
         ("kind: sensor, pin: 4", "needs a driver"),
+        ("kind: stepper, pins: [4, 13, 14, 16], travel: 2000", "needs a driver"),
         ("kind: sensor, driver: hcsr04, pin: 4", "echo_pin: This key is missing"),
         ("kind: sensor, driver: chip_temperature, pin: 4", "has no pin"),
         ("kind: relay, driver: pwm, pin: 4", "no driver `pwm`"),

@@ -5,7 +5,7 @@ from typing import Annotated
 from bridge.commands.arguments import Text
 from bridge.commands.declare import command
 
-Brand = Annotated[str, Text("brand")]
+Brand = Annotated[str, Text("brand", verbatim=True)]
 NewName = Annotated[str, Text(verbatim=True)]
 
 
