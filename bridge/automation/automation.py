@@ -53,6 +53,7 @@ class Automation:
         self.conduct = self._conductor.conduct
         self.schedule = self._jobs.schedule
         self.will_start = self._jobs.will_start
+        self.will_end = self._items.will_end
         self.halt = self._pausing.halt
         self.standing = self._pausing.standing
 

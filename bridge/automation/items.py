@@ -130,6 +130,15 @@ class Items:
         jobs = (job for job in self._jobs.waiting if concerns(job, device))
         return [job for job in jobs if device in map(device_of, self._steps.offs(job.steps))]
 
+    def will_end(self, device: str) -> tuple[Note, ...]:
+        items: list[Item] = [
+            run
+            for run in self._runs.listed
+            if device in map(device_of, self._steps.offs(steps_of(run)))
+        ]
+        items += (job for job in self.off_jobs(device) if not job.repeats)
+        return tuple(map(describe_item, items[:3]))
+
     def tell_owner(self, item: Item, by: Person) -> None:
         if item.person.source != "rule" and not same_person(item.person, by):
             note = Note("cancelled_by", person=by.name, line=describe_item(item))

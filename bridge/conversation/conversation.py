@@ -303,6 +303,7 @@ class Conversation:
             self.state,
             exchange.addressed,
             exchange.speech,
+            self._engine.will_end,
         )
 
     async def _interpret(self, exchange: Exchange) -> Plan | Result:

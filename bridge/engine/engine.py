@@ -67,6 +67,11 @@ class Engine:
     def presence(self, board: str) -> Presence:
         return self._fleet.presence(board)
 
+    def will_end(self, device: str) -> tuple[Note, ...]:
+        """What will switch off a device that is on, beside its own timer."""
+        state = self.state(device)
+        return self.scheduler.will_end(device) if self.scheduler and state and state.on else ()
+
     def standing(self) -> tuple[Note, ...]:
         """What is paused or owed."""
         return (self.scheduler.standing() if self.scheduler else ()) + self._fleet.standing()
@@ -133,5 +138,8 @@ class Engine:
         self.hub.moved.send(action, person, result)
         if action.switches_off and self.scheduler:
             later = self.scheduler.will_start(action.device.name)
-            return replace(result, notes=result.notes + later)
-        return result
+        elif action.step.args.keys() & {"for", "until"} and not action.step.scene:
+            later = self.will_end(action.device.name)  # which may come before its timer
+        else:
+            return result
+        return replace(result, notes=result.notes + later)

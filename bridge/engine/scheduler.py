@@ -37,3 +37,6 @@ class Scheduler(Protocol):
 
     def will_start(self, device: str) -> tuple[Note, ...]:
         """The one-off jobs that would start this device again, for the reply to a switch-off."""
+
+    def will_end(self, device: str) -> tuple[Note, ...]:
+        """The one-off jobs and running scenes that have a switch-off of this device to come."""

@@ -43,9 +43,10 @@ class Status:
             result = replace(result, notes=(_sensed(action.device, sensed.state), *result.notes))
         else:
             result = await self.read(action, person)
+        ends = self._engine.will_end(action.device.name) if action.device else ()
         # Said once, and not for each member of a group.
         standing = () if action.step.beside else self._engine.standing()
-        return replace(result, notes=result.notes + standing)
+        return replace(result, notes=result.notes + ends + standing)
 
     def _overview(self) -> tuple[Note, ...]:
         state = self._engine.state

@@ -23,6 +23,8 @@ class Context:
     addressed: bool = True
     """False for chat that is only overheard in a channel."""
     speech: Transcript | None = None
+    will_end: Callable[[str], tuple[Note, ...]] = lambda device: ()
+    """The jobs that will switch off a device that is on."""
 
 
 class Passed(Exception):

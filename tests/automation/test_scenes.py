@@ -220,6 +220,14 @@ async def test_an_off_names_the_job_that_would_undo_it(home):
     assert "Job 1 will still start mister" in await home.say("relay off mister")
 
 
+@pytest.mark.parametrize("later", [["led off lamp after=1m"], ["wait 1m", "led off lamp"]])
+@pytest.mark.parametrize("line", ["status lamp", "led on lamp for=30m"])
+async def test_the_time_left_comes_with_the_job_that_ends_it_sooner(home, later, line):
+    await home.open()
+    await home.run("led on lamp", *later)
+    assert "turn off the lamp" in await home.say(line)
+
+
 async def test_extend_lengthens_a_timer_within_its_limit(home):
     await home.open()
     assert "Nothing is on for a set time" in await home.say("extend by=5m")

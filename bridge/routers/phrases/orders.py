@@ -410,15 +410,18 @@ class _Aiming:
     def _extend(self) -> None:
         """With "5 more minutes" a timed run is lengthened. If there is none, one is started."""
         order, length = self._order, self._order.timing.length
-        states = [self._situation.context.state(name) for name in order.names]
+        context = self._situation.context
+        states = {name: context.state(name) for name in order.names}
         runs = order.action.name in (*ON, "own", "open") and not order.action.values
         if not runs or "for" not in length or order.timing.scheduled:
             raise Unplaced("only a run can be lengthened")
         timed = [
-            bool(state and state.on and state.remaining and not state.capped) for state in states
+            bool(state and state.on and state.remaining and not state.capped)
+            or bool(context.will_end(name))
+            for name, state in states.items()
         ]
-        if self._situation.context.job is not None and order.names <= set(self._recent):
-            timed = [True]  # "off in 10 minutes" is put off
+        if context.job is not None and order.names <= set(self._recent):
+            timed = [True]  # it is about that job, and starts nothing
         if any(timed) and not all(timed):
             raise Unplaced("only some of them have a run to lengthen")
         said = order.clause.verb or order.clause.targets or Flag.POLITE in order.clause.flags
