@@ -2,7 +2,9 @@
 
 import locale
 import os
+import time
 from collections.abc import Iterable, Mapping
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal, get_args
@@ -122,6 +124,10 @@ class Config(AutomationSections):
     def warnings(self) -> tuple[str, ...]:
         """What is allowed but worth a second look, each with its file and line."""
         return in_order(self.source.warnings)
+
+    def now(self) -> datetime:
+        """In the set-up's zone, by the clock that jobs and the history go by."""
+        return datetime.fromtimestamp(time.time(), self.zone)
 
     @cached_property
     def zone(self) -> ZoneInfo:

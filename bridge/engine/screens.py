@@ -4,7 +4,6 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from datetime import datetime
 from typing import TYPE_CHECKING
 
 from bridge.commands import Move, Note, Person, Refusal, Sentence, StepResult, Trait
@@ -112,4 +111,4 @@ class Screens:
                 device=sensor.name, measure=measure, value=value
             )
             lines.append(self._word(line) if labelled else value)
-        return "\n".join([*lines, f"{datetime.now(config.zone):%H:%M}"])
+        return "\n".join([*lines, f"{config.now():%H:%M}"])

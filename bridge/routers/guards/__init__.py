@@ -32,7 +32,7 @@ class Guard:
     ) -> None:
         self._catalog = catalog
         self._config = config
-        self._now = now or (lambda: datetime.now(config.zone))
+        self._now = now or config.now
         self._phrases = Phrases(catalog, config, self._now)
         self._tolerant = Tolerant(catalog, config, self._phrases)
         self._effects = Effects(catalog, config)

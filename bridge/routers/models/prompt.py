@@ -8,7 +8,6 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from functools import cached_property
 
 from bridge.commands import Catalog, Step, fold
@@ -93,7 +92,7 @@ class Prompt:
             listed = self._affordable(self._ranking.order(text, recent), message)
         partial = [_PARTIAL] * (len(listed) < len(self._everything))
         lines = [*partial, *self._listing(listed, message)]
-        today = f"Today: {datetime.now(self._config.zone):%a %Y-%m-%d}"
+        today = f"Today: {self._config.now():%a %Y-%m-%d}"
         # Naming only some of a large group would have "turn them off" miss the rest.
         it = [f'"It" or "them" means: {", ".join(recent)}'] if 0 < len(recent) <= 10 else []
         return self._inputs([*lines, today, *it], text)

@@ -49,7 +49,7 @@ class Phrases:
         self, catalog: Catalog, config: Config, now: Callable[[], datetime] | None = None
     ) -> None:
         self._config = config
-        self._now = now or (lambda: datetime.now(config.zone))
+        self._now = now or config.now
         self._grammar = Grammar(catalog, config, self._now)
         self._repairer = Repairer(config)
         self.lexer = self._grammar.lexer
