@@ -1,6 +1,8 @@
 import os
 import shutil
 import socket
+import time
+from datetime import datetime
 from ipaddress import ip_address
 
 import pytest
@@ -26,6 +28,14 @@ def sealed(monkeypatch, tmp_path_factory):
         return connect(self, address)
 
     monkeypatch.setattr(socket.socket, "connect", loopback_only)
+
+
+@pytest.fixture
+def afternoon(monkeypatch):
+    """Three o'clock on a Tuesday, in the example's zone. What "at 6" means goes by the hour."""
+    wall = time.time
+    offset = datetime.fromisoformat("2030-01-01T15:00+09:00").timestamp() - wall()
+    monkeypatch.setattr(time, "time", lambda: wall() + offset)
 
 
 @pytest.fixture(scope="session")

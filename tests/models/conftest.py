@@ -26,3 +26,8 @@ async def connect(example, server):
     yield make
     for router in made:
         await router.close()
+
+
+@pytest.fixture(autouse=True)
+def at_a_known_hour(afternoon):
+    pass

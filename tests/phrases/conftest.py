@@ -17,3 +17,8 @@ def workshop():
 def bedroom(workshop):
     """The workshop, with the bedroom as its default room."""
     return Listener(workshop.config.model_copy(update={"default_room": "bedroom"}))
+
+
+@pytest.fixture(autouse=True)
+def at_a_known_hour(afternoon):
+    pass

@@ -58,7 +58,7 @@ async def test_aquarium(day):
     await day.skip_to("17:59")
     await day.until("18:31")
     assert day.level("light") == 0
-    assert "25.5" in await day.say("what was the lowest water temperature this afternoon?")
+    assert "25.9" in await day.say("what was the highest water temperature today?")
     await day.say("stop")
     day.feel("water", 23)
     await day.skip_to("03:55")
