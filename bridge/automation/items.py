@@ -1,6 +1,7 @@
 """What a job command is about: choosing among waiting jobs and running scenes, and naming them."""
 
 from collections.abc import Iterable, Sequence
+from itertools import islice
 
 from bridge.automation.agenda import brief
 from bridge.automation.jobs import Jobs
@@ -127,17 +128,15 @@ class Items:
         return StepResult(action.step, "done", (*notes, *unsaved))
 
     def off_jobs(self, device: str) -> Sequence[Job]:
-        jobs = (job for job in self._jobs.waiting if concerns(job, device))
-        return [job for job in jobs if device in map(device_of, self._steps.offs(job.steps))]
+        return [job for job in self._jobs.waiting if self._switches_off(job, device)]
 
     def will_end(self, device: str) -> tuple[Note, ...]:
-        items: list[Item] = [
-            run
-            for run in self._runs.listed
-            if device in map(device_of, self._steps.offs(steps_of(run)))
-        ]
-        items += (job for job in self.off_jobs(device) if not job.repeats)
-        return tuple(map(describe_item, items[:3]))
+        once = (item for item in self.all if not (isinstance(item, Job) and item.repeats))
+        ending = (item for item in once if self._switches_off(item, device))
+        return tuple(map(describe_item, islice(ending, 3)))
+
+    def _switches_off(self, item: Item, device: str) -> bool:
+        return concerns(item, device) and device in map(device_of, self._steps.offs(steps_of(item)))
 
     def tell_owner(self, item: Item, by: Person) -> None:
         if item.person.source != "rule" and not same_person(item.person, by):
