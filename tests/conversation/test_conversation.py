@@ -266,7 +266,9 @@ async def test_brands(bridge):
     await body("addbrand NTT 日本電信電話")
     assert "already an alias of NTT" in await body("addbrand Other 日本電信電話")
     assert "already a brand" in await body("addbrand ｎｔｔ")
-    assert "addalias ＮＴＴ" in await body("addalias ＮＴＴ 9432")
+    await body("addalias 日本電信電話 9432")
+    assert "addalias ＮＴＴ" in await body("addalias ＮＴＴ 電電")
+    await body("delalias 電電")
     await body("delalias 日本電信電話")
     assert (await body("listbrands")).endswith("→ NTT (also 9432)")
     assert await outcome(bridge, "delete the brand NTT") == "confirm"
